@@ -1,0 +1,172 @@
+"""A loaded schema file. Patterns are applied and dtype sets resolved; expressions are still text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+from .diagnostics import Location
+from .dtypes import Dtype
+
+MEMORY_FORMATS = ("contiguous_format", "preserve_format", "channels_last", "channels_last_3d")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Text from the file. Its first line stands at `where`."""
+
+    text: str
+    where: Location
+
+
+class Kind(Enum):
+    """The type of an argument. Each name matches an `OW_KIND_` constant."""
+
+    BOOL = "bool"
+    INT = "int"
+    FLOAT = "float"
+    SCALAR = "Scalar"
+    MEMORY_FORMAT = "MemoryFormat"
+    INTS = "int[]"
+    FLOATS = "float[]"
+    TENSOR = "Tensor"
+    TENSORS = "Tensor[]"
+    OUTPUT = "Tensor(a!)"
+    OUTPUTS = "Tensor(a!)[]"
+
+
+Number = bool | int | float | complex
+
+
+@dataclass(frozen=True)
+class TensorLiteral:
+    dtype: Dtype
+    shape: tuple[int, ...]
+    values: tuple[Number, ...]
+    """In row-major order."""
+
+
+Value = None | Number | str | TensorLiteral | tuple["Value", ...]
+"""An argument's value. A `str` is one of `MEMORY_FORMATS`."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Kind
+    optional: bool = False
+    """It may be None; for `Kind.TENSORS`, its items may."""
+    keyword_only: bool = False
+    length: int = 0
+    """The 2 of `int[2]`."""
+    has_default: bool = False
+    default: Value = None
+
+
+@dataclass(frozen=True)
+class Signature:
+    text: str
+    namespace: str
+    base_name: str
+    overload: str
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.namespace}::{self.base_name}" + (f".{self.overload}" if self.overload else "")
+
+    @property
+    def output(self) -> Parameter:
+        """The one parameter that is written to."""
+        return next(p for p in self.parameters if p.kind in (Kind.OUTPUT, Kind.OUTPUTS))
+
+    @property
+    def in_place(self) -> bool:
+        return self.base_name.endswith("_") and self.output is self.parameters[0]
+
+    @property
+    def inputs(self) -> tuple[Parameter, ...]:
+        """The parameters that decide the result; an in-place op's output is one."""
+        return tuple(p for p in self.parameters if self.in_place or p is not self.output)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A named value, or a function if it has `parameters`."""
+
+    name: str
+    parameters: tuple[str, ...] | None
+    body: Source
+
+
+@dataclass(frozen=True)
+class Check:
+    condition: Source
+    message: Source
+
+
+@dataclass(frozen=True)
+class DtypeSet:
+    dtypes: tuple[Dtype, ...]
+    """In the order of `DTYPES`."""
+    name: str | None
+    """Set if the entry gave just the name of a declared set."""
+
+
+@dataclass(frozen=True)
+class Example:
+    arguments: Mapping[str, Value]
+    """A value for each of the signature's inputs, defaults filled in."""
+    given: tuple[str, ...]
+    """The arguments that the author wrote out."""
+    results: tuple[TensorLiteral, ...]
+    result_dtype_given: bool
+    """If not, outputs take the op's default dtype, and only the results' values count."""
+    refusal: str | None
+    """Part of the message, if the call must fail."""
+    where: Location
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An op as its author wrote it."""
+
+    signature: Signature
+    name: str
+    """Its short name, unique in the file: `flip`, `to_copy`, `copy_`."""
+    doc: str
+    where: Location
+    dtypes: Mapping[str, DtypeSet | Source]
+    """Per tensor argument, the dtypes that it may have, or an expression for the one it must have.
+
+    The output is under `out`, whatever the signature calls it, unless the op is in-place.
+    """
+    cast: DtypeSet | None
+    """Further dtypes that the output may have."""
+    lets: Mapping[str, Definition]
+    checks: tuple[Check, ...]
+    for_each: Source | None
+    """`names in stream`, with one item for each tensor of a list of outputs."""
+    shape: Source
+    broadcast: bool
+    """A fixed-shape output may have any shape that the result broadcasts to."""
+    dim_order: Source | None
+    copy: Source | None
+    examples: tuple[Example, ...]
+
+    @property
+    def c_name(self) -> str:
+        """Its C function's name, without the library's prefix."""
+        return f"{self.name}inplace" if self.name.endswith("_") else self.name
+
+
+@dataclass(frozen=True)
+class Schema:
+    file: str
+    """As in its `Location`s."""
+    dtype_sets: Mapping[str, DtypeSet]
+    definitions: Mapping[str, Definition]
+    entries: tuple[Entry, ...]
+    prelude: Schema | None
+    """The shipped file, without its entries, if this is another. This file's names hide its."""

@@ -1,0 +1,9 @@
+// opweave: tensor data-movement kernels. This header brings in the whole API.
+#ifndef OPWEAVE_OPWEAVE_H
+#define OPWEAVE_OPWEAVE_H
+
+#include <opweave/index.h>
+#include <opweave/ops.h>
+#include <opweave/registry.h>
+
+#endif
