@@ -1,0 +1,86 @@
+# opweave_add_ops, and what it shares with the build of the shipped ops.
+include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/generator.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/op_tests.cmake")
+
+# How the runtime and generated ops are compiled. None of it reaches a target's users.
+function(_opweave_set_build_flags target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
+  get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+  if(has_shared_libraries)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  endif()
+
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY")
+    target_link_options(${target} PRIVATE "LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>")
+  endif()
+
+  # A project that chooses no build type still gets fast kernels.
+  if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+    target_compile_options(${target} BEFORE PRIVATE "$<$<CONFIG:>:-O3>")
+  endif()
+endfunction()
+
+# Adds the ops that were generated into `folder`, or those in ARGN, and their registry.
+function(_opweave_add_generated_sources target folder)
+  include("${folder}/ops.cmake")
+  set(built "")
+  set(left_out "")
+  foreach(name c_name IN ZIP_LISTS op_names op_c_names)
+    if(NOT ARGN OR name IN_LIST ARGN)
+      list(APPEND built ${name})
+      target_sources(${target} PRIVATE "${folder}/ops/${c_name}.c")
+    else()
+      string(TOUPPER "OW_WITHOUT_${c_name}" definition)
+      list(APPEND left_out ${definition})
+    endif()
+  endforeach()
+  if(EXISTS "${folder}/registry.c")
+    target_sources(${target} PRIVATE "${folder}/registry.c")
+  endif()
+  target_compile_definitions(${target} PRIVATE ${left_out})
+
+  # For the tests and bindings, which compile more of the folder.
+  set_target_properties(${target} PROPERTIES
+    OPWEAVE_GENERATED_DIR "${folder}" OPWEAVE_OPS "${built}" OPWEAVE_DEFINITIONS "${left_out}")
+endfunction()
+
+# opweave_add_ops(<name> SCHEMA <file> [STATIC | SHARED] [TESTS])
+#
+# Makes a library <name>, with the header <name>.h, of the ops in <file>.
+function(opweave_add_ops name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC;SHARED;TESTS" "SCHEMA" "")
+  if(NOT DEFINED arg_SCHEMA OR DEFINED arg_UNPARSED_ARGUMENTS OR (arg_STATIC AND arg_SHARED))
+    message(FATAL_ERROR "Usage: opweave_add_ops(<name> SCHEMA <file> [STATIC | SHARED] [TESTS])")
+  endif()
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    message(FATAL_ERROR "opweave_add_ops generates C: add C to the LANGUAGES of your project().")
+  endif()
+  cmake_path(ABSOLUTE_PATH arg_SCHEMA NORMALIZE OUTPUT_VARIABLE schema)
+
+  # The schema decides which sources exist, so it is read while configuring, and again on a change.
+  _opweave_root(root)
+  file(GLOB_RECURSE generator "${root}/codegen/*.py" "${root}/templates/*")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               "${schema}" "${root}/ops.yaml" ${generator})
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}_generated")
+  _opweave_generate("${schema}" --out "${folder}" --name "${name}")
+
+  if(arg_STATIC)
+    add_library(${name} STATIC)
+  elseif(arg_SHARED)
+    add_library(${name} SHARED)
+  else()
+    add_library(${name})
+  endif()
+  _opweave_set_build_flags(${name})
+  _opweave_add_generated_sources(${name} "${folder}")
+  target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}/include>")
+  target_link_libraries(${name} PRIVATE opweave::runtime PUBLIC opweave::opweave)
+
+  if(arg_TESTS)
+    _opweave_add_op_tests(${name})
+  endif()
+endfunction()

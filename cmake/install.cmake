@@ -1,0 +1,32 @@
+# A relocatable install. share/opweave mirrors the parts of the checkout that opweave_add_ops uses.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/opweave")
+set(root_dir "${CMAKE_INSTALL_DATADIR}/opweave")
+
+install(TARGETS opweave opweave_runtime EXPORT opweave)
+install(DIRECTORY include/ generated/include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
+
+install(FILES ops.yaml DESTINATION "${root_dir}")
+install(FILES cmake/add_ops.cmake cmake/generator.cmake cmake/op_tests.cmake
+        DESTINATION "${root_dir}/cmake")
+install(DIRECTORY codegen templates DESTINATION "${root_dir}" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY src/ generated/kernels DESTINATION "${root_dir}/src" FILES_MATCHING PATTERN *.h)
+install(DIRECTORY tests/harness DESTINATION "${root_dir}/tests" FILES_MATCHING PATTERN *.[ch])
+
+configure_package_config_file(cmake/opweave-config.cmake.in package/opweave-config.cmake
+  INSTALL_DESTINATION "${package_dir}" PATH_VARS root_dir NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(package/opweave-config-version.cmake
+  COMPATIBILITY SameMinorVersion)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_dir}")
+install(EXPORT opweave NAMESPACE opweave:: FILE opweave-targets.cmake DESTINATION "${package_dir}")
+if(TARGET opweave_openmp)
+  install(TARGETS opweave_openmp EXPORT opweave-openmp)
+  install(EXPORT opweave-openmp NAMESPACE opweave:: DESTINATION "${package_dir}")
+endif()
+
+# pkg-config finds the headers relative to its own file.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}"
+           OUTPUT_VARIABLE includedir_from_libdir)
+configure_file(cmake/opweave.pc.in opweave.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/opweave.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
