@@ -1,0 +1,47 @@
+// Working memory for one call. Not public.
+#ifndef OPWEAVE_EXECUTORCH_ROOM_HPP
+#define OPWEAVE_EXECUTORCH_ROOM_HPP
+
+#include <cstddef>
+#include <vector>
+
+// Bare-metal toolchains have no thread-local storage.
+#ifdef __STDCPP_THREADS__
+#define OWI_PER_THREAD static thread_local
+#else
+#define OWI_PER_THREAD static
+#endif
+
+namespace opweave::detail {
+
+// An uninitialised array, on the stack if it is short. Longer ones reuse a buffer that only grows,
+// so a thread can hold one Room of each type at a time. ExecuTorch's allocate_temp would not do:
+// by default it calls malloc every time.
+template <typename T> class Room {
+public:
+  explicit Room(size_t count) : items_(count <= kOnStack ? on_stack_ : reused(count)) {}
+  Room(const Room &) = delete;
+  Room &operator=(const Room &) = delete;
+
+  T &operator[](size_t index) const { return items_[index]; }
+  T *data() const { return items_; }
+
+private:
+  static T *reused(size_t count) {
+    OWI_PER_THREAD std::vector<T> buffer;
+    if (buffer.size() < count) {
+      buffer.resize(count);
+    }
+    return buffer.data();
+  }
+
+  static constexpr size_t kOnStack = 16;
+  T on_stack_[kOnStack];
+  T *items_;
+};
+
+} // namespace opweave::detail
+
+#undef OWI_PER_THREAD
+
+#endif
