@@ -1,0 +1,19 @@
+# The extension module of the Python package. pip builds it, as pyproject.toml describes.
+enable_language(CXX)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(opweave_python NB_SUPPRESS_WARNINGS
+  src/array.cpp src/call.cpp src/module.cpp src/registry.cpp src/values.cpp)
+set_target_properties(opweave_python PROPERTIES OUTPUT_NAME _native)
+target_link_libraries(opweave_python PRIVATE opweave::opweave)
+if(TARGET opweave::openmp)
+  target_link_libraries(opweave_python PRIVATE opweave::openmp)
+  target_compile_definitions(opweave_python PRIVATE OPWEAVE_HAS_OPENMP)
+endif()
+
+set(stubs "${PROJECT_SOURCE_DIR}/generated/python/ops.pyi")
+install(TARGETS opweave_python LIBRARY DESTINATION opweave COMPONENT python)
+install(FILES "${PROJECT_SOURCE_DIR}/ops.yaml" "${stubs}" DESTINATION opweave COMPONENT python)
+# Imported as a module, the stubs also give each function its signature and docstring.
+install(FILES "${stubs}" DESTINATION opweave RENAME _stubs.py COMPONENT python)

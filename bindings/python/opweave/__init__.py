@@ -1,0 +1,19 @@
+"""Tensor data-movement kernels for NumPy arrays and PyTorch tensors, with PyTorch's results."""
+
+from . import ops
+from ._library import load_library
+from ._native import BoundCall, Error, bind, call, get_num_threads, list_ops, set_num_threads
+from ._types import Step
+
+__all__ = [
+    "BoundCall",
+    "Error",
+    "Step",
+    "bind",
+    "call",
+    "get_num_threads",
+    "list_ops",
+    "load_library",
+    "ops",
+    "set_num_threads",
+]

@@ -1,0 +1,55 @@
+"""The ops of a registry as Python functions."""
+
+import ctypes
+import functools
+import importlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from ._native import Error, add_library, built_in_ops, call
+
+
+def _function(name: str, short_name: str, schema: str) -> Callable[..., Any]:
+    def function(*args: Any, **kwargs: Any) -> Any:
+        return call(name, *args, **kwargs)
+
+    function.__name__ = function.__qualname__ = short_name
+    function.__doc__ = schema
+    return function
+
+
+def built_in_functions() -> dict[str, Callable[..., Any]]:
+    """The functions of `opweave.ops`, with the signatures and docstrings of their stubs."""
+    stubs = importlib.import_module("opweave._stubs")
+    functions = {}
+    for name, short_name, schema in built_in_ops:
+        stub = stubs.__dict__.get(short_name) or stubs.__dict__[f"{short_name}_"]
+        function = functools.wraps(stub)(_function(name, short_name, schema))
+        function.__module__ = "opweave.ops"
+        functions[stub.__name__] = function
+    return functions
+
+
+def load_library(path: str | os.PathLike[str], name: str | None = None) -> SimpleNamespace:
+    """Adds the ops of a shared library that CMake's `opweave_add_ops` built.
+
+    `call`, `bind` and `list_ops` then know them, and the result has each as a function.
+    `name` is the library's name in CMake, and is needed only if the file is not called after it.
+    """
+    file = Path(path).absolute()
+    try:
+        library = ctypes.CDLL(str(file))
+    except OSError as error:
+        raise Error(f"cannot load a library of ops: {error}") from None
+
+    stem = file.name.partition(".")[0]
+    names = [stem.removeprefix("lib"), stem] if name is None else [name]
+    symbols = [f"{name}_op_registry" for name in names]
+    registry = next((library[symbol] for symbol in symbols if hasattr(library, symbol)), None)
+    if registry is None:
+        raise Error(f"{file} has no {symbols[0]}; pass the name that opweave_add_ops was given")
+    registry.restype = ctypes.c_void_p
+    return SimpleNamespace(**{op[1]: _function(*op) for op in add_library(registry())})

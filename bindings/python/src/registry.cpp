@@ -1,0 +1,67 @@
+#include "registry.h"
+
+#include <nanobind/stl/string_view.h>
+
+#include <map>
+
+namespace opweave {
+namespace {
+
+// Guarded by the GIL. Libraries are never unloaded, so the entries stay valid.
+std::map<std::string_view, const ow_op *> ops;
+
+// The end of a message that names the op whose full or short name is nearest to `name`.
+std::string suggestion(nb::handle name) {
+  nb::dict full_names;
+  for (const auto &[full_name, op] : ops) {
+    full_names[op->name] = op->name;
+    full_names[op->short_name] = op->name;
+  }
+  const nb::list nearest(
+      nb::module_::import_("difflib").attr("get_close_matches")(name, full_names, 1));
+  if (nearest.size() == 0) {
+    return "";
+  }
+  return std::string("; did you mean ") + nb::repr(full_names[nearest[0]]).c_str() + "?";
+}
+
+} // namespace
+
+nb::list add_ops(const ow_registry &registry) {
+  for (size_t k = 0; k < registry.count; k++) {
+    const ow_op *op = registry.ops[k];
+    if (const auto known = ops.find(op->name); known != ops.end() && known->second != op) {
+      throw Refusal(std::string("there is already an op called ") + op->name);
+    }
+  }
+  nb::list descriptions;
+  for (size_t k = 0; k < registry.count; k++) {
+    const ow_op *op = registry.ops[k];
+    ops.emplace(op->name, op);
+    descriptions.append(nb::make_tuple(op->name, op->short_name, op->schema));
+  }
+  return descriptions;
+}
+
+const ow_op &find_op(nb::handle name) {
+  std::string_view text;
+  if (!nb::try_cast(name, text)) {
+    throw Refusal(std::string("an op's name ") + wrong_type("a str", name).what());
+  }
+  const auto found = ops.find(text);
+  if (found == ops.end()) {
+    throw Refusal(std::string("there is no op called ") + nb::repr(name).c_str() +
+                  suggestion(name));
+  }
+  return *found->second;
+}
+
+nb::list op_names() {
+  nb::list names;
+  for (const auto &[name, op] : ops) {
+    names.append(name);
+  }
+  return names;
+}
+
+} // namespace opweave

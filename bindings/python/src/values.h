@@ -1,0 +1,31 @@
+// Python values as op arguments other than tensors. Each function may throw Unsuitable.
+#ifndef OPWEAVE_PYTHON_VALUES_H
+#define OPWEAVE_PYTHON_VALUES_H
+
+#include "refusal.h"
+
+#include <opweave/arguments.h>
+
+namespace opweave {
+
+bool to_bool(nb::handle value);
+int64_t to_int(nb::handle value);
+double to_float(nb::handle value);
+ow_scalar to_scalar(nb::handle value);
+ow_memory_format to_memory_format(nb::handle value);
+
+// The items of a list of numbers. As in PyTorch, a bare number stands for `length` equal ones.
+nb::tuple number_items(nb::handle value, size_t length);
+
+// The items of a list or a tuple.
+nb::tuple list_items(nb::handle value);
+
+inline bool is_list(nb::handle value) {
+  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
+}
+
+nb::tuple to_tuple(ow_ints ints);
+
+} // namespace opweave
+
+#endif
