@@ -12,7 +12,6 @@ set(OPWEAVE_DTYPES "" CACHE STRING "The dtypes to build, such as int8;float32. E
 set(OPWEAVE_MAX_RANK 16 CACHE STRING "The most dimensions that a tensor can have, up to 16")
 option(OPWEAVE_SIMD "Build the AVX2 or NEON kernels" ON)
 option(OPWEAVE_INSTALL "Add opweave to the install target" ${standalone})
-option(OPWEAVE_BUILD_EXECUTORCH "Build the ExecuTorch binding" OFF)
 
 include(GNUInstallDirs)
 include(cmake/add_ops.cmake)
@@ -28,8 +27,7 @@ endif()
 
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bindings/python)
-endif()
-if(OPWEAVE_BUILD_EXECUTORCH)
+elseif(EXISTS "${PROJECT_SOURCE_DIR}/bindings/executorch/CMakeLists.txt")
   add_subdirectory(bindings/executorch)
 endif()
 

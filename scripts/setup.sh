@@ -60,9 +60,28 @@ need_toolchain() {
   need_python -r "$root/codegen/requirements.txt"
 }
 
+# That, and what the tests use.
+need_test_tools() {
+  need_toolchain
+  need_packages libcmocka-dev
+  need_python -r "$root/tests/requirements.txt"
+}
+
 # configure FOLDER CMAKE_ARGUMENT...: for CI, a strict build of this checkout.
 configure() {
   need_commands ninja=ninja-build ccache
   cmake -S "$root" -B "$@" -G Ninja --log-level=WARNING -DOPWEAVE_WERROR=ON \
     -DCMAKE_C_COMPILER_LAUNCHER=ccache -DOPWEAVE_PYTHON="$venv/bin/python"
+}
+
+# run_ctest FOLDER CTEST_OPTION...
+run_ctest() {
+  ctest --test-dir "$@" --parallel "$jobs" --output-on-failure --no-tests=error
+}
+
+# Clang, with the runtimes of its sanitizers and OpenMP.
+need_clang() {
+  need_commands clang
+  need_packages libomp-dev
+  [[ -d $(clang -print-resource-dir)/lib ]] || need_packages libclang-rt-dev
 }

@@ -31,6 +31,7 @@ if(OPWEAVE_PYTHON AND EXISTS "${PROJECT_SOURCE_DIR}/ops.yaml")
 endif()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX "/executorch/CMakeLists.txt$") # A project of its own.
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory("${folder}")

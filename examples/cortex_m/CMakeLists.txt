@@ -1,0 +1,20 @@
+# Firmware that moves int8 tensors. Configure it with cmake/toolchains/cortex-m.cmake.
+cmake_minimum_required(VERSION 3.22)
+set(CMAKE_BUILD_TYPE MinSizeRel CACHE STRING "The type of build")
+project(firmware LANGUAGES C)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Generic")
+  message(FATAL_ERROR "Configure an empty folder with --toolchain cmake/toolchains/cortex-m.cmake")
+endif()
+
+set(OPWEAVE_OPS permute_copy cat constant_pad_nd)
+set(OPWEAVE_DTYPES int8)
+set(OPWEAVE_MAX_RANK 6)
+set(OPWEAVE_SIMD OFF)
+add_subdirectory(../.. opweave)
+
+add_executable(firmware main.c board.c)
+target_link_libraries(firmware PRIVATE opweave::opweave)
+target_link_options(firmware PRIVATE
+  -nostartfiles --specs=nano.specs -Wl,--gc-sections -T "${PROJECT_SOURCE_DIR}/firmware.ld")
+set_target_properties(firmware PROPERTIES
+  SUFFIX .elf LINK_DEPENDS "${PROJECT_SOURCE_DIR}/firmware.ld")
