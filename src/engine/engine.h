@@ -37,6 +37,11 @@ typedef struct owi_move {
 // are run together. `moves` is scratch: the engine rewrites it.
 void owi_run_moves(const ow_context *context, owi_move *moves, size_t count);
 
+typedef struct owi_range {
+  int64_t low;
+  int64_t high; // Inclusive.
+} owi_range;
+
 // An array of indices that displaces a move: at each point, the index found there, plus `wrap` if
 // it is negative, times `to` and `from` is added to the move's pointers. Only those sums are
 // known to be in bounds, so they are formed in wrapping arithmetic.
@@ -44,6 +49,7 @@ typedef struct owi_lookup {
   const char *indices;
   bool wide;                       // int64, or else int32.
   ptrdiff_t strides[OWI_MAX_AXES]; // Of `indices`, in bytes, along each axis of the move.
+  owi_range range;                 // Holds every index, as owi_scan_indices' result does.
   int64_t wrap;
   ptrdiff_t to;
   ptrdiff_t from;
@@ -58,11 +64,6 @@ typedef enum owi_write {
 // Runs a move that has lookups, or writes whose order matters, or both. Its arguments are scratch.
 void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *lookups, size_t count,
                      owi_write write);
-
-typedef struct owi_range {
-  int64_t low;
-  int64_t high; // Inclusive.
-} owi_range;
 
 // The least and greatest index that `lookup` holds over `extents`, before any wrapping.
 owi_range owi_scan_indices(const ow_context *context, const owi_lookup *lookup,
