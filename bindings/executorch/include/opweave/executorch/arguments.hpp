@@ -15,15 +15,18 @@ using executorch::aten::Tensor;
 using executorch::runtime::EValue;
 using Stack = executorch::runtime::Span<EValue *>;
 
-// Describes `tensor` as one of fixed shape. Its dim order is in its strides. One that cannot be
-// described gets a dtype that no op takes.
-inline void describe(const Tensor &tensor, ow_tensor &description) {
-  constexpr int kNoDtype = OW_UINT64 + 1;
-  const bool fits = tensor.dim() <= OW_MAX_RANK;
+// ExecuTorch has further dtypes, and opweave can be built for lower ranks.
+inline bool describable(const Tensor &tensor) {
   const int dtype = static_cast<int>(tensor.scalar_type());
+  return tensor.dim() <= OW_MAX_RANK && dtype <= OW_UINT64 &&
+         ow_dtype_size(static_cast<ow_dtype>(dtype)) != 0;
+}
+
+// Describes `tensor` as one of fixed shape. Its dim order is in its strides.
+inline void describe(const Tensor &tensor, ow_tensor &description) {
   description.data = tensor.mutable_data_ptr();
-  description.dtype = static_cast<ow_dtype>(fits ? std::min(dtype, kNoDtype) : kNoDtype);
-  description.rank = fits ? static_cast<int>(tensor.dim()) : 0;
+  description.dtype = static_cast<ow_dtype>(tensor.scalar_type());
+  description.rank = static_cast<int>(tensor.dim());
   std::copy_n(tensor.sizes().data(), description.rank, description.sizes);
   std::copy_n(tensor.strides().data(), description.rank, description.strides);
   description.resizable = false;
@@ -36,8 +39,9 @@ public:
   // `stack` has a value for each of the op's parameters.
   Arguments(const ow_op &op, Stack stack) : Arguments(op, stack, count_tensors(op, stack)) {}
 
-  // A parameter whose value has the wrong type, or null. If there is one, nothing else is valid.
+  // The rest is valid only if no parameter is mistyped, and all tensors were described.
   const ow_parameter *mistyped() const { return mistyped_; }
+  bool described() const { return described_; }
 
   const ow_value *values() const { return values_.data(); }
   ArrayRef<Tensor> outputs() const { return outputs_; }
@@ -98,7 +102,11 @@ private:
   }
 
   ow_tensor *add(const Tensor &tensor) {
-    describe(tensor, descriptions_[used_]);
+    if (describable(tensor)) {
+      describe(tensor, descriptions_[used_]);
+    } else {
+      described_ = false;
+    }
     pointers_[used_] = &descriptions_[used_];
     return pointers_[used_++];
   }
@@ -162,6 +170,7 @@ private:
   ArrayRef<Tensor> outputs_;
   ow_tensor *output_descriptions_ = nullptr;
   const ow_parameter *mistyped_ = nullptr;
+  bool described_ = true;
 };
 
 } // namespace opweave::detail

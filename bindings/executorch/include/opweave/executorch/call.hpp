@@ -105,6 +105,12 @@ inline ow_status call(ow_context &context, const ow_op &op, Stack stack) {
                         arguments.mistyped()->name);
     return OW_ERROR_ARGUMENT;
   }
+  if (!arguments.described()) {
+    (void)std::snprintf(context.message, sizeof context.message,
+                        "%s: a tensor has an unknown dtype, or more than %d dimensions",
+                        op.short_name, OW_MAX_RANK);
+    return OW_ERROR_DTYPE;
+  }
   const ow_status status = resize_outputs(context, op, arguments);
   if (status != OW_OK) {
     return status;
@@ -139,7 +145,7 @@ inline void run(const ow_op &op, const char *event, KernelRuntimeContext &runtim
     tracing::event_tracer_log_evalue(runtime.internal_event_tracer(), result);
     return;
   }
-  // A model that ran before still runs if this build of opweave leaves out one of its dtypes.
+  // A model that ran before still runs if this build of opweave lacks one of its dtypes or ranks.
   const Kernel *stock = status == OW_ERROR_DTYPE ? find_stock_kernel(op.name) : nullptr;
   if (stock != nullptr) {
     stock->op_(runtime, stack);
