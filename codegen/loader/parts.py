@@ -1,0 +1,149 @@
+"""The keys that ops and patterns have in common, and how an op's patterns add up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from ..diagnostics import Diagnostics, Mistake
+from ..dtypes import find_dtype
+from ..model import Check, Definition, DtypeSet, Source
+from . import nodes
+from .definitions import read_definitions
+from .dtype_sets import as_dtype_set
+from .nodes import Fields, Node, Pair
+
+PART_KEYS = (
+    "doc",
+    "like",
+    "dtypes",
+    "cast",
+    "let",
+    "checks",
+    "for_each",
+    "shape",
+    "broadcast",
+    "dim_order",
+    "copy",
+)
+
+_FORMULA_READERS: dict[str, Callable[[Node, str], Source]] = {
+    "for_each": nodes.as_source,
+    "shape": nodes.as_expression,
+    "dim_order": nodes.as_expression,
+    "copy": nodes.as_source,
+}
+
+
+@dataclass
+class Part:
+    """What one op or pattern says itself, or the sum of several."""
+
+    doc: str = ""
+    like: list[Source] = field(default_factory=list)
+    dtypes: dict[str, tuple[Pair, DtypeSet | Source]] = field(default_factory=dict)
+    cast: DtypeSet | None = None
+    lets: dict[str, Definition] = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+    formulas: dict[str, Source] = field(default_factory=dict)
+    """Those of `for_each`, `shape`, `dim_order` and `copy` that it has."""
+    broadcast: bool | None = None
+
+    incomplete: bool = False
+    """Something could not be read, so what it lacks is not a further mistake."""
+    lacks_names: bool = False
+    """That may be a `let`, so compiling it would find unknown names that are no mistakes."""
+
+    def add(self, later: Part) -> None:
+        self.dtypes |= later.dtypes
+        self.cast = later.cast or self.cast
+        self.lets |= later.lets
+        self.checks += later.checks
+        self.formulas |= later.formulas
+        self.broadcast = self.broadcast if later.broadcast is None else later.broadcast
+        self.incomplete |= later.incomplete
+        self.lacks_names |= later.lacks_names
+
+    def sources(self) -> Iterator[Source]:
+        yield from (rule for _, rule in self.dtypes.values() if isinstance(rule, Source))
+        yield from (definition.body for definition in self.lets.values())
+        yield from (text for check in self.checks for text in (check.condition, check.message))
+        yield from self.formulas.values()
+
+    @contextmanager
+    def reading(self, diagnostics: Diagnostics, *, names: bool = False) -> Iterator[None]:
+        """Records a mistake in the block, which reads what may supply `names`, and carries on."""
+        try:
+            yield
+        except Mistake as mistake:
+            diagnostics.mistakes.append(mistake)
+            self.incomplete = True
+            self.lacks_names |= names
+
+
+def read_part(fields: Fields, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics) -> Part:
+    part = Part(
+        incomplete=bool(fields.strays),
+        lacks_names=any(isinstance(stray.value, nodes.Mapping) for stray in fields.strays),
+    )
+    for key, node in fields.values.items():
+        with part.reading(diagnostics, names=key in ("like", "let")):
+            _read_key(part, key, node, sets, diagnostics)
+    return part
+
+
+def _read_key(
+    part: Part, key: str, node: Node, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics
+) -> None:
+    what = f"`{key}`"
+    match key:
+        case "doc" if not (isinstance(node, nodes.Scalar) and not node.text.strip()):
+            part.doc = nodes.as_text(node, what)
+        case "like":
+            part.like = nodes.as_words(node, what)
+        case "dtypes":
+            for pair in nodes.as_pairs(node, what, "a mapping such as `{self: all, out: self}`"):
+                with part.reading(diagnostics):
+                    part.dtypes[pair.key] = pair, _dtype_rule(pair, sets, diagnostics)
+        case "cast":
+            part.cast = as_dtype_set(node, what, sets, diagnostics)
+        case "let":
+            pairs = nodes.as_pairs(node, what, "a mapping of `name: expression`")
+            lets = read_definitions(pairs, diagnostics)
+            part.lets = lets.sound
+            if lets.broken:
+                part.incomplete = part.lacks_names = True
+        case "checks":
+            for item in nodes.as_list(node, what, "a list of `condition: message`"):
+                with diagnostics.recovering():
+                    part.checks.append(_check(item))
+        case "broadcast":
+            part.broadcast = nodes.as_bool(node, what)
+        case _ if key in _FORMULA_READERS:
+            part.formulas[key] = _FORMULA_READERS[key](node, what)
+
+
+def _dtype_rule(
+    pair: Pair, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics
+) -> DtypeSet | Source:
+    what = f"the dtype of {nodes.quoted(pair.key)}"
+    if not isinstance(pair.value, nodes.Sequence):
+        source = nodes.as_source(pair.value, what, "a set, a list, a dtype or an expression")
+        if source.text not in sets:
+            dtype = find_dtype(source.text)
+            return Source(dtype.name, source.where) if dtype else source
+    return as_dtype_set(pair.value, what, sets, diagnostics)
+
+
+def _check(node: Node) -> Check:
+    if not isinstance(node, nodes.Mapping) or not node.pairs:
+        raise nodes.mismatch(node, "a check", "`condition: message`")
+    pair, *others = node.pairs.values()
+    if others:
+        raise Mistake(
+            others[0].where,
+            "a check is one `- condition: message`, such as `- step > 0: step must be positive`",
+        )
+    condition = nodes.as_expression(nodes.Scalar(pair.where, pair.key, True), "a condition")
+    return Check(condition, nodes.as_source(pair.value, "the message of a check"))
