@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
-from . import compiler, loader
+from . import compiler, kernels, loader
+from .cmake_lists import render_cmake
 from .diagnostics import Diagnostics
+from .executorch_stubs import render_executorch
 from .library import Library
 from .loader.names import report_taken_symbols
+from .python_stubs import render_python
 from .render import Files
 
 
@@ -22,4 +25,9 @@ def compile_library(path: Path, name: str) -> tuple[Library, list[compiler.Op]]:
 def generate(path: Path, name: str) -> Files:
     library, ops = compile_library(path, name)
     files = compiler.render_ops(library, ops)
+    files |= render_cmake(library)
+    files |= render_python(library)
+    files |= render_executorch(library)
+    if library.shipped:
+        files |= kernels.render_kernels()
     return files

@@ -1,6 +1,5 @@
 """Brings an output folder up to date: wholly or not at all, and touching only generated files."""
 
-import os
 import tempfile
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -83,8 +82,8 @@ def _swap(folder: Path, changes: Changes, staging: Path) -> None:
 
 
 def _move(source: Path, target: Path, undo: ExitStack) -> None:
-    os.replace(source, target)
-    undo.callback(os.replace, target, source)
+    source.replace(target)
+    undo.callback(target.replace, source)
 
 
 def _make_folders(folder: Path, undo: ExitStack) -> None:

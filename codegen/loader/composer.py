@@ -51,7 +51,9 @@ class Composer:
         self._deepest = 0
 
     def document(self) -> Node:
-        roots = [self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
+        roots = [
+            self._node(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)
+        ]
         roots = [root for root in roots if not nodes.is_null(root)]
         if not roots:
             start = Location(self._file, 1)
@@ -96,7 +98,9 @@ class Composer:
             return Unreadable(mistake.where, mistake.message)
         if tag is not None and tag not in _STANDARD_TAGS:
             name = quoted(tag.replace("tag:yaml.org,2002:", "!!"))
-            return self._refuse(node.where, f"the YAML tag {name} is not allowed; if text, quote it")
+            return self._refuse(
+                node.where, f"the YAML tag {name} is not allowed; if text, quote it"
+            )
         if isinstance(node, nodes.Scalar) and (unusable := UNUSABLE_CHARACTER.search(node.text)):
             hint = ", or keep a backslash by using single quotes"
             return self._refuse(node.where, unusable_character_message(unusable[0]) + hint)
@@ -106,7 +110,9 @@ class Composer:
         anchored = self._anchors.get(name)
         if anchored is None:
             hint = suggestion(name, self._anchors)
-            return self._refuse(where, f"no anchor {quoted('&' + name)} ends before this alias{hint}")
+            return self._refuse(
+                where, f"no anchor {quoted('&' + name)} ends before this alias{hint}"
+            )
         self._count(where, anchored.values, anchored.characters, depth + anchored.height)
         return anchored.node
 

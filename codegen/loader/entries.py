@@ -113,7 +113,9 @@ class EntryReader:
         for_each = part.formulas.get("for_each")
         has_list = signature.output.kind is Kind.OUTPUTS
         if has_list and not for_each:
-            message = "an op with a list of outputs needs `for_each`, such as `for_each: n in sizes`"
+            message = (
+                "an op with a list of outputs needs `for_each`, such as `for_each: n in sizes`"
+            )
             self._report_lack(part, where, message)
         elif for_each and not has_list:
             message = "`for_each` is for ops with a list of outputs, `Tensor(a!)[]`"
@@ -125,6 +127,7 @@ class EntryReader:
     ) -> dict[str, DtypeSet | Source]:
         kinds = (Kind.TENSOR, Kind.TENSORS, Kind.OUTPUT)
         tensors = [p.name for p in signature.inputs if p.kind in kinds]
+        scalars = [p.name for p in signature.inputs if p.kind is Kind.SCALAR]
         rules: dict[str, DtypeSet | Source] = {}
         for name, (pair, rule) in part.dtypes.items():
             if name not in own.dtypes and part.lacks_names:
@@ -132,7 +135,7 @@ class EntryReader:
             with part.reading(self._diagnostics):
                 _check_dtype_key(pair, tensors, signature, None if name in own.dtypes else where)
                 if name in own.dtypes:
-                    self._check_dtype_rule(pair, rule, tensors, part)
+                    self._check_dtype_rule(pair, rule, [*tensors, *scalars], part)
                 rules[name] = rule
 
         updated = signature.output.name
@@ -149,11 +152,11 @@ class EntryReader:
         return rules
 
     def _check_dtype_rule(
-        self, pair: Pair, rule: DtypeSet | Source, tensors: list[str], part: Part
+        self, pair: Pair, rule: DtypeSet | Source, arguments: list[str], part: Part
     ) -> None:
         """A lone word may be a set, a dtype or an argument: only here are all three in view."""
         word = pair.value.text if isinstance(pair.value, nodes.Scalar) else ""
-        if word in tensors and word != pair.key:
+        if word in arguments and word != pair.key:
             if isinstance(rule, DtypeSet) or rule.text != word:
                 raise Mistake(
                     pair.value.where,
@@ -165,8 +168,10 @@ class EntryReader:
             if word == pair.key and rule.text == word and word not in DTYPES:
                 raise Mistake(rule.where, f"the dtype of `{word}` cannot be given by itself")
             if not any(rule.text in names for names in known) and not part.lacks_names:
-                hint = dtype_suggestion(word, [*self._scope.sets, *tensors])
-                message = f"{quoted(word)} is not a dtype, a dtype set or a tensor argument{hint}"
+                hint = dtype_suggestion(word, [*self._scope.sets, *arguments])
+                message = (
+                    f"{quoted(word)} is not a dtype, a dtype set or an argument with a dtype{hint}"
+                )
                 raise Mistake(rule.where, message)
 
     def _examples(

@@ -75,7 +75,7 @@ class ExampleReader:
 
         for parameter in (p for p in inputs if p.name in self._tensors):
             literals = tuple(
-                tensor and tensor.literal(self._dtype(parameter.name, tensor))
+                tensor.literal(self._dtype(parameter.name, tensor)) if tensor else None
                 for tensor in self._tensors[parameter.name]
             )
             arguments[parameter.name] = literals if parameter.kind is Kind.TENSORS else literals[0]

@@ -9,27 +9,32 @@ from ..model import Entry
 from . import limits
 from .nodes import quoted
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 SYMBOL_SUFFIXES = ("", "_shape", "_entry", "_reference")
 """Each op has a C symbol for each."""
 
-RUNTIME_NAMES = frozenset(
+RUNTIME_NAMES = _words(
     """
     bool_scalar boxed_call boxed_shape complex_scalar context coordinate_to_index default_context
     delinearize dense_tensor dtype dtype_name dtype_set dtype_size find_op find_op_in float_scalar
     floats index_to_coordinate int_scalar ints isa isa_name kind leading_dims linearize_broadcast
     memory_format numel op op_registry outputs parallel_for parameter registry resizable_tensor
     scalar shapes status step task tensor tensors trace trailing_dims value
-    """.split()
+    """
 )
 """What follows `ow_` in the hand-written public headers."""
 
 # A library's header would hide these from everything that is compiled against it.
-_SYSTEM_HEADERS = frozenset(
+_SYSTEM_HEADERS = _words(
     """
     alloca assert cmocka complex cpuid ctype endian errno features fenv float immintrin inttypes
     limits locale malloc math memory pthread python sched setjmp signal stdalign stdarg stdatomic
     stdbool stddef stdint stdio stdlib string strings threads time uchar unistd wchar wctype
-    """.split()
+    """
 )
 
 # Names of C and C++ that a library's prefix and an op's name could spell between them.

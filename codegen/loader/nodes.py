@@ -147,7 +147,9 @@ def as_fields(
             continue
         hint = suggestion(pair.key.lower(), keys)
         listing = f"; its keys are {', '.join(keys)}"
-        diagnostics.report(pair.where, f"unknown key {quoted(pair.key)} in {owner}{hint or listing}")
+        diagnostics.report(
+            pair.where, f"unknown key {quoted(pair.key)} in {owner}{hint or listing}"
+        )
         meant = next((key for key in keys if f"`{key}`" in hint), None)
         if meant is None or meant in fields.values:
             fields.strays.append(pair)

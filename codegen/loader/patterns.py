@@ -88,7 +88,9 @@ def _pattern(pair: Pair, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics)
     with diagnostics.recovering():
         check_name(pair.key, "a pattern", pair.where)
     with pattern.part.reading(diagnostics, names=True):
-        fields = as_fields(as_pairs(pair.value, "a pattern"), PATTERN_KEYS, "a pattern", diagnostics)
+        fields = as_fields(
+            as_pairs(pair.value, "a pattern"), PATTERN_KEYS, "a pattern", diagnostics
+        )
         pattern.part = read_part(fields, sets, diagnostics)
     if not pattern.part.lacks_names and "needs" in fields.values:
         with diagnostics.recovering():
