@@ -85,3 +85,11 @@ need_clang() {
   need_packages libomp-dev
   [[ -d $(clang -print-resource-dir)/lib ]] || need_packages libclang-rt-dev
 }
+
+# at_most WHAT BYTES LIMIT_IN_KB: prints a size, and notes in $over_budget if it is too large.
+over_budget=0
+at_most() {
+  local verdict=within
+  (($2 > 0 && $2 <= $3 * 1024)) || verdict=OVER over_budget=1
+  echo "$1 $2 bytes, $verdict $3 KB"
+}

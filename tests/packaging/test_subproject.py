@@ -1,0 +1,60 @@
+"""As a part of another project, opweave adds a library and nothing else."""
+
+import json
+import shlex
+
+import pytest
+from projects import (
+    CONSUMER,
+    ROOT,
+    SMALL,
+    WITH_PYTHON,
+    WITHOUT_PYTHON,
+    build,
+    configure,
+    copy_checkout,
+    ctest,
+    run,
+)
+
+
+def flags_for(folder, file):
+    commands = json.loads((folder / "compile_commands.json").read_text())
+    command = next(entry["command"] for entry in commands if entry["file"].endswith(file))
+    return {word for word in shlex.split(command) if word.startswith("-")} - {"-o", "-c"}
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = copy_checkout(tmp_path_factory.mktemp("repository"))
+    run("git", "init", "--initial-branch=main", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "all", cwd=folder)
+    return folder
+
+
+def test_fetch_content_needs_no_python_and_adds_no_tests(repository, tmp_path):
+    route = ["-DROUTE=FetchContent", f"-DOPWEAVE_URL={repository.as_uri()}"]
+    options = ["-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_TYPE=Debug", WITHOUT_PYTHON]
+    configure(CONSUMER, tmp_path, *route, *options, *SMALL)
+    build(tmp_path)
+    assert "0 tests failed out of 2" in ctest(tmp_path)
+    assert list(tmp_path.rglob("libopweave.so"))
+
+
+def test_add_subdirectory_serves_own_ops(tmp_path):
+    options = [f"-DOPWEAVE_CHECKOUT={ROOT}", "-DOWN_OPS=ON", "-DCMAKE_BUILD_TYPE=Debug"]
+    configure(CONSUMER, tmp_path, *options, WITH_PYTHON, *SMALL, compiler="clang")
+    build(tmp_path)
+    assert "0 tests failed out of 3" in ctest(tmp_path)
+
+    run("cmake", "--install", tmp_path, "--prefix", tmp_path / "prefix")
+    assert not (tmp_path / "prefix").exists()
+
+
+def test_kernels_are_optimised_and_no_flag_leaks(tmp_path):
+    configure(CONSUMER, tmp_path, f"-DOPWEAVE_CHECKOUT={ROOT}", WITHOUT_PYTHON)
+    assert "-O3" in flags_for(tmp_path, "ops/flip.c")
+    headers = (ROOT / "include", ROOT / "generated/include", tmp_path / "opweave/include")
+    for file in ("consumer/app.c", "consumer/app.cpp"):
+        assert flags_for(tmp_path, file) == {f"-I{folder}" for folder in headers}
