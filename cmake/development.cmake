@@ -3,6 +3,12 @@
 option(OPWEAVE_WERROR "Treat warnings as errors" OFF)
 set(OPWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+# The examples, benchmarks and hand-written tests may use any op, dtype and rank.
+set(whole_library OFF)
+if(NOT OPWEAVE_OPS AND NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16)
+  set(whole_library ON)
+endif()
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
   set_property(CACHE CMAKE_BUILD_TYPE PROPERTY VALUE Release)
 endif()

@@ -51,7 +51,7 @@ DTYPES = {
     )
 }
 
-_OTHER_SPELLINGS = {
+OTHER_SPELLINGS = {
     "byte": "uint8",
     "char": "int8",
     "short": "int16",
@@ -72,4 +72,4 @@ _OTHER_SPELLINGS = {
 def find_dtype(spelling: str) -> Dtype | None:
     """The dtype with any of PyTorch's names for it: `int64`, `long`, `Long`, `torch.long`."""
     name = spelling.removeprefix("torch.").lower()
-    return DTYPES.get(_OTHER_SPELLINGS.get(name, name))
+    return DTYPES.get(OTHER_SPELLINGS.get(name, name))

@@ -2,50 +2,16 @@
 
 # Each op by its short name, by the stem of its files, and by its name in the registry.
 set(op_names
-)
+  )
 set(op_c_names
-)
+  )
 set(op_registry_names
-)
+  )
 
-# Each dtype by its name, and by its value in ow_dtype.
+# Each of PyTorch's names for a dtype, and its value in ow_dtype.
 set(dtype_names
-  bool
-  uint8
-  uint16
-  uint32
-  uint64
-  int8
-  int16
-  int32
-  int64
-  float8_e4m3fn
-  float8_e5m2
-  float16
-  bfloat16
-  float32
-  float64
-  complex32
-  complex64
-  complex128
-)
+  bool uint8 uint16 uint32 uint64 int8 int16 int32 int64 float8_e4m3fn float8_e5m2 float16 bfloat16
+  float32 float64 complex32 complex64 complex128 byte char short int long half float double chalf
+  cfloat cdouble complexhalf complexfloat complexdouble)
 set(dtype_numbers
-  11
-  0
-  27
-  28
-  29
-  1
-  2
-  3
-  4
-  24
-  23
-  5
-  15
-  6
-  7
-  8
-  9
-  10
-)
+  11 0 27 28 29 1 2 3 4 24 23 5 15 6 7 8 9 10 0 1 2 3 4 5 6 7 8 9 10 8 9 10)

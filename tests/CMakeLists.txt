@@ -30,6 +30,11 @@ if(OPWEAVE_PYTHON AND EXISTS "${PROJECT_SOURCE_DIR}/ops.yaml")
   set_tests_properties(generated_is_current PROPERTIES LABELS python)
 endif()
 
+if(NOT whole_library)
+  message(STATUS "Of the tests, a selective build has only the generated ones.")
+  return()
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER suites EXCLUDE REGEX "/executorch/CMakeLists.txt$") # A project of its own.
 foreach(suite IN LISTS suites)

@@ -38,7 +38,7 @@ def test_fetch_content_needs_no_python_and_adds_no_tests(repository, tmp_path):
     options = ["-DBUILD_SHARED_LIBS=ON", "-DCMAKE_BUILD_TYPE=Debug", WITHOUT_PYTHON]
     configure(CONSUMER, tmp_path, *route, *options, *SMALL)
     build(tmp_path)
-    assert "0 tests failed out of 2" in ctest(tmp_path)
+    assert "0 tests failed out of 3" in ctest(tmp_path)
     assert list(tmp_path.rglob("libopweave.so"))
 
 
@@ -46,7 +46,7 @@ def test_add_subdirectory_serves_own_ops(tmp_path):
     options = [f"-DOPWEAVE_CHECKOUT={ROOT}", "-DOWN_OPS=ON", "-DCMAKE_BUILD_TYPE=Debug"]
     configure(CONSUMER, tmp_path, *options, WITH_PYTHON, *SMALL, compiler="clang")
     build(tmp_path)
-    assert "0 tests failed out of 3" in ctest(tmp_path)
+    assert "0 tests failed out of 4" in ctest(tmp_path)
 
     run("cmake", "--install", tmp_path, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()

@@ -18,8 +18,12 @@ add_executable(app app.c)
 target_link_libraries(app PRIVATE opweave::opweave)
 
 add_executable(app_cpp app.cpp)
-target_link_libraries(app_cpp PRIVATE opweave::opweave opweave::openmp)
+target_link_libraries(app_cpp PRIVATE opweave::opweave)
 
+add_executable(threaded threaded.c)
+target_link_libraries(threaded PRIVATE opweave::openmp)
+
+add_test(NAME threaded COMMAND threaded)
 add_test(NAME app COMMAND app)
 add_test(NAME app_cpp COMMAND app_cpp)
 

@@ -1,5 +1,4 @@
 #include <array>
-#include <opweave/openmp.h>
 #include <opweave/opweave.h>
 
 int main() {
@@ -10,7 +9,6 @@ int main() {
   const ow_tensor in = ow_dense_tensor(from.data(), OW_FLOAT32, {&size, 1});
   ow_tensor out = ow_resizable_tensor(to.data(), OW_FLOAT32, sizeof to);
   ow_context context = ow_default_context();
-  ow_use_openmp(&context, 2);
   const bool flipped =
       ow_flip(&context, &in, {&dim, 1}, &out) == OW_OK && to == std::array<float, 3>{3, 2, 1};
   return flipped && ow_find_op("aten::flip.out") != nullptr ? 0 : 1;
