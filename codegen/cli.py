@@ -27,6 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments.run(arguments)
+    except KeyboardInterrupt:
+        message = "opweave: interrupted"
     except SchemaError as error:
         message = str(error)
     except (_CommandError, WriteError) as error:

@@ -35,6 +35,7 @@ def find_changes(folder: Path, files: Files) -> Changes:
     if folder.exists() and not folder.is_dir():
         raise WriteError(f"{folder} is not a folder")
     manifest = "".join(f"{line}\n" for line in [f"# {_NOTICE}. Do not edit.", *sorted(files)])
+    listed = _listed(folder)
     written = {}
     for name, text in {**files, MANIFEST: manifest}.items():
         path, content = folder / name, text.encode()
@@ -42,10 +43,10 @@ def find_changes(folder: Path, files: Files) -> Changes:
             raise WriteError(f"{path} would be written through a link, or outside {folder}")
         if path.is_file() and path.read_bytes() == content:
             continue
-        if path.exists() and not _is_generated(path):
+        if path.exists() and not (_is_generated(path) or (name in listed and path.is_file())):
             raise WriteError(f"{path} is in the way and was not generated; move or delete it")
         written[name] = content
-    stale = (name for name in _listed(folder) - files.keys() - {MANIFEST})
+    stale = listed - files.keys() - {MANIFEST}
     removed = [n for n in stale if _stays_inside(folder, n) and _is_generated(folder / n)]
     return Changes(written, sorted(removed))
 

@@ -10,11 +10,12 @@ from ..model import Entry, Schema
 from . import nodes
 from .definitions import drop_users_of_broken, read_definitions
 from .dtype_sets import read_dtype_sets
-from .entries import EntryReader, Scope
+from .entries import EntryReader
 from .literals import as_number
 from .names import report_collisions
 from .nodes import Node, Pair
 from .patterns import read_patterns
+from .scope import Scope
 from .syntax import parse
 
 VERSION = 1

@@ -49,6 +49,8 @@ class Composer:
         self._values = 0
         self._characters = 0
         self._deepest = 0
+        self.line = 1
+        """Of the latest node."""
 
     def document(self) -> Node:
         roots = [
@@ -63,7 +65,8 @@ class Composer:
         return roots[0]
 
     def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
-        where = Location(self._file, event.start_mark.line + 1 if event.start_mark else 1)
+        self.line = event.start_mark.line + 1 if event.start_mark else 1
+        where = Location(self._file, self.line)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event.anchor or "", where, depth)
 
@@ -109,6 +112,8 @@ class Composer:
     def _alias(self, name: str, where: Location, depth: int) -> Node:
         anchored = self._anchors.get(name)
         if anchored is None:
+            for cut in self._unreadable.values():  # The anchor may have been in there.
+                return Unreadable(cut.where, cut.message)
             hint = suggestion(name, self._anchors)
             return self._refuse(
                 where, f"no anchor {quoted('&' + name)} ends before this alias{hint}"

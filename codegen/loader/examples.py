@@ -8,6 +8,7 @@ from ..diagnostics import Diagnostics, Mistake
 from ..dtypes import DTYPES, Dtype
 from ..model import DtypeSet, Example, Kind, Parameter, Signature, Source, TensorLiteral, Value
 from . import limits, nodes
+from .dtype_rules import TENSOR_KINDS
 from .dtype_sets import ANY_DTYPE
 from .literals import as_value, is_none
 from .nodes import Node
@@ -15,7 +16,6 @@ from .tensors import WrittenTensor, read_tensor
 
 REFUSAL_KEY = "refused with"
 
-_TENSOR_KINDS = (Kind.TENSOR, Kind.TENSORS, Kind.OUTPUT)
 _PREFERRED = (DTYPES["float32"], DTYPES["int64"], DTYPES["complex64"])
 # These hold exactly the values of a result whose dtype only the op knows.
 _WIDEST = (DTYPES["int64"], DTYPES["uint64"], DTYPES["float64"], DTYPES["complex128"])
@@ -61,7 +61,7 @@ class ExampleReader:
         arguments: dict[str, Value] = {p.name: p.default for p in inputs}
         for parameter in (p for p in inputs if p.name in given):
             with self._diagnostics.recovering():
-                if parameter.kind in _TENSOR_KINDS:
+                if parameter.kind in TENSOR_KINDS:
                     self._tensors[parameter.name] = self._read(given[parameter.name], parameter)
                 else:
                     what = f"`{parameter.name}`"

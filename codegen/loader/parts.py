@@ -50,10 +50,8 @@ class Part:
     """Those of `for_each`, `shape`, `dim_order` and `copy` that it has."""
     broadcast: bool | None = None
 
-    incomplete: bool = False
-    """Something could not be read, so what it lacks is not a further mistake."""
-    lacks_names: bool = False
-    """That may be a `let`, so compiling it would find unknown names that are no mistakes."""
+    unread: set[str] = field(default_factory=set)
+    """Keys that a mistake may have kept from being read. Their lack is no further mistake."""
 
     def add(self, later: Part) -> None:
         self.dtypes |= later.dtypes
@@ -62,8 +60,7 @@ class Part:
         self.checks += later.checks
         self.formulas |= later.formulas
         self.broadcast = self.broadcast if later.broadcast is None else later.broadcast
-        self.incomplete |= later.incomplete
-        self.lacks_names |= later.lacks_names
+        self.unread |= later.unread
 
     def sources(self) -> Iterator[Source]:
         yield from (rule for _, rule in self.dtypes.values() if isinstance(rule, Source))
@@ -72,23 +69,22 @@ class Part:
         yield from self.formulas.values()
 
     @contextmanager
-    def reading(self, diagnostics: Diagnostics, *, names: bool = False) -> Iterator[None]:
-        """Records a mistake in the block, which reads what may supply `names`, and carries on."""
+    def reading(self, diagnostics: Diagnostics, *keys: str) -> Iterator[None]:
+        """Records a mistake in the block, which reads what may supply `keys`, and carries on."""
         try:
             yield
         except Mistake as mistake:
             diagnostics.mistakes.append(mistake)
-            self.incomplete = True
-            self.lacks_names |= names
+            self.unread.update(PART_KEYS if "like" in keys else keys)
 
 
 def read_part(fields: Fields, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics) -> Part:
-    part = Part(
-        incomplete=bool(fields.strays),
-        lacks_names=any(isinstance(stray.value, nodes.Mapping) for stray in fields.strays),
-    )
+    part = Part()
+    for stray in fields.strays:
+        may_be_lets = isinstance(stray.value, nodes.Mapping)
+        part.unread.update(key for key in PART_KEYS if key != "let" or may_be_lets)
     for key, node in fields.values.items():
-        with part.reading(diagnostics, names=key in ("like", "let")):
+        with part.reading(diagnostics, key):
             _read_key(part, key, node, sets, diagnostics)
     return part
 
@@ -98,13 +94,13 @@ def _read_key(
 ) -> None:
     what = f"`{key}`"
     match key:
-        case "doc" if not (isinstance(node, nodes.Scalar) and not node.text.strip()):
+        case "doc" if not nodes.is_null(node):
             part.doc = nodes.as_text(node, what)
         case "like":
             part.like = nodes.as_words(node, what)
         case "dtypes":
             for pair in nodes.as_pairs(node, what, "a mapping such as `{self: all, out: self}`"):
-                with part.reading(diagnostics):
+                with part.reading(diagnostics, key):
                     part.dtypes[pair.key] = pair, _dtype_rule(pair, sets, diagnostics)
         case "cast":
             part.cast = as_dtype_set(node, what, sets, diagnostics)
@@ -113,7 +109,7 @@ def _read_key(
             lets = read_definitions(pairs, diagnostics)
             part.lets = lets.sound
             if lets.broken:
-                part.incomplete = part.lacks_names = True
+                part.unread.add(key)
         case "checks":
             for item in nodes.as_list(node, what, "a list of `condition: message`"):
                 with diagnostics.recovering():

@@ -18,7 +18,7 @@ PATTERN_KEYS = ("needs", *PART_KEYS)
 @dataclass(eq=False)
 class Pattern:
     name: str
-    part: Part = field(default_factory=Part)
+    part: Part
     needs: list[str] = field(default_factory=list)
     bases: list[Pattern] = field(default_factory=list)
     """What its `like` names, in the file that declares it."""
@@ -42,7 +42,7 @@ def read_patterns(
         except Mistake as mistake:
             diagnostics.mistakes.append(mistake)
             pattern.bases = []
-            pattern.part.incomplete = pattern.part.lacks_names = True
+            pattern.part.unread.update(PART_KEYS)
     return visible
 
 
@@ -51,7 +51,7 @@ def find_bases(
 ) -> list[Pattern]:
     bases = []
     for name in part.like:
-        with part.reading(diagnostics, names=True):
+        with part.reading(diagnostics, "like"):
             if name.text not in patterns:
                 hint = suggestion(name.text, patterns)
                 raise Mistake(name.where, f"unknown pattern {quoted(name.text)}{hint}")
@@ -84,16 +84,15 @@ def in_order(bases: list[Pattern], where: Location) -> list[Pattern]:
 
 
 def _pattern(pair: Pair, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics) -> Pattern:
-    pattern = Pattern(pair.key)
+    try:
+        pairs = as_pairs(pair.value, "a pattern")
+    except Mistake as mistake:
+        diagnostics.mistakes.append(mistake)
+        return Pattern(pair.key, Part(unread=set(PART_KEYS)))
+    fields = as_fields(pairs, PATTERN_KEYS, "a pattern", diagnostics)
+    pattern = Pattern(pair.key, read_part(fields, sets, diagnostics))
     with diagnostics.recovering():
         check_name(pair.key, "a pattern", pair.where)
-    with pattern.part.reading(diagnostics, names=True):
-        fields = as_fields(
-            as_pairs(pair.value, "a pattern"), PATTERN_KEYS, "a pattern", diagnostics
-        )
-        pattern.part = read_part(fields, sets, diagnostics)
-    if not pattern.part.lacks_names and "needs" in fields.values:
-        with diagnostics.recovering():
-            words = as_words(fields.values["needs"], "`needs`")
-            pattern.needs = [check_name(word.text, "a need", word.where) for word in words]
+        words = as_words(fields.values["needs"], "`needs`") if "needs" in fields.values else []
+        pattern.needs = [check_name(word.text, "an argument", word.where) for word in words]
     return pattern

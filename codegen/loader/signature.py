@@ -142,7 +142,7 @@ class _Parser:
         return Sequence(self._where, items)
 
     def _word(self) -> Scalar:
-        if not self._peek()[-1:].isalnum() and not self._peek()[:-1]:
+        if self._peek() in ("", ",", ")", "[", "]"):
             raise self._unexpected("a default value")
         return Scalar(self._where, self._take(), plain=False)
 
@@ -184,6 +184,8 @@ class _Parser:
             )
         if signature.in_place and signature.output.kind is Kind.OUTPUTS:
             raise self._mistake("an in-place op updates one tensor, not a list")
+        if signature.in_place and signature.output.name == "out":
+            raise self._mistake("`out` names an in-place op's result; call its argument `self`")
 
     def _peek(self) -> str:
         return self._tokens[self._position] if self._position < len(self._tokens) else ""

@@ -1,0 +1,84 @@
+"""An op's `dtypes`, held against its signature."""
+
+from collections.abc import Iterable
+
+from ..diagnostics import Diagnostics, Location, Mistake, suggestion
+from ..dtypes import DTYPES
+from ..model import DtypeSet, Kind, Signature, Source
+from .dtype_sets import dtype_suggestion
+from .nodes import Pair, Scalar, quoted
+from .parts import Part
+from .scope import Scope
+
+TENSOR_KINDS = (Kind.TENSOR, Kind.TENSORS, Kind.OUTPUT)
+"""Of inputs: an in-place op's output is one."""
+
+Rule = DtypeSet | Source
+
+
+def dtype_rules(
+    part: Part,
+    own: Part,
+    signature: Signature,
+    where: Location,
+    scope: Scope,
+    diagnostics: Diagnostics,
+) -> dict[str, Rule]:
+    """`part` is the sum of the op's patterns and its `own` keys."""
+    tensors = _names(signature, TENSOR_KINDS)
+    rules: dict[str, Rule] = {}
+    for name, (pair, rule) in part.dtypes.items():
+        with part.reading(diagnostics, "dtypes"):
+            if name == "out" or name in tensors:
+                is_own = name in own.dtypes
+                rules[name] = _resolve(pair, rule, signature, part, scope) if is_own else rule
+            elif name in own.dtypes:
+                raise _not_a_tensor(pair, signature)
+            elif "let" not in part.unread:  # Else it is reported as a need of the pattern.
+                given = f"a pattern gives the dtype of {quoted(name)} ({pair.where})"
+                raise Mistake(where, f"{given}, but the op has no such tensor argument")
+
+    if signature.in_place:
+        # A pattern serves an op and its in-place twin, whose `out` is the updated argument.
+        out = rules.pop("out", None)
+        if out and not (isinstance(out, Source) and out.text == signature.output.name):
+            rules.setdefault(signature.output.name, out)
+    elif "out" not in rules:
+        # With a guess, the compiler can still check the rest.
+        rules["out"] = guess = Source(tensors[0] if tensors else "float32", where)
+        if "dtypes" not in part.unread:
+            message = f"the op gives no dtype for `out`; add `dtypes: {{out: {guess.text}}}`"
+            diagnostics.report(where, message)
+    return rules
+
+
+def _names(signature: Signature, kinds: Iterable[Kind]) -> list[str]:
+    return [parameter.name for parameter in signature.inputs if parameter.kind in kinds]
+
+
+def _not_a_tensor(pair: Pair, signature: Signature) -> Mistake:
+    hint = suggestion(pair.key, [*_names(signature, TENSOR_KINDS), "out"])
+    if pair.key == signature.output.name:
+        hint = "; the output is called `out` in an entry"
+    return Mistake(pair.where, f"{quoted(pair.key)} in `dtypes` is not a tensor argument{hint}")
+
+
+def _resolve(pair: Pair, rule: Rule, signature: Signature, part: Part, scope: Scope) -> Rule:
+    """A lone word may be a set, a dtype or an argument: only here are all three in view."""
+    word = pair.value.text if isinstance(pair.value, Scalar) else ""
+    others = [name for name in _names(signature, (*TENSOR_KINDS, Kind.SCALAR)) if name != pair.key]
+    if word in others:
+        if isinstance(rule, DtypeSet):
+            raise Mistake(
+                pair.value.where,
+                f"`{word}` is both an argument and a dtype set; "
+                f"write `{word}.dtype` for the argument's dtype or `[{word}]` for the set",
+            )
+        return Source(word, rule.where)  # Even if it is called `half` or `long`.
+    if isinstance(rule, Source) and word.removeprefix("torch.").isidentifier():
+        known = (DTYPES, part.lets, scope.definitions, scope.broken_definitions)
+        if not any(rule.text in names for names in known) and "let" not in part.unread:
+            hint = dtype_suggestion(word, [*scope.sets, *others])
+            message = f"{quoted(word)} is not a dtype, a dtype set or another tensor argument"
+            raise Mistake(rule.where, message + hint)
+    return rule
