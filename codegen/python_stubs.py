@@ -38,7 +38,7 @@ def render_python(library: Library) -> Files:
     if not library.shipped:
         return {}
     stubs = [_stub(entry) for entry in sorted(library.schema.entries, key=lambda entry: entry.name)]
-    return {"python/ops.pyi": render("python/ops.pyi.jinja", stubs=stubs)}
+    return {"python/ops.pyi": render("python/ops.pyi.j2", stubs=stubs)}
 
 
 def _stub(entry: Entry) -> _Stub:

@@ -55,12 +55,6 @@ std::vector<Item> convert_items(const nb::tuple &items, Convert convert_item) {
 
 } // namespace
 
-// What the caller wrote. A parameter that was left out has an invalid handle.
-struct Call::Given {
-  std::vector<nb::handle> arguments;
-  nb::handle out_dtype = nb::none();
-};
-
 Refusal Call::refusal(const std::string &cause) const {
   return Refusal(op_.short_name + (": " + cause));
 }
@@ -83,18 +77,20 @@ template <typename Action> ow_status Call::without_gil_if_large(Action action) c
   return action();
 }
 
-Call::Call(const ow_op &op, const nb::args &args, const nb::kwargs &kwargs, ow_context context)
+Call::Call(const ow_op &op, const nb::args &args, const nb::kwargs &kwargs)
     : op_(op), output_(output_position(op)), values_(op.parameter_count) {
-  const Given given = match(args, kwargs);
-  const nb::handle out = given.arguments[output_];
-  const bool allocates = !op.in_place && (!out.is_valid() || out.is_none());
+  const std::vector<nb::handle> given = match(args, kwargs);
+  const nb::handle out = given[output_];
+  if (out.is_valid() && !out.is_none()) {
+    result_ = nb::borrow(out);
+  }
 
   for (size_t k = 0; k < op.parameter_count; k++) {
     const ow_parameter &parameter = op.parameters[k];
-    if (k == output_ && allocates) {
+    if (k == output_ && !result_.is_valid() && !op.in_place) {
       continue;
     }
-    if (const nb::handle value = given.arguments[k]; value.is_valid()) {
+    if (const nb::handle value = given[k]; value.is_valid()) {
       values_[k] = about(parameter.name, [&] { return convert(parameter, value); });
     } else if (parameter.default_value != nullptr) {
       values_[k] = *parameter.default_value;
@@ -102,34 +98,36 @@ Call::Call(const ow_op &op, const nb::args &args, const nb::kwargs &kwargs, ow_c
       throw refusal(std::string("the argument ") + parameter.name + " is missing");
     }
   }
-
-  if (allocates) {
-    result_ = allocate_results(given.out_dtype, context);
-    values_[output_] = about("the result", [&] { return convert(op.parameters[output_], result_); });
-  } else {
-    result_ = nb::borrow(out);
-    check_dtypes(given.out_dtype);
-  }
 }
 
-Call::Given Call::match(const nb::args &args, const nb::kwargs &kwargs) const {
-  Given given{std::vector<nb::handle>(op_.parameter_count)};
+void Call::provide_output(const ow_context &context) {
+  if (result_.is_valid()) {
+    check_dtypes();
+    return;
+  }
+  result_ = allocate_results(context);
+  values_[output_] = about("the result", [&] { return convert(op_.parameters[output_], result_); });
+}
+
+// What the caller gave for each parameter, or an invalid handle.
+std::vector<nb::handle> Call::match(const nb::args &args, const nb::kwargs &kwargs) {
+  std::vector<nb::handle> given(op_.parameter_count);
   for (size_t k = 0; k < args.size(); k++) {
     if (k == op_.parameter_count || op_.parameters[k].keyword_only) {
       throw refusal("too many positional arguments (" + std::to_string(args.size()) + ") for " +
                     op_.schema);
     }
-    given.arguments[k] = args[k];
+    given[k] = args[k];
   }
   for (const auto &[key, value] : kwargs) {
     const std::string_view name = nb::borrow<nb::str>(key).c_str();
     if (const size_t k = position_of(op_, name); k < op_.parameter_count) {
-      if (given.arguments[k].is_valid()) {
+      if (given[k].is_valid()) {
         throw refusal("the argument " + std::string(name) + " is given twice");
       }
-      given.arguments[k] = value;
+      given[k] = value;
     } else if (name == "out_dtype") {
-      given.out_dtype = value;
+      out_dtype_ = nb::borrow(value);
     } else if (name != "out" || !value.is_none()) {
       throw refusal("there is no argument " + std::string(name) + " in " + op_.schema);
     }
@@ -189,7 +187,7 @@ ow_tensor *Call::share(nb::handle object, Access access) {
   return tensor;
 }
 
-std::vector<ow_tensor> Call::result_layouts(ow_context &context) const {
+std::vector<ow_tensor> Call::result_layouts(ow_context context) const {
   const bool many = op_.parameters[output_].kind == OW_KIND_OUTPUTS;
   std::vector<ow_tensor> layouts(many ? 16 : 1);
   for (;;) {
@@ -209,25 +207,25 @@ std::vector<ow_tensor> Call::result_layouts(ow_context &context) const {
 }
 
 // The dtype that `out_dtype` asks of each result, or none if it is None.
-std::vector<ow_dtype> Call::result_dtypes(nb::handle out_dtype, size_t count) const {
-  if (out_dtype.is_none()) {
+std::vector<ow_dtype> Call::result_dtypes(size_t count) const {
+  if (out_dtype_.is_none()) {
     return {};
   }
   return about("out_dtype", [&] {
-    if (!is_list(out_dtype)) {
-      return std::vector<ow_dtype>(count, to_dtype(out_dtype));
+    if (!is_list(out_dtype_)) {
+      return std::vector<ow_dtype>(count, to_dtype(out_dtype_));
     }
-    if (nb::len(out_dtype) != count) {
+    if (nb::len(out_dtype_) != count) {
       throw Unsuitable("must list one dtype for each of the " + std::to_string(count) +
-                       " results, not " + std::to_string(nb::len(out_dtype)));
+                       " results, not " + std::to_string(nb::len(out_dtype_)));
     }
-    return convert_items<ow_dtype>(list_items(out_dtype), to_dtype);
+    return convert_items<ow_dtype>(list_items(out_dtype_), to_dtype);
   });
 }
 
-nb::object Call::allocate_results(nb::handle out_dtype, ow_context &context) const {
+nb::object Call::allocate_results(const ow_context &context) const {
   std::vector<ow_tensor> layouts = result_layouts(context);
-  const std::vector<ow_dtype> dtypes = result_dtypes(out_dtype, layouts.size());
+  const std::vector<ow_dtype> dtypes = result_dtypes(layouts.size());
   const nb::handle model = first_array_.is_valid() ? first_array_ : nb::none();
   nb::list results;
   for (size_t k = 0; k < layouts.size(); k++) {
@@ -239,11 +237,11 @@ nb::object Call::allocate_results(nb::handle out_dtype, ow_context &context) con
   return op_.parameters[output_].kind == OW_KIND_OUTPUTS ? nb::object(results) : results[0];
 }
 
-void Call::check_dtypes(nb::handle out_dtype) const {
+void Call::check_dtypes() const {
   const ow_value &out = values_[output_];
   const ow_outputs outputs =
       out.kind == OW_KIND_OUTPUTS ? out.as.outputs : ow_outputs{&out.as.output, 1};
-  const std::vector<ow_dtype> dtypes = result_dtypes(out_dtype, outputs.count);
+  const std::vector<ow_dtype> dtypes = result_dtypes(outputs.count);
   for (size_t k = 0; k < dtypes.size(); k++) {
     if (outputs.at[k]->dtype != dtypes[k]) {
       throw refusal(std::string("out_dtype is ") + ow_dtype_name(dtypes[k]) + ", but " +

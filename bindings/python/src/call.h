@@ -14,10 +14,15 @@ namespace opweave {
 // Owns everything that its boxed arguments point to. Whatever goes wrong is a Refusal.
 class Call {
 public:
-  // Converts the arguments, and allocates the results if no output is given.
-  Call(const ow_op &op, const nb::args &args, const nb::kwargs &kwargs, ow_context context);
+  Call(const ow_op &op, const nb::args &args, const nb::kwargs &kwargs);
   Call(const Call &) = delete;
   Call &operator=(const Call &) = delete;
+
+  // What the op's shape function says of the results.
+  std::vector<ow_tensor> result_layouts(ow_context context) const;
+
+  // Allocates the output, unless one was given. It comes before run().
+  void provide_output(const ow_context &context);
 
   // Readies the call to be run after other Python code has had the arrays.
   void keep();
@@ -28,15 +33,12 @@ public:
   const ow_op &op() const { return op_; }
 
 private:
-  struct Given;
-
-  Given match(const nb::args &args, const nb::kwargs &kwargs) const;
+  std::vector<nb::handle> match(const nb::args &args, const nb::kwargs &kwargs);
   ow_value convert(const ow_parameter &parameter, nb::handle value);
   ow_tensor *share(nb::handle object, Access access);
-  std::vector<ow_tensor> result_layouts(ow_context &context) const;
-  std::vector<ow_dtype> result_dtypes(nb::handle out_dtype, size_t count) const;
-  nb::object allocate_results(nb::handle out_dtype, ow_context &context) const;
-  void check_dtypes(nb::handle out_dtype) const;
+  std::vector<ow_dtype> result_dtypes(size_t count) const;
+  nb::object allocate_results(const ow_context &context) const;
+  void check_dtypes() const;
 
   template <typename Action> auto about(const char *subject, Action action) const;
   template <typename Action> ow_status without_gil_if_large(Action action) const;
@@ -45,6 +47,7 @@ private:
   const ow_op &op_;
   size_t output_; // Its position among the parameters.
   std::vector<ow_value> values_;
+  nb::object out_dtype_ = nb::none();
   nb::object result_;
   nb::handle first_array_;
   double elements_ = 0; // In all of its tensors.

@@ -21,8 +21,8 @@ ow_context settings;
 void set_num_threads(nb::handle count) {
   int64_t threads = 0;
   if (!nb::try_cast(count, threads) || threads < 1 || threads > most_threads) {
-    throw Refusal("the number of threads must be an int from 1 to " +
-                  std::to_string(most_threads) + ", not " + nb::repr(count).c_str());
+    throw Refusal("the number of threads must be an int from 1 to " + std::to_string(most_threads) +
+                  ", not " + nb::repr(count).c_str());
   }
   if (threads == 1) {
     settings = ow_default_context();
@@ -40,13 +40,26 @@ size_t get_num_threads() {
 }
 
 nb::object call(nb::handle name, const nb::args &args, const nb::kwargs &kwargs) {
-  return Call(find_op(name), args, kwargs, settings).run(settings);
+  Call once(find_op(name), args, kwargs);
+  once.provide_output(settings);
+  return once.run(settings);
 }
 
 std::unique_ptr<Call> bind(nb::handle name, const nb::args &args, const nb::kwargs &kwargs) {
-  auto bound = std::make_unique<Call>(find_op(name), args, kwargs, settings);
+  auto bound = std::make_unique<Call>(find_op(name), args, kwargs);
+  bound->provide_output(settings);
   bound->keep();
   return bound;
+}
+
+nb::list result_layouts(nb::handle name, const nb::args &args, const nb::kwargs &kwargs) {
+  nb::list layouts;
+  for (const ow_tensor &layout : Call(find_op(name), args, kwargs).result_layouts(settings)) {
+    const auto rank = static_cast<size_t>(layout.rank);
+    layouts.append(nb::make_tuple(ow_dtype_name(layout.dtype), to_tuple({layout.sizes, rank}),
+                                  to_tuple({layout.strides, rank})));
+  }
+  return layouts;
 }
 
 void record_step(void *steps, const ow_step *step) noexcept {
@@ -100,8 +113,7 @@ NB_MODULE(_native, module) {
       .def("__repr__",
            [](const Call &bound) { return nb::str("<bound call of {}>").format(bound.op().name); });
 
-  module.def("call", call,
-             nb::sig("def call(name, /, *args, out=None, out_dtype=None, **kwargs)"),
+  module.def("call", call, nb::sig("def call(name, /, *args, out=None, out_dtype=None, **kwargs)"),
              "Runs the op `name`, such as 'aten::flip.out', and returns its output.\n\n"
              "Arguments follow the op's schema. A given `out` must have the result's shape.\n"
              "Without it, the result is a new array of the first array's kind, in `out_dtype`\n"
@@ -113,6 +125,10 @@ NB_MODULE(_native, module) {
   module.def("set_num_threads", set_num_threads, nb::arg("count").none(),
              "Lets every call from now on use up to `count` threads. The default is 1.");
   module.def("get_num_threads", get_num_threads, "The most threads that a call may use.");
+
+  // For the rest of the package.
+  module.def("schema", [](nb::handle name) { return find_op(name).schema; });
+  module.def("result_layouts", result_layouts);
   module.def("add_library", add_library);
   module.attr("built_in_ops") = add_ops(*ow_op_registry());
 }
