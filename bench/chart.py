@@ -1,0 +1,86 @@
+"""A run's results as a picture."""
+
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from .measure import ONE_THREAD, OPWEAVE, Result
+from .report import LARGE_MODELS, MAIN, Run, mean_of_memcpy
+
+_OURS = "#2a78b5"
+_MARKS = {
+    "PyTorch": ("#d55e00", "o"),
+    "NumPy": ("#111111", "x"),
+    "ExecuTorch": ("#e6b000", "D"),
+    ONE_THREAD: ("#009e73", "|"),
+}
+_OTHER_MARK = ("#cc79a7", "s")
+_LIMIT = 1.6
+_ROW_INCHES = 0.19
+
+
+def draw(run: Run, path: Path) -> None:
+    """A bar for each case; the models' many cases are drawn as one sorted curve."""
+    groups = run.groups()
+    named = groups.get(MAIN) or [r for r in run.results if r.case.workload != "models"]
+    models = groups.get(LARGE_MODELS, [])
+    panels = [(_draw_cases, named or run.results, 1.2 + _ROW_INCHES * len(named or run.results))]
+    if models:
+        panels = [*(panels if named else []), (_draw_curve, models, 3.0)]
+
+    heights = [height for _, _, height in panels]
+    figure = Figure(figsize=(9, sum(heights)), layout="constrained")
+    grid = figure.add_gridspec(len(panels), height_ratios=heights)
+    for row, (draw_panel, results, _) in enumerate(panels):
+        axes = figure.add_subplot(grid[row])
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize=8)
+        draw_panel(axes, run, results)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False, fontsize=9)
+    figure.savefig(path, dpi=100)
+
+
+def _label(results: list[Result], contender: str) -> str:
+    return f"{contender} (mean {mean_of_memcpy(results, contender):.2f})"
+
+
+def _rivals(run: Run, results: list[Result]) -> list[str]:
+    return [c for c in run.contenders[1:] if any(c in result.seconds for result in results)]
+
+
+def _speeds(results: list[Result], contender: str) -> tuple[list[int], list[float]]:
+    """The places of the cases that it ran, and its speeds, cut off at the edge of the chart."""
+    places = [k for k, result in enumerate(results) if contender in result.seconds]
+    return places, [min(results[k].of_memcpy(contender), _LIMIT) for k in places]
+
+
+def _draw_cases(axes: Axes, run: Run, results: list[Result]) -> None:
+    results = sorted(results, key=Result.of_memcpy)
+    rows, speeds = _speeds(results, OPWEAVE)
+    axes.barh(rows, speeds, color=_OURS, alpha=0.55, label=_label(results, OPWEAVE))
+    for row, result in enumerate(results):
+        axes.text(_LIMIT + 0.02, row, f"{result.of_memcpy():.2f}", va="center", fontsize=8)
+    for rival in _rivals(run, results):
+        color, marker = _MARKS.get(rival, _OTHER_MARK)
+        label = _label(results, rival)
+        axes.scatter(
+            *_speeds(results, rival)[::-1], 16, color, marker=marker, label=label, zorder=3
+        )
+    axes.axvline(1, color="gray", linestyle="--", linewidth=1)
+    axes.set_yticks(rows, [f"{r.case.name} ({r.case.base_name})" for r in results])
+    axes.set(xlim=(0, _LIMIT), ylim=(-0.7, len(results) - 0.3))
+    axes.set_xlabel(f"Speed as a fraction of memcpy's; threads: {run.threads}")
+
+
+def _draw_curve(axes: Axes, run: Run, results: list[Result]) -> None:
+    results = sorted(results, key=Result.of_memcpy)
+    places, speeds = _speeds(results, OPWEAVE)
+    axes.bar(places, speeds, 1, color=_OURS, alpha=0.55, label=_label(results, OPWEAVE))
+    for rival in _rivals(run, results):
+        color, marker = _MARKS.get(rival, _OTHER_MARK)
+        label = _label(results, rival)
+        axes.scatter(*_speeds(results, rival), 9, color, marker=marker, label=label, zorder=3)
+    axes.axhline(1, color="gray", linestyle="--", linewidth=1)
+    axes.set(xlim=(-1, len(results)), ylim=(0, _LIMIT), xticks=[], ylabel="Fraction of memcpy's")
+    axes.set_xlabel(f"The {len(results)} calls from real models that write 64 KB or more")

@@ -1,0 +1,179 @@
+"""Checks and times one case."""
+
+import gc
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
+
+import numpy as np
+
+import opweave
+
+from . import numpy_peer
+from .peer import Idiom, Peer
+from .workload import Array, Case, Operands, aligned_array
+
+OPWEAVE = "opweave"
+ONE_THREAD = "opweave, one thread"
+MEMCPY = "memcpy"
+
+MARGIN = 1.1
+"""A case is lost if it takes this many times as long as a rival."""
+_RERUNS = 3
+_RERUN_LENGTH = 3
+_MIN_TURNS = 3
+_BATCH_SECONDS = 1e-4
+_TURN_SECONDS = 2e-3
+_HOPELESS = 2
+"""An idiom that takes this many times as long as another of its peer's gets no more turns."""
+
+
+class WrongResult(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Case
+    output_bytes: int
+    kernels: str
+    isas: list[str]
+    seconds: dict[str, float]
+    """The best time of each contender that can make the call."""
+    idioms: dict[str, str]
+    """The one in which each peer was fastest."""
+    lost_to: list[str]
+
+    def of_memcpy(self, contender: str = OPWEAVE) -> float:
+        return self.seconds[MEMCPY] / self.seconds[contender]
+
+    def lead_over(self, rivals: Sequence[str]) -> float | None:
+        """How many times as fast opweave is as the best of `rivals`, if any of them ran."""
+        times = [self.seconds[rival] for rival in rivals if rival in self.seconds]
+        return min(times) / self.seconds[OPWEAVE] if times else None
+
+
+@dataclass
+class _Runner:
+    contender: str
+    idiom: Idiom
+    opweave_threads: int = 1
+    best: float = math.inf
+
+    def take_turn(self) -> None:
+        """Times batches of calls for a moment. The first one warms the caches."""
+        opweave.set_num_threads(self.opweave_threads)
+        run, clock = self.idiom.run, time.perf_counter
+        end = clock() + _TURN_SECONDS
+        calls = 1
+        while True:
+            start = clock()
+            for _ in repeat(None, calls):
+                run()
+            now = clock()
+            each = (now - start) / calls
+            self.best = min(self.best, each)
+            if now > end:
+                return
+            calls = math.ceil(_BATCH_SECONDS / max(each, 1e-8))
+
+
+def measure(case: Case, peers: Sequence[Peer], threads: int, seconds: float) -> Result:
+    """Spends about `seconds` on each contender, and more if the case seems lost."""
+    operands = Operands(case)
+    bound = opweave.bind(case.op, *operands.args, out=operands.out, **operands.kwargs)
+    runners = [_Runner(OPWEAVE, Idiom("bind", bound), threads)]
+    if threads > 1:
+        runners.append(_Runner(ONE_THREAD, Idiom("bind", bound)))
+    runners += [_Runner(peer.NAME, idiom) for peer in peers for idiom in peer.idioms(operands)]
+    _check(operands, runners)
+    opweave.set_num_threads(threads)
+    steps = bound.trace()
+    runners.append(_Runner(MEMCPY, Idiom("memcpy", _memcpy(operands.traffic))))
+
+    runners = _race(runners, seconds)
+    best = {runner.contender: runner.best for runner in runners}
+    lost_to = _winners(runners)
+    for _ in range(_RERUNS):
+        if lost_to:
+            again = [r for r in runners if r.contender in (OPWEAVE, MEMCPY, *lost_to)]
+            lost_to = _winners(_race(again, _RERUN_LENGTH * seconds))
+            best |= {r.contender: min(r.best, best[r.contender]) for r in again}
+    idioms = {runner.contender: runner.idiom.label for runner in runners}
+    isas = sorted({step.isa for step in steps})
+    return Result(case, operands.output_bytes, _kernels(steps), isas, best, idioms, lost_to)
+
+
+def _memcpy(size: int) -> Callable[[], None]:
+    """Assigning to a memoryview calls the C library, at about the overhead of a bound call."""
+    to, source = aligned_array([size], np.uint8), aligned_array([size], np.uint8)
+    to.fill(0)
+    source.fill(1)
+    return partial(to.data.__setitem__, slice(None), source.data)
+
+
+def _kernels(steps: Sequence[opweave.Step]) -> str:
+    counts = Counter(step.kernel for step in steps)
+    return ", ".join(f"{n} x {kernel}" if n > 1 else kernel for kernel, n in counts.items())
+
+
+def _results(operands: Operands, idiom: Idiom, junk: int) -> Sequence[Array]:
+    for output in operands.outputs:
+        output.ravel("K").view(np.uint8).fill(junk)
+    returned = idiom.run()
+    return idiom.results(returned) if idiom.results else operands.outputs
+
+
+def _check(operands: Operands, runners: Sequence[_Runner]) -> None:
+    """Holds each runner to opweave's result. Without peers, NumPy is the witness."""
+    if all(runner.contender in (OPWEAVE, ONE_THREAD) for runner in runners):
+        witness = next(numpy_peer.idioms(operands), None)
+        if witness is None:
+            raise WrongResult("no peer can make this call, so its result cannot be checked")
+        runners = [*runners, _Runner(numpy_peer.NAME, witness)]
+
+    opweave.set_num_threads(runners[0].opweave_threads)
+    expected = [array.copy() for array in _results(operands, runners[0].idiom, junk=0x5A)]
+    for runner in runners[1:]:
+        opweave.set_num_threads(runner.opweave_threads)
+        actual = _results(operands, runner.idiom, junk=0xA5)
+        if len(actual) != len(expected) or not all(map(_same, actual, expected)):
+            raise WrongResult(f"opweave and {runner.contender} ({runner.idiom.label}) disagree")
+
+
+def _same(a: Array, b: Array) -> bool:
+    bits = f"u{min(a.itemsize, 8)}"
+    if (a.dtype, a.shape) != (b.dtype, b.shape):
+        return False
+    return np.array_equal(a.ravel().view(bits), b.ravel().view(bits))
+
+
+def _race(runners: Sequence[_Runner], seconds: float) -> list[_Runner]:
+    """Lets the runners take turns, and returns each contender's fastest."""
+    for runner in runners:
+        runner.best = math.inf
+    fastest: dict[str, _Runner] = {}
+    end = time.perf_counter() + seconds * len({runner.contender for runner in runners})
+    turns = 0
+    gc.disable()
+    try:
+        while turns < _MIN_TURNS or time.perf_counter() < end:
+            for runner in runners:
+                runner.take_turn()
+                if runner.best < fastest.setdefault(runner.contender, runner).best:
+                    fastest[runner.contender] = runner
+            turns += 1
+            if turns >= 2:
+                runners = [r for r in runners if r.best <= _HOPELESS * fastest[r.contender].best]
+    finally:
+        gc.enable()
+    return list(fastest.values())
+
+
+def _winners(runners: Sequence[_Runner]) -> list[str]:
+    ours = next(runner.best for runner in runners if runner.contender == OPWEAVE)
+    return [r.contender for r in runners if r.contender != MEMCPY and ours > MARGIN * r.best]
