@@ -10,7 +10,6 @@ from functools import partial
 from itertools import repeat
 
 import numpy as np
-
 import opweave
 
 from . import numpy_peer

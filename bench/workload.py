@@ -10,9 +10,8 @@ from typing import Any
 
 import ml_dtypes  # noqa: F401  (it teaches NumPy the name bfloat16)
 import numpy as np
-from numpy.typing import NDArray
-
 import opweave
+from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
