@@ -73,6 +73,7 @@ typedef struct ow_op {
 typedef struct ow_registry {
   const ow_op *const *ops;
   size_t count;
+  int max_rank; // The OW_MAX_RANK that they were built with, which decides an ow_tensor's layout.
 } ow_registry;
 
 // The ops that are built into opweave.

@@ -1,0 +1,84 @@
+// The state of one call of an op.
+//
+// Failure is sticky: the first one is kept, and every helper stays safe to call after it, returning
+// some harmless value. Generated code can thus nest helpers freely and look at the status later.
+#ifndef OPWEAVE_COMMON_CALL_H
+#define OPWEAVE_COMMON_CALL_H
+
+#include "common/compiler.h"
+#include <opweave/arguments.h>
+#include <opweave/context.h>
+
+// The addresses from `begin` up to `end`.
+typedef struct owi_bytes {
+  uintptr_t begin;
+  uintptr_t end;
+} owi_bytes;
+
+// How far the search for a mask's true elements has come. See mask.c.
+typedef struct owi_cursor {
+  const ow_tensor *mask;
+  int64_t start;  // The row-major position of `block`.
+  int64_t before; // The number of true elements ahead of it.
+  uint64_t block; // One bit for each of 64 elements.
+  int64_t next;   // Which true element the lowest bit of `rest` is.
+  uint64_t rest;
+} owi_cursor;
+
+#define OWI_MAX_CURSORS (OW_SIMD ? 4 : 1)
+
+typedef struct owi_call {
+  ow_context *context;
+  const char *op_name;
+  ow_status status;
+
+  // A formula first runs dry, to find any fault while the outputs are untouched. It runs again,
+  // `writing`, if it set `replay` because it had more to do than could be kept for later.
+  bool writing;
+  bool replay;
+
+  owi_bytes inputs;        // Encloses every input.
+  const ow_tensor *output; // Set while the inputs are compared with it one by one.
+
+  struct owi_results *results;
+  struct owi_walk *walk;
+
+  unsigned cursors_opened;
+  owi_cursor cursors[OWI_MAX_CURSORS];
+} owi_call;
+
+static inline void owi_begin_call(owi_call *call, ow_context *context, const char *op_name) {
+  context->message[0] = '\0';
+  call->context = context;
+  call->op_name = op_name;
+  call->status = OW_OK;
+  call->writing = false;
+  call->replay = false;
+  call->inputs = (owi_bytes){UINTPTR_MAX, 0};
+  call->output = NULL;
+  call->cursors_opened = 0;
+}
+
+static inline bool owi_ok(const owi_call *call) {
+  return call->status == OW_OK;
+}
+
+// Fails the call, unless it has failed already, and returns false. `format` takes:
+//   %d int64_t   %f double   %b bool       %s const char *   %t ow_dtype   %m ow_memory_format
+//   %D ow_ints   %F ow_floats   %n ow_scalar   %T ow_dtype_set   %% a percent sign
+// %?d and the like take a pointer to the value, and print NULL as None.
+OWI_COLD bool owi_fail(owi_call *call, ow_status status, const char *format, ...);
+
+// A check of the op does not hold.
+#define OWI_REFUSE(call, ...) owi_fail(call, OW_ERROR_ARGUMENT, __VA_ARGS__)
+
+// Adds to a failed call's message which item of a list was at fault.
+OWI_COLD void owi_blame_item(owi_call *call, size_t item);
+
+// Forgets a failure of something that was only being tried.
+static inline void owi_recover(owi_call *call) {
+  call->status = OW_OK;
+  call->context->message[0] = '\0';
+}
+
+#endif

@@ -1,0 +1,73 @@
+#include "common/list.h"
+
+void owi_too_long(owi_call *call) {
+  owi_fail(call, OW_ERROR_ARGUMENT, "a shape or list has more than the maximum rank of %d entries",
+           (int64_t)OW_MAX_RANK);
+}
+
+void owi_no_such_item(owi_call *call, int64_t position, size_t count) {
+  owi_fail(call, OW_ERROR_ARGUMENT, "a list of %d items has no item %d", (int64_t)count, position);
+}
+
+int64_t owi_not_in_list(owi_call *call, ow_ints list, int64_t item) {
+  owi_fail(call, OW_ERROR_ARGUMENT, "%d is not in %D", item, list);
+  return 0;
+}
+
+void owi_extend(owi_call *call, owi_list *list, ow_ints items) {
+  if (items.count > OW_MAX_RANK - list->count) {
+    owi_too_long(call);
+    return;
+  }
+  for (size_t k = 0; k < items.count; ++k) {
+    list->at[list->count++] = items.at[k];
+  }
+}
+
+bool owi_equal(ow_ints a, ow_ints b) {
+  if (a.count != b.count) {
+    return false;
+  }
+  for (size_t k = 0; k < a.count; ++k) {
+    if (a.at[k] != b.at[k]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t step) {
+  return owi_max(0, owi_neg(call, owi_div(call, owi_sub(call, start, stop), step)));
+}
+
+bool owi_unpacks(owi_call *call, size_t count, int64_t names) {
+  return (int64_t)count == names ||
+         OWI_REFUSE(call, "a list of %d items is unpacked into %d names", (int64_t)count, names);
+}
+
+bool owi_broadcasts(ow_ints shape, ow_ints target) {
+  bool fits = shape.count <= target.count;
+  for (size_t back = 1; fits && back <= shape.count; ++back) {
+    const int64_t size = shape.at[shape.count - back];
+    fits = size == 1 || size == target.at[target.count - back];
+  }
+  return fits;
+}
+
+void owi_broadcast_with(owi_call *call, owi_list *shape, ow_ints other) {
+  const ow_ints own = owi_items(shape);
+  const ow_ints longer = own.count > other.count ? own : other;
+  const ow_ints shorter = own.count > other.count ? other : own;
+  OWI_EMPTY(owi_list, both);
+  owi_extend(call, &both, longer);
+  for (size_t back = 1; back <= shorter.count && back <= both.count; ++back) {
+    int64_t *size = &both.at[both.count - back];
+    const int64_t partner = shorter.at[shorter.count - back];
+    if (*size == 1) {
+      *size = partner;
+    } else if (partner != 1 && partner != *size) {
+      OWI_REFUSE(call, "shapes %D and %D do not broadcast", own, other);
+    }
+  }
+  *shape = both;
+}

@@ -1,0 +1,79 @@
+#include "common/promotion.h"
+
+#include "common/dtype.h"
+
+typedef enum kind { BOOLEAN, INTEGER, FLOATING, COMPLEX } kind;
+
+// PyTorch joins these with nothing else, but for the unsigned ones with real floats.
+#define WIDE_UNSIGNED_DTYPES (OWI_UNSIGNED_DTYPES & ~OW_DTYPE_BIT(OW_UINT8))
+
+static kind kind_of(ow_dtype dtype) {
+  if (owi_dtype_in(dtype, OWI_INTEGRAL_DTYPES)) {
+    return dtype == OW_BOOL ? BOOLEAN : INTEGER;
+  }
+  return owi_dtype_in(dtype, OWI_FLOATING_DTYPES) ? FLOATING : COMPLEX;
+}
+
+static ow_dtype complex_of(ow_dtype floating) {
+  if (floating == OW_FLOAT16) {
+    return OW_COMPLEX32;
+  }
+  return floating == OW_FLOAT64 ? OW_COMPLEX128 : OW_COMPLEX64;
+}
+
+static ow_dtype join(owi_call *call, ow_dtype a, ow_dtype b) {
+  if (a == b) {
+    return a;
+  }
+  const ow_dtype_set both = OW_DTYPE_BIT(a) | OW_DTYPE_BIT(b);
+  if ((both & OWI_FLOAT8_DTYPES) != 0 ||
+      ((both & WIDE_UNSIGNED_DTYPES) != 0 && (both & OWI_FLOATING_DTYPES) == 0)) {
+    owi_fail(call, OW_ERROR_DTYPE, "%t and %t have no common dtype", a, b);
+    return a;
+  }
+  const ow_dtype high = kind_of(a) >= kind_of(b) ? a : b;
+  ow_dtype low = high == a ? b : a;
+  if (kind_of(high) == COMPLEX && kind_of(low) == FLOATING) {
+    low = complex_of(low);
+  }
+  if (kind_of(high) != kind_of(low) || high == low || owi_width(high) > owi_width(low)) {
+    return high;
+  }
+  if (owi_width(low) > owi_width(high)) {
+    return low;
+  }
+  return kind_of(high) == INTEGER ? OW_INT16 : OW_FLOAT32; // Two of one width: go wider.
+}
+
+void owi_promote(owi_call *call, owi_promotion *promotion, const ow_tensor *tensor) {
+  const int group = tensor->rank > 0;
+  promotion->dtype[group] =
+      promotion->seen[group] ? join(call, promotion->dtype[group], tensor->dtype) : tensor->dtype;
+  promotion->seen[group] = true;
+}
+
+ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
+  const ow_dtype minor = promotion->dtype[0];
+  const ow_dtype major = promotion->dtype[1];
+  if (!promotion->seen[0] && !promotion->seen[1]) {
+    OWI_REFUSE(call, "there are no tensors to take a dtype from");
+  }
+  if (!promotion->seen[0] || !promotion->seen[1]) {
+    return promotion->seen[0] ? minor : major;
+  }
+  if (kind_of(minor) <= kind_of(major) && major != OW_BOOL) {
+    return major;
+  }
+  if (kind_of(minor) == COMPLEX) {
+    return kind_of(major) == FLOATING ? complex_of(major) : minor;
+  }
+  return join(call, major, minor);
+}
+
+ow_dtype owi_scalar_dtype(ow_scalar scalar) {
+  switch (scalar.dtype) {
+  case OW_FLOAT64: return OW_FLOAT32;
+  case OW_COMPLEX128: return OW_COMPLEX64;
+  default: return scalar.dtype;
+  }
+}

@@ -1,0 +1,168 @@
+#include "plan/place.h"
+
+#include "plan/lookup.h"
+
+static inline owi_place *start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
+                                     owi_forms coordinate) {
+  owi_place *place = &walk->place;
+  place->tensor = tensor;
+  place->name = name;
+  place->coordinate = coordinate;
+  place->offset.value = 0;
+#pragma GCC unroll 32 // Otherwise it becomes a `rep stos`, which is slow to start.
+  for (int variable = 0; variable < OWI_MAX_VARIABLES; ++variable) {
+    place->offset.slopes[variable] = 0;
+  }
+  return place;
+}
+
+owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
+                           owi_forms coordinate) {
+  return start_place(walk, name, tensor, coordinate);
+}
+
+static OWI_COLD void out_of_range(owi_call *call, ow_ints shape, size_t dim, owi_form form) {
+  const owi_walk *walk = call->walk;
+  const owi_origin *origin = owi_origin_of(walk, form);
+  if (origin != NULL && origin->name != NULL) {
+    owi_fail(call, OW_ERROR_RANGE,
+             "index %d at %s%D is out of range for dimension %d of %s (valid: 0 to %d)", form.value,
+             origin->name, owi_items(&origin->position), (int64_t)dim, walk->place.name,
+             shape.at[dim] - 1);
+  }
+  owi_out_of_range(call, walk->place.name, shape, dim, form.value);
+}
+
+static inline void add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
+                                  owi_forms coordinate) {
+  owi_walk *walk = call->walk;
+  owi_sum *offset = &walk->place.offset;
+  if (coordinate.count != shape.count) {
+    owi_wrong_rank(call, walk->place.name, shape, coordinate.count);
+    return;
+  }
+  for (size_t d = 0; d < shape.count; ++d) {
+    const owi_form *form = &coordinate.at[d];
+    const uint64_t size = (uint64_t)shape.at[d];
+    if ((uint64_t)form->value >= size) {
+      out_of_range(call, shape, d, *form);
+      return;
+    }
+    offset->value += (uint64_t)form->value * (uint64_t)strides[d];
+
+    // A form of one axis is in range if both its ends are. It fits int64, so this sum is exact.
+    const int first = form->first;
+    if (form->count == 1 && walk->variables[first] < OWI_MAX_AXES) {
+      const int axis = walk->variables[first];
+      const uint64_t slope = (uint64_t)walk->slopes[first];
+      if ((uint64_t)form->value + slope * (uint64_t)(walk->extents[axis] - 1) < size) {
+        offset->slopes[axis] += slope * (uint64_t)strides[d];
+        continue;
+      }
+    }
+    if (form->count > 0) {
+      owi_confine(call, *form, owi_room(form->value, 0, shape.at[d] - 1));
+      owi_add_slopes(walk, offset, *form, strides[d]);
+    }
+  }
+}
+
+void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
+                        owi_forms coordinate) {
+  add_coordinate(call, shape, strides, coordinate);
+}
+
+const owi_place *owi_locate(owi_call *call, const char *name, const ow_tensor *tensor,
+                            owi_forms coordinate) {
+  const owi_place *place = start_place(call->walk, name, tensor, coordinate);
+  add_coordinate(call, owi_shape(tensor), tensor->strides, coordinate);
+  return place;
+}
+
+void owi_read(owi_call *call, const owi_place *place) {
+  owi_walk *walk = call->walk;
+  if (!owi_ok(call)) {
+    return;
+  }
+  owi_move *move = owi_current_move(walk);
+  move->from = owi_address(place);
+  move->from_dtype = place->tensor->dtype;
+  for (int axis = 0; axis < walk->rank; ++axis) {
+    move->axes[axis].from = owi_byte_stride(place, axis);
+  }
+  for (int k = 0; k < walk->lookup_count; ++k) {
+    walk->lookups->at[k].from = owi_byte_stride(place, OWI_MAX_AXES + k);
+  }
+}
+
+void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype) {
+  owi_move *move = owi_current_move(call->walk);
+  owi_convert(call, "the value", &value, dtype, &move->value);
+  move->from = NULL;
+  move->from_dtype = dtype;
+  for (int axis = 0; axis < call->walk->rank; ++axis) {
+    move->axes[axis].from = 0;
+  }
+}
+
+static inline bool aim(owi_call *call, owi_move *move, const owi_place *place) {
+  const owi_walk *walk = call->walk;
+  if (!owi_ok(call) || !owi_check_cast(call, place->tensor->dtype, move->from_dtype)) {
+    return false;
+  }
+  move->to = owi_address(place);
+  move->to_dtype = place->tensor->dtype;
+  move->rank = walk->rank;
+  for (int k = 0; k < walk->rank; ++k) {
+    owi_axis *axis = &move->axes[k];
+    axis->extent = walk->extents[k];
+    axis->to = owi_byte_stride(place, k);
+    if (axis->extent == 1) { // Its strides were never proven, and may be anything.
+      axis->to = axis->from = 0;
+    }
+  }
+  return !walk->again;
+}
+
+bool owi_aim(owi_call *call, owi_move *move, const owi_place *place) {
+  return aim(call, move, place);
+}
+
+bool owi_writes_once(const owi_move *move) {
+  for (int k = 0; k < move->rank; ++k) {
+    const uint64_t stride = owi_magnitude(move->axes[k].to);
+    uint64_t inner_span = 0;
+    for (int other = 0; other < move->rank; ++other) {
+      const uint64_t other_stride = owi_magnitude(move->axes[other].to);
+      if (other != k && other_stride <= stride) {
+        inner_span += other_stride * (uint64_t)(move->axes[other].extent - 1);
+      }
+    }
+    if (move->axes[k].extent > 1 && stride <= inner_span) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool changes_nothing(const owi_move *move) {
+  bool same = move->to == move->from;
+  for (int axis = 0; same && axis < move->rank; ++axis) {
+    same = move->axes[axis].to == move->axes[axis].from;
+  }
+  return same;
+}
+
+void owi_write_to(owi_call *call, const owi_place *place) {
+  owi_walk *walk = call->walk;
+  owi_move *move = owi_current_move(walk);
+  if (!aim(call, move, place) || changes_nothing(move)) {
+    return;
+  }
+  // The engine picks its own order, so writes that collide go into separate boxes.
+  for (int axis = 0; walk->order == OWI_IN_ORDER && !owi_writes_once(move); ++axis) {
+    owi_cut_axis(walk, axis, 1);
+    move->axes[axis] = (owi_axis){1, 0, 0};
+  }
+  ++walk->move_count;
+}

@@ -1,0 +1,54 @@
+// From coordinates to memory: each box of a statement becomes one move.
+#ifndef OPWEAVE_PLAN_PLACE_H
+#define OPWEAVE_PLAN_PLACE_H
+
+#include "common/access.h"
+#include "plan/form.h"
+
+// Proves `coordinate` inside `tensor`. The result is valid until the next place is located.
+const owi_place *owi_locate(owi_call *call, const char *name, const ow_tensor *tensor,
+                            owi_forms coordinate);
+
+// The same, once the tensor is reshaped to `shape`.
+const owi_place *owi_locate_reshaped(owi_call *call, const char *name, const ow_tensor *tensor,
+                                     ow_ints shape, owi_forms coordinate);
+
+// Sets the source of the box's move.
+void owi_read(owi_call *call, const owi_place *place);
+void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype);
+
+// Sets its destination, and queues it. For formulas with neither lookups nor `+=`.
+void owi_write_to(owi_call *call, const owi_place *place);
+
+// ---- For the other kinds of move
+
+static inline owi_move *owi_current_move(owi_walk *walk) {
+  return &walk->moves[walk->move_count];
+}
+
+// Starts the walk's place, at offset 0.
+owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
+                           owi_forms coordinate);
+
+// Proves `coordinate` inside `shape`, and adds it, by `strides`, to the walk's place.
+void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
+                        owi_forms coordinate);
+
+// The place's first element. The call must not have failed.
+static inline char *owi_address(const owi_place *place) {
+  const size_t bytes = (size_t)place->offset.value * owi_width(place->tensor->dtype);
+  return (char *)place->tensor->data + (ptrdiff_t)bytes;
+}
+
+// The bytes that the place moves by, per unit of a variable.
+static inline ptrdiff_t owi_byte_stride(const owi_place *place, int variable) {
+  return (ptrdiff_t)((size_t)place->offset.slopes[variable] * owi_width(place->tensor->dtype));
+}
+
+// Completes `move` with its extents and destination. False if the box is to move nothing.
+bool owi_aim(owi_call *call, owi_move *move, const owi_place *place);
+
+// Whether the strides of `move` prove that it writes no element twice.
+bool owi_writes_once(const owi_move *move);
+
+#endif

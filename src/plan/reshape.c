@@ -1,0 +1,64 @@
+// Subscripts of a reshaped tensor, whether or not strides can express the new shape.
+#include "common/views.h"
+#include "plan/lookup.h"
+#include "plan/place.h"
+#include <opweave/index.h>
+
+static void add_form(owi_walk *walk, owi_form form, int64_t stride) {
+  walk->place.offset.value += (uint64_t)form.value * (uint64_t)stride;
+  owi_add_slopes(walk, &walk->place.offset, form, stride);
+}
+
+// Row-major positions that were looked up follow no pattern: their offsets are listed one by one.
+static owi_form list_offsets(owi_call *call, const ow_tensor *tensor, owi_form position) {
+  const owi_table table = owi_tabulate(call, position);
+  for (size_t k = 0; k < table.count; ++k) {
+    int64_t coordinate[OW_MAX_RANK];
+    ow_index_to_coordinate(tensor, table.at[k], coordinate);
+    table.at[k] = ow_coordinate_to_index(tensor, coordinate);
+  }
+  return owi_look_up(call, table);
+}
+
+static void add_position(owi_call *call, const ow_tensor *tensor, owi_form position) {
+  if (owi_origin_of(call->walk, position) != NULL) {
+    add_form(call->walk, list_offsets(call, tensor, position), 1);
+    return;
+  }
+  for (int rank = tensor->rank; rank > 0;) {
+    const owi_stretch inner = owi_last_stretch(tensor, &rank);
+    add_form(call->walk, owi_form_mod(call, position, inner.size), inner.stride);
+    position = owi_form_div(call, position, inner.size);
+  }
+}
+
+const owi_place *owi_locate_reshaped(owi_call *call, const char *name, const ow_tensor *tensor,
+                                     ow_ints shape, owi_forms coordinate) {
+  if (owi_equal(shape, owi_shape(tensor))) {
+    return owi_locate(call, name, tensor, coordinate);
+  }
+  const owi_place *place = owi_start_place(call->walk, name, tensor, coordinate);
+  if (!owi_check_reshape(call, name, tensor, shape)) {
+    return place;
+  }
+
+  // A tensor that is one stretch takes any shape. Otherwise these strides only serve the range
+  // check.
+  int rank_left = tensor->rank;
+  const owi_stretch whole = owi_last_stretch(tensor, &rank_left);
+  int64_t strides[OW_MAX_RANK];
+  uint64_t stride = rank_left == 0 ? (uint64_t)whole.stride : 0;
+  for (size_t d = shape.count; d-- > 0; stride *= (uint64_t)shape.at[d]) {
+    strides[d] = (int64_t)stride;
+  }
+  owi_add_coordinate(call, shape, strides, coordinate);
+
+  if (rank_left > 0 && owi_ok(call)) {
+    owi_form position = owi_const(0);
+    for (size_t d = 0; d < shape.count; ++d) {
+      position = owi_form_add(call, owi_form_mul(call, position, shape.at[d]), coordinate.at[d]);
+    }
+    add_position(call, tensor, position);
+  }
+  return place;
+}

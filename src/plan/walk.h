@@ -1,0 +1,133 @@
+// The walk cuts a statement's loop into boxes on which its formula is affine.
+//
+// The formula runs once per box, on forms (form.h) in place of numbers. Wherever it would take a
+// different turn within the box, the box shrinks. A box keeps its first corner as it shrinks, so
+// whatever has been computed stays true, and the rest of the loop is left for later boxes.
+#ifndef OPWEAVE_PLAN_WALK_H
+#define OPWEAVE_PLAN_WALK_H
+
+#include "common/list.h"
+#include "engine/engine.h"
+
+// Running out of any of these makes boxes smaller, never wrong.
+#define OWI_MAX_CUTS (OWI_MAX_AXES + OWI_MAX_AXES / 2)
+#define OWI_MAX_TERMS (OWI_MAX_AXES * (OW_SIMD ? 12 : 3))
+
+// The variables of a form are the box's axes, then its lookups.
+#define OWI_MAX_VARIABLES (OWI_MAX_AXES + OWI_MAX_LOOKUPS)
+
+// An integer that varies over the box: its value at the first corner, plus terms, each a slope
+// times how far a variable is from its own value there. It fits int64 everywhere in the box.
+typedef struct owi_form {
+  int64_t value;
+  uint32_t reach; // It strays no further than this from `value`, unless this is OWI_FAR.
+  uint8_t first;  // Its terms, among the walk's.
+  uint8_t count;
+} owi_form;
+
+#define OWI_FAR UINT32_MAX
+
+// Borrowed and stored lists of forms, like ow_ints and owi_list.
+typedef struct owi_forms {
+  const owi_form *at;
+  size_t count;
+} owi_forms;
+
+typedef struct owi_form_list {
+  size_t count;
+  owi_form at[OW_MAX_RANK];
+} owi_form_list;
+
+// A form with a slope for every variable, in wrapping arithmetic.
+typedef struct owi_sum {
+  uint64_t value;
+  uint64_t slopes[OWI_MAX_VARIABLES];
+} owi_sum;
+
+// Where the elements that a subscript names lie in a tensor.
+typedef struct owi_place {
+  const ow_tensor *tensor;
+  const char *name;
+  owi_forms coordinate;
+  owi_sum offset; // In elements.
+} owi_place;
+
+typedef enum owi_cut_kind {
+  OWI_CUT_FREELY,    // The next box tries all that is left of the axis.
+  OWI_CUT_GRADUALLY, // It tries twice as much as this one, as trying means scanning indices.
+  OWI_CUT_SINGLY,    // It takes one position, as there is no room for another cut.
+  OWI_CUT_PERIODS    // The axis becomes two: whole periods, and the `count` positions of one.
+} owi_cut_kind;
+
+// The box takes `count` of an axis's `end` positions, from `start`.
+typedef struct owi_cut {
+  ptrdiff_t start;
+  ptrdiff_t count;
+  ptrdiff_t end;
+  uint8_t axis;
+  uint8_t kind;
+} owi_cut;
+
+typedef enum owi_order {
+  OWI_ANY_ORDER, // Each point of the loop writes another element.
+  OWI_IN_ORDER   // Points may collide, so boxes keep to row-major order.
+} owi_order;
+
+typedef struct owi_walk {
+  // The loop.
+  ow_ints shape;
+  owi_order order;
+  bool again;    // The same cuts are to be tried (again) before any of them advances.
+  bool cautious; // Trying both sides of a choice has failed. See choice.h.
+  // A loop with too many dimensions for a box counts through its leading ones.
+  size_t leading_rank;
+  ptrdiff_t leading_position;
+  ptrdiff_t leading_count;
+  int cut_count;
+  owi_cut cuts[OWI_MAX_CUTS];
+
+  // The box, and what the formula has computed on it.
+  int rank;
+  ptrdiff_t extents[OWI_MAX_AXES];
+  owi_form_list coordinate;
+  int term_count;
+  uint8_t variables[OWI_MAX_TERMS];
+  int64_t slopes[OWI_MAX_TERMS];
+  struct owi_lookups *lookups; // NULL unless the op has any.
+  int lookup_count;
+  unsigned scanned; // One bit for each lookup whose range in this box is known.
+  owi_place place;
+
+  // The moves that have not run yet. The one after them is being built; if `finish` is set, it is
+  // complete, and that function runs it.
+  size_t move_count;
+  owi_move moves[OWI_MAX_MOVES];
+  void (*finish)(owi_call *call);
+} owi_walk;
+
+// Starts a loop over the coordinates of `shape`, which must outlive it.
+void owi_begin_loop(owi_call *call, ow_ints shape, owi_order order);
+
+// Goes on to the next box, if there is one and the call has not failed.
+bool owi_next_box(owi_call *call);
+
+// The loop's coordinate in the box.
+static inline owi_forms owi_coordinate(const owi_call *call) {
+  return (owi_forms){call->walk->coordinate.at, call->walk->coordinate.count};
+}
+
+// Shrinks the box to at most `count` positions along `axis`.
+void owi_cut_axis(owi_walk *walk, int axis, ptrdiff_t count);
+
+// Turns `axis`, which holds at least two periods, into two axes, if there is room. That outdates
+// every form, so the box is abandoned.
+bool owi_split_axis(owi_walk *walk, int axis, ptrdiff_t period);
+
+// Has the formula run on the box once more. The present run goes on with just the first corner,
+// and moves nothing.
+void owi_abandon_box(owi_walk *walk);
+
+// Runs the moves that are waiting.
+void owi_flush(owi_call *call);
+
+#endif
