@@ -8,6 +8,7 @@ from .diagnostics import Diagnostics
 from .executorch_stubs import render_executorch
 from .library import Library
 from .loader.names import report_taken_symbols
+from .op_tests import render_op_tests
 from .python_stubs import render_python
 from .render import Files
 
@@ -26,6 +27,7 @@ def generate(path: Path, name: str) -> Files:
     library, ops = compile_library(path, name)
     files = compiler.render_ops(library, ops)
     files |= render_cmake(library)
+    files |= render_op_tests(library)
     files |= render_python(library)
     files |= render_executorch(library)
     if library.shipped:
