@@ -51,7 +51,8 @@ def _sections(path: Path, diagnostics: Diagnostics) -> dict[str, Node]:
     document = parse(path, diagnostics)
     pairs = nodes.as_pairs(document, "the file", "a mapping with the keys `version` and `ops`")
     pairs = [pair for pair in pairs if not pair.key.startswith(FREE_KEY_PREFIX)]
-    fields = nodes.as_fields(pairs, FILE_KEYS, "the file", diagnostics)
+    note = f", and a key for anchors starts with `{FREE_KEY_PREFIX}`"
+    fields = nodes.as_fields(pairs, FILE_KEYS, "the file", diagnostics, note)
     if "version" in fields.values:
         with diagnostics.recovering():
             _check_version(fields.values["version"])

@@ -16,6 +16,9 @@ from .nodes import Node, Pair, Unreadable, quoted
 UNREADABLE_TAG = "!unreadable"
 """Put in the place of a value that YAML could not parse, so that the rest can be."""
 
+TOO_DEEP = f"nesting is over the limit of {limits.NESTING} levels"
+
+_NULL_TAG = "tag:yaml.org,2002:null"
 _STANDARD_TAGS = {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "seq", "map", "merge")
@@ -87,7 +90,7 @@ class Composer:
                 blank_lines = len(event.value) - len(event.value.lstrip("\n"))
                 where = Location(where.file, where.line + 1 + blank_lines)
             nodes.check_length(event.value, where)
-            return nodes.Scalar(where, event.value, plain=not event.style)
+            return nodes.Scalar(where, event.value, plain=not event.style or event.tag == _NULL_TAG)
         children = []
         while isinstance(child := next(self._events), yaml.NodeEvent):
             children.append(self._node(child, depth + 1))
@@ -126,7 +129,7 @@ class Composer:
         self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > limits.NESTING:
-            raise Mistake(where, f"nesting is over the limit of {limits.NESTING} levels")
+            raise Mistake(where, TOO_DEEP)
         if self._values > limits.VALUES or self._characters > limits.CHARACTERS:
             raise Mistake(
                 where,

@@ -37,9 +37,7 @@ def read_lines(path: Path, diagnostics: Diagnostics) -> list[str]:
     start = Location(str(path), 1)
     if len(data) > limits.FILE_BYTES:
         raise Mistake(start, f"the file is over the limit of {limits.FILE_BYTES >> 20} MiB")
-    text = _decode(data, start.file, diagnostics)
-    if "\0" in text:
-        raise Mistake(start, "this is not a text file: it has NUL characters")
+    text = _decode(data, start, diagnostics)
     return [
         _clean(line, Location(start.file, number), diagnostics)
         for number, line in enumerate(_split_lines(text), 1)
@@ -56,18 +54,21 @@ def _encoding(data: bytes) -> str:
     return next(marked, None) or next(unmarked, "UTF-8")
 
 
-def _decode(data: bytes, file: str, diagnostics: Diagnostics) -> str:
+def _decode(data: bytes, start: Location, diagnostics: Diagnostics) -> str:
     encoding = _encoding(data)
+    text = data.decode(encoding, errors="replace")
+    if "\0" in text:
+        raise Mistake(start, "this is not a text file: it has NUL characters")
     try:
-        return data.decode(encoding)
+        data.decode(encoding)
     except UnicodeDecodeError as error:
         # Which code page was meant cannot be known, and a wrong guess would garble the docs.
         line = len(_split_lines(data[: error.start].decode(encoding)))
         diagnostics.report(
-            Location(file, line),
+            Location(start.file, line),
             f"byte 0x{data[error.start]:02X} is not valid {encoding}; save the file as UTF-8",
         )
-        return data.decode(encoding, errors="replace")
+    return text
 
 
 def _clean(line: str, where: Location, diagnostics: Diagnostics) -> str:

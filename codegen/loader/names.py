@@ -23,7 +23,7 @@ RUNTIME_NAMES = _words(
     delinearize dense_tensor dtype dtype_name dtype_set dtype_size find_op find_op_in float_scalar
     floats index_to_coordinate int_scalar ints isa isa_name kind leading_dims linearize_broadcast
     memory_format numel op op_registry outputs parallel_for parameter registry resizable_tensor
-    scalar shapes status step task tensor tensors trace trailing_dims value
+    scalar shapes status step task tensor tensors trace trailing_dims use_openmp value
     """
 )
 """What follows `ow_` in the hand-written public headers."""

@@ -138,7 +138,7 @@ class Fields:
 
 
 def as_fields(
-    pairs: list[Pair], keys: Collection[str], owner: str, diagnostics: Diagnostics
+    pairs: list[Pair], keys: Collection[str], owner: str, diagnostics: Diagnostics, note: str = ""
 ) -> Fields:
     """Reports unknown keys, and reads a misspelt one as what it resembles."""
     fields = Fields({pair.key: pair.value for pair in pairs if pair.key in keys}, [])
@@ -146,7 +146,7 @@ def as_fields(
         if pair.key in keys:
             continue
         hint = suggestion(pair.key.lower(), keys)
-        listing = f"; its keys are {', '.join(keys)}"
+        listing = f"; its keys are {', '.join(keys)}{note}"
         diagnostics.report(
             pair.where, f"unknown key {quoted(pair.key)} in {owner}{hint or listing}"
         )

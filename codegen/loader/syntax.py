@@ -9,7 +9,7 @@ import yaml
 
 from ..diagnostics import Diagnostics, Location, Mistake
 from . import limits
-from .composer import UNREADABLE_TAG, Composer
+from .composer import TOO_DEEP, UNREADABLE_TAG, Composer
 from .decoding import read_lines
 from .nodes import Node
 
@@ -84,6 +84,8 @@ def _compose(
         document = composer.document()
     except yaml.MarkedYAMLError as error:
         noticed = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+        if "nesting depth" in (error.problem or ""):  # libyaml reads ahead, to a limit of its own.
+            raise Mistake(Location(file, noticed + 1), TOO_DEEP) from None
         line = noticed
         # An open bracket or quote, or a key without a colon, is noticed only on a later line.
         if error.context_mark and "block" not in (error.context or ""):

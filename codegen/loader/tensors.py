@@ -1,7 +1,9 @@
 """The tensors of examples: a number, nested lists, or `{data, shape, dtype}`."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from ..diagnostics import Diagnostics, Location, Mistake
 from ..dtypes import Category, Dtype, find_dtype
@@ -12,6 +14,14 @@ from .literals import INT64, as_int, as_number
 from .nodes import Node
 
 TENSOR_KEYS = ("data", "shape", "dtype")
+
+_PYTHON_TYPES: dict[Category, Callable[[Any], Number]] = {
+    Category.BOOL: bool,
+    Category.UNSIGNED: int,
+    Category.SIGNED: int,
+    Category.FLOATING: float,
+    Category.COMPLEX: complex,
+}
 
 
 @dataclass(frozen=True)
@@ -30,16 +40,24 @@ class WrittenTensor:
         return bool(self.values) and all(isinstance(value, bool) for value in self.values or ())
 
     def fits(self, dtype: Dtype) -> bool:
-        return all(_fits(value, dtype) for value in self.values or ())
+        return self._misfit(dtype) is None
 
     def literal(self, dtype: Dtype) -> TensorLiteral:
-        if self.values is None:
-            counted = (_counted(n, dtype) for n in range(math.prod(self.shape)))
-            return TensorLiteral(dtype, self.shape, tuple(counted))
-        for value in self.values:
-            if not _fits(value, dtype):
-                raise Mistake(self.where, f"{self.what} is {dtype.name}, which cannot hold {value}")
-        return TensorLiteral(dtype, self.shape, tuple(_convert(v, dtype) for v in self.values))
+        if (value := self._misfit(dtype)) is not None:
+            raise Mistake(self.where, f"{self.what} is {dtype.name}, which cannot hold {value}")
+        values = _count(math.prod(self.shape), dtype) if self.values is None else self.values
+        return TensorLiteral(dtype, self.shape, tuple(map(_PYTHON_TYPES[dtype.category], values)))
+
+    def _misfit(self, dtype: Dtype) -> Number | None:
+        """The first value that `dtype` cannot hold. Floating dtypes round, so hold any real."""
+        integers = _integer_range(dtype)
+        for value in self.values or ():
+            if isinstance(value, complex):
+                if dtype.category is not Category.COMPLEX:
+                    return value
+            elif integers and not (float(value).is_integer() and int(value) in integers):
+                return value
+        return None
 
 
 def read_tensor(node: Node, what: str, diagnostics: Diagnostics) -> WrittenTensor:
@@ -107,24 +125,8 @@ def _integer_range(dtype: Dtype) -> range | None:
     }.get(dtype.category)
 
 
-def _fits(value: Number, dtype: Dtype) -> bool:
-    """Floating dtypes round, so they hold any real number."""
-    if isinstance(value, complex):
-        return dtype.category is Category.COMPLEX
-    integers = _integer_range(dtype)
-    return integers is None or (float(value).is_integer() and int(value) in integers)
-
-
-def _convert(value: Number, dtype: Dtype) -> Number:
-    if isinstance(value, complex) or dtype.category is Category.COMPLEX:
-        return complex(value)
-    if dtype.category is Category.FLOATING:
-        return float(value)
-    return bool(value) if dtype.category is Category.BOOL else int(value)
-
-
-def _counted(position: int, dtype: Dtype) -> Number:
+def _count(length: int, dtype: Dtype) -> Iterable[int]:
     """Counting wraps around in a narrow integer dtype."""
-    if (integers := _integer_range(dtype)) is not None:
-        position = (position - integers.start) % (integers.stop - integers.start) + integers.start
-    return _convert(position, dtype)
+    integers = _integer_range(dtype) or INT64
+    low, span = integers.start, integers.stop - integers.start
+    return ((position - low) % span + low for position in range(length))
