@@ -1,0 +1,1 @@
+opweave_add_pytest(generator tests/codegen)
