@@ -13,6 +13,9 @@ UNUSABLE_CHARACTER = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 
+# Text pasted from a web page has no-break spaces: in the indentation, or after a dash or a key.
+_ODD_SPACE = re.compile(r"[ -]*(?:\w+:)?([^\S \t])")
+
 # The mark of UTF-32 LE starts with that of UTF-16 LE, so it comes first.
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "UTF-32LE",
@@ -76,12 +79,14 @@ def _clean(line: str, where: Location, diagnostics: Diagnostics) -> str:
     if unusable := UNUSABLE_CHARACTER.search(line):
         diagnostics.report(where, unusable_character_message(unusable[0]))
         line = UNUSABLE_CHARACTER.sub("", line)
-    content = line.lstrip()
-    indent = line[: len(line) - len(content)]
-    if odd := indent.strip(" \t"):
-        diagnostics.report(where, f"this line is indented with U+{ord(odd[0]):04X}; use spaces")
+    if odd := _ODD_SPACE.match(line):
+        diagnostics.report(where, f"YAML does not take U+{ord(odd[1]):04X} for a space; retype it")
+        line = re.sub(r"\s", " ", line)
+    if line.startswith("```"):
+        diagnostics.report(where, "remove this Markdown code fence")
+        return ""
     # YAML allows a tab before a comment, but its parsers do not.
-    return " " * len(indent) + content if odd or content.startswith("#") else line
+    return line.expandtabs() if line.lstrip().startswith("#") else line
 
 
 def unusable_character_message(character: str) -> str:

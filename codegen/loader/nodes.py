@@ -6,6 +6,7 @@ same as any other word where a name or a message is expected.
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -134,13 +135,13 @@ class Fields:
 
     values: dict[str, Node]
     strays: list[Pair]
-    """Unknown keys that resemble no known one. What seems to be missing may be among them."""
+    """Unknown keys that are no mere slip. What seems to be missing may be among them."""
 
 
 def as_fields(
     pairs: list[Pair], keys: Collection[str], owner: str, diagnostics: Diagnostics, note: str = ""
 ) -> Fields:
-    """Reports unknown keys, and reads a misspelt one as what it resembles."""
+    """Reports unknown keys, and reads one that is only a slip as the key that was meant."""
     fields = Fields({pair.key: pair.value for pair in pairs if pair.key in keys}, [])
     for pair in pairs:
         if pair.key in keys:
@@ -150,11 +151,11 @@ def as_fields(
         diagnostics.report(
             pair.where, f"unknown key {quoted(pair.key)} in {owner}{hint or listing}"
         )
-        meant = next((key for key in keys if f"`{key}`" in hint), None)
-        if meant is None or meant in fields.values:
-            fields.strays.append(pair)
+        lacking = [key for key in keys if key not in fields.values]
+        if meant := difflib.get_close_matches(pair.key.lower(), lacking, n=1, cutoff=0.75):
+            fields.values[meant[0]] = pair.value
         else:
-            fields.values[meant] = pair.value
+            fields.strays.append(pair)
     return fields
 
 

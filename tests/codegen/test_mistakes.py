@@ -56,7 +56,8 @@ IN_AN_OP = [
     "doc: a\x1b  b  #! U+001B cannot be used",
     "doc: a\u2028b  #! U+2028 cannot be used",
     "doc: a\u202eb  #! U+202E cannot be used",
-    "let:\n\u00a0\u00a0a: 1  #! indented with U+00A0",
+    "let:\n\u00a0\u00a0a: 1  #! does not take U+00A0 for a space",
+    "doc:\u00a0a  #! does not take U+00A0 for a space",
     # YAML's own syntax.
     "shape: [self.shape[0], 1]  #! need quotes around the whole expression",
     "shape: [1] + self.shape  #! need quotes around the whole expression",
@@ -95,6 +96,7 @@ IN_A_FILE = [
     "#! the file is empty",
     "- a  #! the file must be a mapping",
     "ops: []  #! the file needs `version: 1`",
+    "```yaml  #! code fence\nversion: 1\nops: []\n```  #! code fence",
     "version: 1  #! the file needs `ops`",
     "version: 2  #! version 2 is newer than this opweave, which reads version 1\nops: []",
     "version: 1.1  #! is newer\nops: []",
@@ -155,7 +157,7 @@ IN_A_FILE = [
     file(
         bare(
             ["like: [a, identity]", "let: {axis: 1}"],
-            mark="#! `a` needs `axes`, as an argument or in `let`; did you mean `axis`?",
+            mark="#! needs `axes`, as an argument or in `let`; did you mean `axis`?",
         ),
         head="patterns:\n  a: {needs: [self, axes]}",
     ),
