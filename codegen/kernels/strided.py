@@ -1,0 +1,56 @@
+"""The strided engine's kernels: one template each, over a small set of vector operations."""
+
+from dataclasses import dataclass
+
+from ..dtypes import DTYPES
+from ..render import Files, render
+
+
+@dataclass(frozen=True)
+class _Isa:
+    name: str
+    condition: str
+    """When the preprocessor keeps its kernels."""
+
+
+_ISAS = (
+    _Isa("avx2", "OW_SIMD && defined(__x86_64__)"),
+    _Isa("neon", "OW_SIMD && defined(__aarch64__)"),
+)
+_LANE = 16
+_WIDTHS = (1, 2, 4, 8, 16)
+_MAX_WINDOWS = 8
+
+
+def _shuffle_shapes() -> list[tuple[int, int]]:
+    """The (loads, stores) that get a kernel, smallest first. Others round up to one of these."""
+    small = [(loads, stores) for loads in range(1, 5) for stores in range(1, 5)]
+    square = [(n, n) for n in range(5, _MAX_WINDOWS + 1)]
+    lopsided = [shape for n in (6, 8) for few in (1, 2) for shape in ((n, few), (few, n))]
+    return sorted(small + square + lopsided, key=lambda shape: (shape[0] * shape[1], shape))
+
+
+def render_strided() -> Files:
+    """Renders `kernels/strided/`."""
+    values = {
+        "isas": _ISAS,
+        "widths": _WIDTHS,
+        "tile_widths": [width for width in _WIDTHS if width < _LANE],
+        "max_windows": _MAX_WINDOWS,
+        "shuffles": _shuffle_shapes(),
+        "reversals": [[byte ^ (_LANE - width) for byte in range(_LANE)] for width in _WIDTHS],
+        "dtype_masks": {
+            width: hex(sum(1 << dtype.number for dtype in DTYPES.values() if dtype.width == width))
+            for width in _WIDTHS
+        },
+    }
+    folder = "kernels/strided"
+    files = {
+        f"{folder}/{name}": render(f"{folder}/{name}.j2", **values)
+        for name in ["kernels.h", "portable.c", *(f"vector_{isa.name}.h" for isa in _ISAS)]
+    }
+    for isa in _ISAS:
+        for family in ("rows", "tiles", "shuffles"):
+            text = render(f"{folder}/{family}.c.j2", isa=isa, **values)
+            files[f"{folder}/{family}_{isa.name}.c"] = text
+    return files

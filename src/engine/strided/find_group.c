@@ -1,0 +1,144 @@
+// Finds neighbours in a batch that interleave in memory, and proves that they may take turns.
+#include "engine/strided/run.h"
+
+#if OW_SIMD
+
+// Pieces that repeat at a larger stride than this share too few cache lines to gain anything.
+#define LARGEST_STRIDE 16384
+
+// A smaller move stays in the nearest cache anyway.
+#define SMALLEST_SPAN 2048
+
+// A range of bytes, relative to the first move of the batch.
+typedef struct span {
+  ptrdiff_t low;
+  ptrdiff_t high;
+} span;
+
+// What the axes of `move` from `depth` inwards cover on one side.
+static span inner_span(const owi_move *move, const owi_move *first, int depth, owi_side side) {
+  const ptrdiff_t start = side == OWI_TO ? owi_distance(first->to, move->to)
+                                         : owi_distance(owi_source(first), owi_source(move));
+  span covered = {start, start + (ptrdiff_t)owi_width(move->to_dtype)};
+  for (int d = depth; d < move->rank; d++) {
+    const ptrdiff_t reach = (move->axes[d].extent - 1) * owi_stride(&move->axes[d], side);
+    *(reach < 0 ? &covered.low : &covered.high) += reach;
+  }
+  return covered;
+}
+
+// Casts and transpositions need buffers or tables of their own.
+static bool can_join(const owi_move *move, const owi_move *first, int depth, owi_side side) {
+  if (move->to_dtype != move->from_dtype || move->rank < depth) {
+    return false;
+  }
+  for (int d = 0; d < depth; d++) {
+    if (move->axes[d].extent != first->axes[d].extent ||
+        owi_stride(&move->axes[d], side) != owi_stride(&first->axes[d], side)) {
+      return false;
+    }
+  }
+  return move->rank == depth ||
+         owi_abs(move->axes[move->rank - 1].from) <= (ptrdiff_t)owi_width(move->to_dtype);
+}
+
+static bool output_is_apart(const owi_move *moves, size_t index) {
+  const span own = inner_span(&moves[index], moves, 0, OWI_TO);
+  for (size_t other = 0; other < index; other++) {
+    const span theirs = inner_span(&moves[other], moves, 0, OWI_TO);
+    if (own.low < theirs.high && theirs.low < own.high) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Whether the points of the outer `depth` axes, each `bytes` wide, keep clear of one another.
+static bool points_are_apart(const owi_move *move, int depth, ptrdiff_t bytes, owi_side side) {
+  for (int d = depth - 1; d >= 0; d--) {
+    const ptrdiff_t stride = owi_abs(owi_stride(&move->axes[d], side));
+    if (stride < bytes) {
+      return false;
+    }
+    bytes += (move->axes[d].extent - 1) * stride;
+  }
+  return true;
+}
+
+// How many of `moves` interleave on `side` within each point of their outer `depth` axes. Taking
+// turns by points is then harmless: different points, or different moves, write different bytes.
+static size_t count_interleaved(const owi_move *moves, size_t count, int depth, owi_side side) {
+  span all = {0, 0};
+  for (size_t m = 0; m < count; m++) {
+    if (!can_join(&moves[m], moves, depth, side)) {
+      return m;
+    }
+    const span own = inner_span(&moves[m], moves, depth, side);
+    all = (span){owi_least(all.low, own.low), owi_greatest(all.high, own.high)};
+    if (!points_are_apart(moves, depth, all.high - all.low, side) ||
+        (side == OWI_FROM && !output_is_apart(moves, m))) {
+      return m;
+    }
+  }
+  return count;
+}
+
+static bool merges_in_all(const owi_group *group, int axis) {
+  for (const owi_move *move = group->moves; move < group->moves + group->count; move++) {
+    if (!owi_continues(&move->axes[axis], &move->axes[axis + 1])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Merges the shared axes alike in all moves, and the others in each on its own.
+static void merge_group(owi_group *group) {
+  owi_move *const end = group->moves + group->count;
+  for (int d = group->depth - 2; d >= 0; d--) {
+    if (merges_in_all(group, d)) {
+      for (owi_move *move = group->moves; move < end; move++) {
+        move->axes[d + 1].extent *= move->axes[d].extent;
+        owi_sink_axis(move->axes, d, --move->rank);
+      }
+      group->depth--;
+    }
+  }
+  for (owi_move *move = group->moves; move < end; move++) {
+    move->rank =
+        group->depth + owi_merge_axes(move->axes + group->depth, move->rank - group->depth);
+  }
+}
+
+// The most moves that share the first axis of a small enough stride, at the depth they all share.
+static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
+  owi_group group = {moves, 0, 1};
+  while (group.depth < moves->rank &&
+         owi_abs(owi_stride(&moves->axes[group.depth - 1], side)) > LARGEST_STRIDE) {
+    group.depth++;
+  }
+  const ptrdiff_t stride = owi_abs(owi_stride(&moves->axes[group.depth - 1], side));
+  if (stride <= LARGEST_STRIDE &&
+      stride * owi_count_points(moves->axes, group.depth) >= SMALLEST_SPAN) {
+    group.count = count_interleaved(moves, count, group.depth, side);
+  }
+  while (group.count > 1 &&
+         count_interleaved(moves, group.count, group.depth + 1, side) == group.count) {
+    group.depth++;
+  }
+  return group;
+}
+
+owi_group owi_find_group(owi_move *moves, size_t count) {
+  owi_group group = {moves, 0, 0};
+  for (owi_side side = OWI_TO; side <= OWI_FROM && moves->rank > 0 && group.count < 2; side++) {
+    group = group_on(moves, count, side);
+  }
+  if (group.count < 2) {
+    group = (owi_group){moves, 1, 0};
+  }
+  merge_group(&group);
+  return group;
+}
+
+#endif

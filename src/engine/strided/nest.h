@@ -1,0 +1,100 @@
+// Loop nests, and the rewrites that make them smaller without changing what they move.
+#ifndef OPWEAVE_ENGINE_STRIDED_NEST_H
+#define OPWEAVE_ENGINE_STRIDED_NEST_H
+
+#include "common/dtype.h"
+#include "engine/engine.h"
+
+// Some loops of a move, outermost first, around elements of `width` bytes. It borrows its axes.
+typedef struct owi_nest {
+  owi_axis *axes;
+  int rank;
+  ptrdiff_t width;
+} owi_nest;
+
+typedef enum owi_side { OWI_TO, OWI_FROM } owi_side;
+
+static inline ptrdiff_t owi_abs(ptrdiff_t value) {
+  return value < 0 ? -value : value;
+}
+
+static inline ptrdiff_t owi_least(ptrdiff_t a, ptrdiff_t b) {
+  return a < b ? a : b;
+}
+
+static inline ptrdiff_t owi_greatest(ptrdiff_t a, ptrdiff_t b) {
+  return a > b ? a : b;
+}
+
+static inline ptrdiff_t owi_divide_up(ptrdiff_t a, ptrdiff_t b) {
+  return (a + b - 1) / b;
+}
+
+// The size of the fewest equal blocks, none above `most`, that cover `extent` if the last steps
+// back.
+static inline ptrdiff_t owi_even_block(ptrdiff_t extent, ptrdiff_t most) {
+  return owi_divide_up(extent, owi_divide_up(extent, most));
+}
+
+static inline ptrdiff_t owi_stride(const owi_axis *axis, owi_side side) {
+  return side == OWI_TO ? axis->to : axis->from;
+}
+
+static inline const char *owi_source(const owi_move *move) {
+  return move->from != NULL ? move->from : (const char *)move->value.bytes;
+}
+
+// The distance between addresses that may lie in different objects.
+static inline ptrdiff_t owi_distance(const char *start, const char *end) {
+  return (ptrdiff_t)((uintptr_t)end - (uintptr_t)start);
+}
+
+// The loops of `move` from axis `first` inwards.
+static inline owi_nest owi_nest_of(owi_move *move, int first) {
+  return (owi_nest){move->axes + first, move->rank - first, (ptrdiff_t)owi_width(move->to_dtype)};
+}
+
+// The axis `depth` places from the innermost, or one of extent 1 if there is none.
+static inline owi_axis owi_inner_axis(const owi_nest *nest, int depth) {
+  return depth < nest->rank ? nest->axes[nest->rank - 1 - depth] : (owi_axis){1, 0, 0};
+}
+
+static inline ptrdiff_t owi_count_points(const owi_axis *axes, int rank) {
+  ptrdiff_t points = 1;
+  for (int d = 0; d < rank; d++) {
+    points *= axes[d].extent;
+  }
+  return points;
+}
+
+// Whether two loops, one just inside the other, amount to one.
+static inline bool owi_continues(const owi_axis *outer, const owi_axis *inner) {
+  return (size_t)outer->to == (size_t)inner->to * (size_t)inner->extent &&
+         (size_t)outer->from == (size_t)inner->from * (size_t)inner->extent;
+}
+
+// Turns an innermost axis that is contiguous on both sides into a wider element.
+static inline void owi_fold_run(owi_nest *nest) {
+  const owi_axis last = owi_inner_axis(nest, 0);
+  if (last.to == nest->width && last.from == nest->width) {
+    nest->width *= last.extent;
+    nest->rank--;
+  }
+}
+
+// Drops unit axes, and orders the rest so that the output is written from its lowest address up.
+void owi_order_axes(owi_move *move);
+
+// Joins neighbouring axes that amount to one, and returns how many are left.
+int owi_merge_axes(owi_axis *axes, int rank);
+
+// Moves an axis inwards, to position `place`.
+void owi_sink_axis(owi_axis *axes, int axis, int place);
+
+// The axis along which the source is densest, but for broadcasts; -1 if there is none.
+int owi_densest_source_axis(const owi_nest *nest);
+
+// Lists the offset of each point of `axes` on one side, in order, and returns their number.
+ptrdiff_t owi_list_offsets(ptrdiff_t *offsets, const owi_axis *axes, int rank, owi_side side);
+
+#endif

@@ -1,0 +1,58 @@
+// A plan is a kernel, the block that it runs, and the loops left around it.
+#ifndef OPWEAVE_ENGINE_STRIDED_PLAN_H
+#define OPWEAVE_ENGINE_STRIDED_PLAN_H
+
+#include "engine/strided/nest.h"
+#include "kernels/strided/kernels.h"
+
+#ifdef OWI_STRIDED_ISA
+#define OWI_VECTORS 1
+#else
+#define OWI_VECTORS 0
+#endif
+
+typedef struct owi_plan {
+  const char *name;
+  owi_kernel *kernel;
+  owi_block block;
+  owi_nest nest;  // All the loops, in the order in which they run.
+  int outer_rank; // How many of them are outside the kernel.
+} owi_plan;
+
+// How the moves of one job, or of one thread's part of it, are to be run.
+typedef struct owi_pass {
+  const ow_context *traced; // Is told of each plan; NULL if nobody listens.
+  size_t parts;             // Above 1, plans are only announced: threads will make their own.
+  ow_isa isa;
+  bool streams; // The output is too large for the caches.
+} owi_pass;
+
+static inline bool owi_has_vectors(const owi_pass *pass) {
+  return OWI_VECTORS && pass->isa != OW_ISA_PORTABLE;
+}
+
+// Hands the innermost `depth` axes of the plan's nest, at most three, to `kernel`.
+static inline void owi_use_kernel(owi_plan *plan, const char *name, owi_kernel *kernel, int depth) {
+  const owi_nest *nest = &plan->nest;
+  plan->name = name;
+  plan->kernel = kernel;
+  plan->block.width = nest->width;
+  plan->block.columns = owi_inner_axis(nest, 0);
+  plan->block.rows = owi_inner_axis(nest, 1);
+  plan->block.planes = depth > 2 ? owi_inner_axis(nest, 2) : (owi_axis){1, 0, 0};
+  plan->outer_rank = nest->rank > depth ? nest->rank - depth : 0;
+}
+
+// Room for what some kernels need worked out in advance.
+typedef union owi_tables owi_tables;
+
+// Plans `plan->nest`, whose axes are ordered and merged. `tables` outlives the plan; if it is NULL,
+// only kernels that need none are considered.
+void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables);
+
+// Tells the trace of a plan, if there is one, and returns whether to run it.
+bool owi_announce(const owi_pass *pass, const owi_plan *plan);
+
+void owi_run_plan(const owi_plan *plan, char *to, const char *from);
+
+#endif

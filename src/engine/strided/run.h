@@ -1,0 +1,30 @@
+// The ways to run moves whose axes are ordered. Each plans, announces and runs on this thread.
+#ifndef OPWEAVE_ENGINE_STRIDED_RUN_H
+#define OPWEAVE_ENGINE_STRIDED_RUN_H
+
+#include "engine/strided/plan.h"
+
+// One move, or several that interleave in memory and have their outer `depth` axes in common.
+typedef struct owi_group {
+  owi_move *moves;
+  size_t count;
+  int depth;
+} owi_group;
+
+// Takes as many of `moves` as gain from running together, and give the same result if they do.
+// Merges their axes.
+owi_group owi_find_group(owi_move *moves, size_t count);
+
+void owi_run_group(const owi_pass *pass, const owi_group *group);
+
+// A move between dtypes.
+void owi_run_cast(const owi_pass *pass, owi_move *move);
+
+// A move through a buffer, which is filled by a plan and emptied by a cast or by streaming stores.
+void owi_run_staged(const owi_pass *pass, owi_move *move);
+
+// Makes `plan` cast the rows of its nest, if they are contiguous on both sides and long enough.
+struct owi_cast;
+bool owi_plan_cast_rows(owi_plan *plan, const struct owi_cast *cast, ptrdiff_t from_width);
+
+#endif

@@ -1,0 +1,115 @@
+// Moves through a buffer, a block at a time. The block is gathered by an ordinary plan, so casts
+// and streaming stores, which need long rows, combine with every other kernel.
+#include "engine/cast.h"
+#include "engine/strided/run.h"
+#include "engine/strided/tables.h"
+
+#if OW_SIMD
+
+#define BUFFER_BYTES 8192
+
+// Sizes a block of at most `room` elements: a cache line of the source, then rows of the output.
+static void size_block(ptrdiff_t *block, const owi_nest *nest, ptrdiff_t room) {
+  const int densest = owi_densest_source_axis(nest);
+  for (int d = 0; d < nest->rank; d++) {
+    block[d] = 1;
+  }
+  if (densest >= 0) {
+    const ptrdiff_t line = owi_divide_up(OWI_LINE, owi_abs(nest->axes[densest].from));
+    block[densest] = owi_least(nest->axes[densest].extent, line);
+    room /= block[densest];
+  }
+  for (int d = nest->rank - 1; d >= 0 && room > 1; d--) {
+    room *= block[d];
+    block[d] = owi_even_block(nest->axes[d].extent, room);
+    if (block[d] < nest->axes[d].extent) {
+      block[d] = owi_least((block[d] + 15) / 16 * 16, room); // Whole tiles and vectors.
+    }
+    block[d] = owi_least(block[d], nest->axes[d].extent);
+    room /= block[d];
+  }
+}
+
+// The loops between a dense block, with elements of `width` bytes, and one side of `move`.
+static owi_nest block_nest(owi_axis *axes, const owi_move *move, const ptrdiff_t *block,
+                           ptrdiff_t width, owi_side side) {
+  ptrdiff_t dense = width;
+  int rank = 0;
+  for (int d = 0; d < move->rank; d++) {
+    dense *= block[d];
+  }
+  for (int d = 0; d < move->rank; d++) {
+    dense /= block[d];
+    if (block[d] > 1) {
+      axes[rank++] = side == OWI_TO ? (owi_axis){block[d], move->axes[d].to, dense}
+                                    : (owi_axis){block[d], dense, move->axes[d].from};
+    }
+  }
+  return (owi_nest){axes, owi_merge_axes(axes, rank), width};
+}
+
+// Goes to the next block. The last along an axis steps back, so that all have the same shape.
+static bool advance(ptrdiff_t *at, const owi_move *move, const ptrdiff_t *block, char **to,
+                    const char **from) {
+  for (int d = move->rank - 1; d >= 0; d--) {
+    const ptrdiff_t last = move->axes[d].extent - block[d];
+    const ptrdiff_t next = at[d] < last ? owi_least(at[d] + block[d], last) : 0;
+    *to += (next - at[d]) * move->axes[d].to;
+    *from += (next - at[d]) * move->axes[d].from;
+    at[d] = next;
+    if (next != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void owi_run_staged(const owi_pass *pass, owi_move *move) {
+  const ptrdiff_t to_width = (ptrdiff_t)owi_width(move->to_dtype);
+  const ptrdiff_t from_width = (ptrdiff_t)owi_width(move->from_dtype);
+  const bool casts = move->to_dtype != move->from_dtype;
+  const owi_nest nest = owi_nest_of(move, 0);
+  owi_cast cast = {0};
+  ptrdiff_t block[OWI_MAX_AXES];
+  size_block(block, &nest, BUFFER_BYTES / (from_width + (casts ? to_width : 0)));
+
+  owi_pass inward = *pass;
+  inward.streams = false;
+  owi_tables tables;
+  owi_axis gather_axes[OWI_MAX_AXES];
+  owi_plan gather = {.nest = block_nest(gather_axes, move, block, from_width, OWI_FROM)};
+  const ptrdiff_t elements = owi_count_points(gather_axes, gather.nest.rank);
+  owi_choose_kernel(&gather, &inward, &tables);
+
+  // A cast goes straight to long output rows, and otherwise to the rest of the buffer first.
+  owi_axis drain_axes[OWI_MAX_AXES];
+  owi_plan drain = {.nest = block_nest(drain_axes, move, block, from_width, OWI_TO)};
+  drain.nest.width = to_width;
+  if (casts) {
+    cast = owi_plan_cast(pass->isa, move->to_dtype, move->from_dtype);
+  }
+  const bool drain_casts = casts && owi_plan_cast_rows(&drain, &cast, from_width);
+  if (!drain_casts) {
+    drain.nest = block_nest(drain_axes, move, block, to_width, OWI_TO);
+    owi_choose_kernel(&drain, pass, NULL);
+  }
+  owi_announce(pass, &gather);
+  if (!owi_announce(pass, &drain)) {
+    return;
+  }
+
+  _Alignas(OWI_LINE) char buffer[BUFFER_BYTES];
+  char *ready = casts && !drain_casts ? buffer + elements * from_width : buffer;
+  ptrdiff_t at[OWI_MAX_AXES] = {0};
+  char *to = move->to;
+  const char *from = owi_source(move);
+  do {
+    owi_run_plan(&gather, buffer, from);
+    if (ready != buffer) {
+      owi_cast_row(&cast, ready, buffer, (size_t)elements);
+    }
+    owi_run_plan(&drain, to, ready);
+  } while (advance(at, move, block, &to, &from));
+}
+
+#endif

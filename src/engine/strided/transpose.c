@@ -1,0 +1,188 @@
+// Finds the transposition in a loop nest, and cuts it into blocks for the tile kernels.
+#include "engine/strided/tables.h"
+
+#if OWI_VECTORS
+
+#define BLOCK_BYTES 256
+
+// An edge grows by further axes while it is shorter than this.
+#define LONG_EDGE (2 * OWI_LINE)
+
+// The sets of the nearest cache repeat after a page, and hold eight lines.
+#define CACHE_PERIOD 4096
+#define CACHE_WAYS 8
+
+// Less than this stays in the nearest cache, however its rows fall.
+#define SKEW_FROM_BYTES 32768
+
+// The steps of one edge that a block covers.
+typedef struct span {
+  ptrdiff_t start;
+  ptrdiff_t steps;
+} span;
+
+// The block that starts at step `at` of an edge whose first element is at `address`.
+static span block_at(const owi_tile_edge *edge, ptrdiff_t at, const char *address,
+                     ptrdiff_t width) {
+  ptrdiff_t steps = owi_least(edge->block, edge->axis.extent - at);
+  if (at == 0 && edge->aligns && (uintptr_t)address % OWI_LINE >= (size_t)width) {
+    steps = (ptrdiff_t)(-(uintptr_t)address % OWI_LINE + OWI_LINE) / width;
+    steps = owi_least(steps, OWI_MAX_TILE_ROWS);
+  }
+  const ptrdiff_t end = at + steps;
+  steps = owi_greatest(steps, edge->fewest);
+  return (span){end - steps, steps};
+}
+
+static void run_blocks(char *to, const char *from, const owi_block *block) {
+  const owi_tiling *tiling = block->table;
+  const owi_tile_edge *across = &tiling->to;
+  const owi_tile_edge *down = &tiling->from;
+  to += tiling->to_offset;
+  from += tiling->from_offset;
+  owi_tiles tiles = {.to_rows = down->rows, .from_rows = across->rows, .planes = block->planes};
+  for (span x = {0, 0}; x.start + x.steps < across->axis.extent;) {
+    x = block_at(across, x.start + x.steps, to, block->width);
+    tiles.to_length = x.steps * across->unit;
+    for (span y = {0, 0}; y.start + y.steps < down->axis.extent;) {
+      y = block_at(down, y.start + y.steps, from, block->width);
+      tiles.from_length = y.steps * down->unit;
+      tiling->kernel(to + x.start * across->axis.to + y.start * down->axis.to,
+                     from + x.start * across->axis.from + y.start * down->axis.from, &tiles);
+    }
+  }
+}
+
+// The axes of an edge, innermost last.
+typedef struct chain {
+  owi_axis axes[OWI_MAX_AXES];
+  int first;
+  ptrdiff_t bytes;
+} chain;
+
+// Adds the axis that continues `edge` on `side`, if one is left outside `taken`.
+static bool extend(chain *edge, const owi_nest *nest, unsigned *taken, owi_side side) {
+  for (int d = nest->rank - 1; d >= 0; d--) {
+    if ((*taken >> d & 1U) == 0 && owi_abs(owi_stride(&nest->axes[d], side)) == edge->bytes) {
+      *taken |= 1U << d;
+      edge->axes[--edge->first] = nest->axes[d];
+      edge->bytes *= nest->axes[d].extent;
+      return true;
+    }
+  }
+  return false;
+}
+
+static void lengthen(chain *edge, const owi_nest *nest, unsigned *taken, owi_side side) {
+  while (edge->bytes < LONG_EDGE && 2 * edge->bytes <= OWI_MAX_TILE_ROWS * nest->width &&
+         extend(edge, nest, taken, side)) {
+  }
+}
+
+// Source rows are read forwards, so a reversed axis starts from its other end.
+static void straighten(chain *edge, owi_tiling *tiling) {
+  tiling->to_offset = 0;
+  tiling->from_offset = 0;
+  for (owi_axis *axis = edge->axes + edge->first; axis < edge->axes + OWI_MAX_AXES; axis++) {
+    if (axis->from < 0) {
+      tiling->to_offset += (axis->extent - 1) * axis->to;
+      tiling->from_offset += (axis->extent - 1) * axis->from;
+      *axis = (owi_axis){axis->extent, -axis->to, -axis->from};
+    }
+  }
+}
+
+static void lay_out(owi_tile_edge *edge, chain *axes, ptrdiff_t width, owi_side other_side) {
+  owi_axis *outermost = &axes->axes[axes->first];
+  const ptrdiff_t length = axes->bytes / width;
+  edge->axis = *outermost;
+  edge->unit = length / outermost->extent;
+  edge->block = outermost->extent;
+  if (length > OWI_MAX_TILE_ROWS) {
+    const ptrdiff_t wanted = owi_greatest(BLOCK_BYTES / width, 64);
+    edge->block = owi_least(owi_divide_up(wanted, edge->unit), OWI_MAX_TILE_ROWS / edge->unit);
+  }
+  outermost->extent = owi_least(outermost->extent, OWI_MAX_TILE_ROWS / edge->unit);
+  owi_list_offsets(edge->rows, outermost, OWI_MAX_AXES - axes->first, other_side);
+}
+
+// Whether the rows that cross one cache line of an edge overfill a cache set.
+static bool is_crowded(const owi_tile_edge *edge, ptrdiff_t width) {
+  const ptrdiff_t rows = owi_greatest(OWI_LINE / width, 2 * CACHE_WAYS);
+  int in_first_set = 0;
+  for (ptrdiff_t i = 0; i < owi_least(rows, edge->block * edge->unit); i++) {
+    in_first_set += (size_t)(edge->rows[i] + OWI_LINE / 2) % CACHE_PERIOD < OWI_LINE &&
+                    owi_abs(edge->rows[i]) >= OWI_LINE;
+  }
+  return in_first_set >= CACHE_WAYS - 1;
+}
+
+static void set_limits(owi_tile_edge *edge, ptrdiff_t fewest_bytes, ptrdiff_t width,
+                       ptrdiff_t row_stride) {
+  edge->fewest = owi_least(edge->block, owi_divide_up(fewest_bytes, edge->unit * width));
+  edge->aligns = edge->unit == 1 && edge->axis.extent * width >= 8 * OWI_LINE &&
+                 edge->block < edge->axis.extent && row_stride % OWI_LINE == 0;
+}
+
+static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to_bytes,
+                               ptrdiff_t from_bytes) {
+  const owi_tile_kernels *kernels = &OWI_STRIDED(tiles)[__builtin_ctz((unsigned)width)];
+  if (to_bytes < OWI_VECTOR || from_bytes < OWI_LANE) {
+    tiling->kernel = kernels->thin[to_bytes < OWI_LANE][from_bytes < OWI_LANE];
+    return "thin transpose";
+  }
+  if (owi_least(to_bytes, from_bytes) >= OWI_LINE &&
+      to_bytes / width * from_bytes > SKEW_FROM_BYTES &&
+      (is_crowded(&tiling->to, width) || is_crowded(&tiling->from, width))) {
+    tiling->kernel = kernels->skewed;
+    return "skewed transpose";
+  }
+  tiling->kernel = kernels->wide;
+  return "transpose";
+}
+
+bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
+                    ptrdiff_t shortest_from) {
+  owi_nest *nest = &plan->nest;
+  const ptrdiff_t width = nest->width;
+  chain to;
+  chain from;
+  to.first = from.first = OWI_MAX_AXES;
+  to.bytes = from.bytes = width;
+  unsigned taken = 0;
+  if (width >= OWI_LANE || (width & (width - 1)) != 0 || !extend(&to, nest, &taken, OWI_TO) ||
+      !extend(&from, nest, &taken, OWI_FROM)) {
+    return false;
+  }
+  lengthen(&to, nest, &taken, OWI_TO);
+  lengthen(&from, nest, &taken, OWI_FROM);
+  if (to.bytes < shortest_to || from.bytes < shortest_from ||
+      owi_least(to.bytes, from.bytes) == width) {
+    return false;
+  }
+  straighten(&from, tiling);
+  lay_out(&tiling->to, &to, width, OWI_FROM);
+  lay_out(&tiling->from, &from, width, OWI_TO);
+  plan->name = pick_kernel(tiling, width, to.bytes, from.bytes);
+  set_limits(&tiling->to, OWI_LINE, width, tiling->from.rows[1]);
+  set_limits(&tiling->from, OWI_LINE, width, tiling->to.rows[1]);
+
+  plan->outer_rank = nest->rank;
+  for (int d = nest->rank - 1; d >= 0; d--) {
+    if ((taken >> d & 1U) != 0) {
+      owi_sink_axis(nest->axes, d, --plan->outer_rank);
+    }
+  }
+  // The kernel's planes are the next loop if one block is all, or else point at the next block.
+  const owi_tile_edge *cut =
+      tiling->from.block < tiling->from.axis.extent ? &tiling->from : &tiling->to;
+  owi_axis planes = {1, cut->block * cut->axis.to, cut->block * cut->axis.from};
+  if (cut->block == cut->axis.extent && plan->outer_rank > 0) {
+    planes = nest->axes[--plan->outer_rank];
+  }
+  plan->kernel = run_blocks;
+  plan->block = (owi_block){.width = width, .planes = planes, .table = tiling};
+  return true;
+}
+
+#endif

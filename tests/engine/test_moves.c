@@ -1,0 +1,159 @@
+// owi_run_moves against a naive loop, on each instruction set that this CPU has.
+#include "common/compiler.h"
+#include "common/dtype.h"
+#include "engine/scene.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+typedef struct kernel_use {
+  const char *name;
+  size_t widest; // It is expected at each power of two up to this; 0 for any one width.
+  bool needs_vectors;
+  size_t widths;
+} kernel_use;
+
+static kernel_use kernels[] = {
+    {"short runs", 16, false, 0},
+    {"memcpy", 0, false, 0},
+    {"blocked runs", 16, false, 0},
+    {"repeat", 0, false, 0},
+    {"cast", 0, false, 0},
+    {"cast elements", 0, false, 0},
+    {"medium runs", 0, true, 0},
+    {"long runs", 0, true, 0},
+    {"streamed runs", 0, true, 0},
+    {"reverse", 16, true, 0},
+    {"broadcast", 16, true, 0},
+    {"shuffle", 8, true, 0},
+    {"transpose", 8, true, 0},
+    {"thin transpose", 8, true, 0},
+    {"skewed transpose", 8, true, 0},
+    {"joint shuffle", 8, true, 0},
+    {"joint transpose", 8, true, 0},
+};
+
+static void note_step(void *listener, const ow_step *step) {
+  (void)listener;
+  for (kernel_use *kernel = kernels; kernel < kernels + OWI_COUNT(kernels); kernel++) {
+    if (strcmp(kernel->name, step->kernel) == 0) {
+      const bool is_power_of_two = (step->element_bytes & (step->element_bytes - 1)) == 0;
+      kernel->widths |= is_power_of_two ? step->element_bytes : 1024;
+      return;
+    }
+  }
+  fail_msg("kernel \"%s\" is not listed", step->kernel);
+}
+
+static void check_scenes(const ow_context *context, void (*draw_scene)(scene *, ptrdiff_t),
+                         uint64_t count) {
+  const char *scale = getenv("OPWEAVE_ENGINE_ROUNDS");
+  count *= scale != NULL ? strtoull(scale, NULL, 10) : 1;
+  for (uint64_t seed = 0; seed < count; seed++) {
+    scene s = {.random = seed << 32};
+    draw_scene(&s, seed % 16 == 0 ? 40000 : seed % 4 == 0 ? 200 : 5000);
+    if (!run_and_compare(&s, context)) {
+      fail_msg("seed %llu differs on %s", (unsigned long long)seed, ow_isa_name(context->isa));
+    }
+  }
+}
+
+static void random_moves(void **state) {
+  check_scenes(*state, draw_single_move, 4000);
+}
+
+static void random_pieces(void **state) {
+  check_scenes(*state, draw_pieces, 1000);
+}
+
+static void random_borders(void **state) {
+  check_scenes(*state, draw_borders, 500);
+}
+
+// A matrix with the given strides, in elements.
+static void check_matrix(const ow_context *context, ow_dtype dtype, const ptrdiff_t extents[2],
+                         const ptrdiff_t to[2], const ptrdiff_t from[2]) {
+  if (!owi_dtype_in(dtype, OW_BUILT_DTYPES)) {
+    return;
+  }
+  const ptrdiff_t width = (ptrdiff_t)owi_width(dtype);
+  const ptrdiff_t to_bytes[] = {to[0] * width, to[1] * width};
+  const ptrdiff_t from_bytes[] = {from[0] * width, from[1] * width};
+  scene s = {.random = (uint64_t)(extents[0] * 1000 + extents[1]), .count = 1};
+  s.moves[0] = (owi_move){.to_dtype = dtype, .from_dtype = dtype, .rank = 2};
+  s.moves[0].to = add_tensor(&s, extents, to_bytes, 2, dtype);
+  s.moves[0].from = add_tensor(&s, extents, from_bytes, 2, dtype);
+  for (int d = 0; d < 2; d++) {
+    s.moves[0].axes[d] = (owi_axis){extents[d], to_bytes[d], from_bytes[d]};
+  }
+  if (!run_and_compare(&s, context)) {
+    fail_msg("%s [%td, %td] differs", ow_dtype_name(dtype), extents[0], extents[1]);
+  }
+}
+
+#define PAIR(a, b) ((const ptrdiff_t[]){a, b})
+
+static const ow_dtype tile_dtypes[] = {OW_UINT8, OW_INT16, OW_FLOAT32, OW_INT64};
+
+static void transposes_with_every_ragged_edge(void **state) {
+  for (size_t t = 0; t < OWI_COUNT(tile_dtypes); t++) {
+    for (ptrdiff_t n = 2; n <= 70; n++) {
+      const ptrdiff_t m = 130 + n;
+      check_matrix(*state, tile_dtypes[t], PAIR(n, m), PAIR(m, 1), PAIR(1, n));
+      check_matrix(*state, tile_dtypes[t], PAIR(m, n), PAIR(n, 1), PAIR(1, m));
+    }
+  }
+}
+
+static void transposes_with_crowded_strides(void **state) {
+  for (size_t t = 0; t < OWI_COUNT(tile_dtypes); t++) {
+    check_matrix(*state, tile_dtypes[t], PAIR(200, 515), PAIR(1024, 1), PAIR(1, 512));
+    check_matrix(*state, tile_dtypes[t], PAIR(530, 67), PAIR(67, 1), PAIR(-1, 1024));
+  }
+}
+
+static void outputs_beyond_the_caches(void **state) {
+  check_matrix(*state, OW_INT64, PAIR(1701, 1600), PAIR(1600, 1), PAIR(1, 1701));
+  check_matrix(*state, OW_COMPLEX128, PAIR(4100, 333), PAIR(334, 1), PAIR(-333, 1));
+}
+
+// Runs last, over what the others have noted.
+static void every_kernel_was_reached(void **state) {
+  const ow_context *context = *state;
+  const bool is_full_build = OW_SIMD && OW_BUILT_DTYPES == OWI_ALL_DTYPES;
+  for (kernel_use *kernel = kernels; kernel < kernels + OWI_COUNT(kernels); kernel++) {
+    const size_t wanted = kernel->widest != 0 ? 2 * kernel->widest - 1 : 0;
+    if (kernel->needs_vectors && context->isa == OW_ISA_PORTABLE) {
+      assert_int_equal(kernel->widths, 0);
+    } else if (is_full_build && (kernel->widths == 0 || (kernel->widths & wanted) != wanted)) {
+      fail_msg("\"%s\" was reached only at widths %#zx", kernel->name, kernel->widths);
+    }
+    kernel->widths = 0;
+  }
+}
+
+static int run_on(ow_isa isa) {
+  ow_context context = ow_default_context();
+  context.isa = isa;
+  context.trace = note_step;
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test_prestate(random_moves, &context),
+      cmocka_unit_test_prestate(random_pieces, &context),
+      cmocka_unit_test_prestate(random_borders, &context),
+      cmocka_unit_test_prestate(transposes_with_every_ragged_edge, &context),
+      cmocka_unit_test_prestate(transposes_with_crowded_strides, &context),
+      cmocka_unit_test_prestate(outputs_beyond_the_caches, &context),
+      cmocka_unit_test_prestate(every_kernel_was_reached, &context),
+  };
+  return cmocka_run_group_tests_name(ow_isa_name(isa), tests, NULL, NULL);
+}
+
+int main(void) {
+  const ow_isa best = ow_default_context().isa;
+  const int failures = run_on(OW_ISA_PORTABLE);
+  return failures + (best != OW_ISA_PORTABLE ? run_on(best) : 0);
+}
