@@ -14,8 +14,11 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-SYMBOL_SUFFIXES = ("", "_shape", "_entry", "_reference")
-"""Each op has a C symbol for each."""
+SYMBOL_SUFFIXES = ("", "_shape", "_entry", "_reference", "_stub")
+"""Each op has a C or C++ symbol for each."""
+
+LIBRARY_SYMBOLS = ("op_registry", "executorch_ops")
+"""What a library has besides, after its prefix."""
 
 RUNTIME_NAMES = _words(
     """
@@ -64,7 +67,7 @@ def library_name_fault(name: str) -> str | None:
         return "use ASCII letters, digits and underscores, with a letter first"
     if len(name) > limits.NAME_LENGTH:
         return f"it is over the limit of {limits.NAME_LENGTH} characters"
-    if name != "opweave" and re.fullmatch(r"opweave|owi?(_.*)?", name.lower()):
+    if name != "opweave" and re.fullmatch(r"opweave|ow[it]?(_.*)?", name.lower()):
         return "that prefix is opweave's own"
     if name.lower() in _SYSTEM_HEADERS:
         return f"its header would hide the system's {name}.h"
@@ -95,7 +98,9 @@ def report_collisions(entries: Iterable[Entry], diagnostics: Diagnostics) -> Non
 
 def report_taken_symbols(library: Library, diagnostics: Diagnostics) -> None:
     """Reports ops whose symbols, with this library's prefix, already mean something else."""
-    taken = {f"ow_{name}" for name in RUNTIME_NAMES} | {library.registry_function}
+    taken = {f"ow_{name}" for name in RUNTIME_NAMES} | {
+        f"{library.prefix}_{name}" for name in LIBRARY_SYMBOLS
+    }
     for entry in library.schema.entries:
         for symbol in (library.function(entry) + suffix for suffix in SYMBOL_SUFFIXES):
             if symbol in taken or _LANGUAGE_NAME.fullmatch(symbol):

@@ -149,7 +149,7 @@ IN_A_FILE = [
     file(head="dtypes:\n  half: [float16]  #! cannot name a set: it means float16"),
     file(
         bare(["like: c"]),
-        head="patterns:\n  c: {like: a}\n  a: {like: b}  #! like itself: a -> b -> a\n  b: {like: a}",
+        head="patterns:\n  c: {like: a}\n  a: {like: b}  #! itself: a -> b -> a\n  b: {like: a}",
     ),
     file(bare(["like: a"]), head="patterns:\n  a: 1  #! a pattern must be a mapping"),
     file(bare(["like: a"]), head="patterns:\n  a: {like: b}  #! unknown pattern `b`"),
