@@ -1,0 +1,174 @@
+"""Where opweave differs from PyTorch on purpose, and what it is held to there.
+
+Each has a row in docs/pytorch-differences.md, which starts with the title that is given here.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import torch
+
+from .examples import entry
+from .oracle import Refused, ask_torch, takes_dtype
+from .tensors import INTEGER_OF_WIDTH, MOVED_ONLY, bits, is_integer, memory, real_parts, replica
+
+TITLES = set()
+ADJUSTMENTS = []
+"""Each takes a call, and returns the one to compare in its place."""
+CORRECTIONS = []
+"""Each takes a call, opweave's outcome and a way to ask PyTorch, and returns the right outcome.
+
+What it asks goes through the corrections after it.
+"""
+_SELECTORS = ("index", "indices", "mask", "condition")
+
+
+def difference(title, group):
+    def register(function):
+        TITLES.add(title)
+        group.append(function)
+        return function
+
+    return register
+
+
+def expected_outcome(call, ours):
+    ask = ask_torch
+    for correction in reversed(CORRECTIONS):
+        ask = partial(correction, ours=ours, ask=ask)
+    return ask(call)
+
+
+def refused(outcome, *phrases):
+    """Whether it is a refusal, with one of the phrases if any are given."""
+    return isinstance(outcome, Refused) and any(p in outcome.message for p in phrases or [""])
+
+
+def _mapped(outcome, function):
+    return outcome if refused(outcome) else [function(tensor) for tensor in outcome]
+
+
+def _data(call):
+    """The call without the tensors that only choose among elements."""
+    kept = {name: value for name, value in call.arguments.items() if name not in _SELECTORS}
+    return replace(call, arguments=kept)
+
+
+def _dtypes(call):
+    return {tensor.dtype for tensor in _data(call).tensors} | ({call.out_dtype} - {None})
+
+
+def _adds(call):
+    return call.op.base_name == "scatter_add" or call.get("accumulate")
+
+
+@difference("`as_strided_copy`", ADJUSTMENTS)
+def _storage_ends_with_the_tensor(call):
+    return call.map_tensors(replica) if call.op.base_name == "as_strided_copy" else call
+
+
+@difference("Floats that fit no integer", ADJUSTMENTS)
+def _floats_fit_their_integers(call):
+    target = call.out_dtype or (call.tensors[0].dtype if call.tensors else torch.bool)
+    if not is_integer(target):
+        return call
+    limits = torch.iinfo(target if target.itemsize >= 4 else torch.int32)
+
+    def fitting(tensor):
+        if is_integer(tensor.dtype) or tensor.dtype == torch.bool:
+            return tensor
+        tensor = replica(tensor)
+        values = real_parts(memory(tensor)).double()
+        bits(memory(tensor))[~((values > limits.min - 1) & (values < float(limits.max + 1)))] = 0
+        return tensor
+
+    return call.map_tensors(fitting)
+
+
+@difference("NaNs", CORRECTIONS)
+def _nans(call, ours, ask):
+    theirs = ask(call)
+    if refused(theirs) or refused(ours) or len(ours) != len(theirs):
+        return theirs
+
+    def with_our_nans(result, our_result):
+        inexact = result.is_floating_point() or result.is_complex()
+        if not inexact or (result.shape, result.dtype) != (our_result.shape, our_result.dtype):
+            return result
+        excused = real_parts(result).isnan() & real_parts(our_result).isnan()
+        if not excused.any():
+            return result
+        if _dtypes(call) == {result.dtype} and call.tensors and not _adds(call):
+            given = torch.cat([bits(tensor).flatten() for tensor in _data(call).tensors])
+            excused &= torch.isin(bits(our_result), given)
+        result = result.clone()
+        bits(result)[excused] = bits(our_result)[excused]
+        return result
+
+    return list(map(with_our_nans, theirs, ours))
+
+
+@difference("float8 and complex32", CORRECTIONS)
+def _moved_only(call, ours, ask):
+    dtypes = _dtypes(call)
+    if dtypes & set(MOVED_ONLY) and (len(dtypes) > 1 or _adds(call)) and refused(ours):
+        return ours
+    return ask(call)
+
+
+@difference("Fused casts", CORRECTIONS)
+def _fused_cast(call, ours, ask):
+    theirs = ask(call)
+    cast = entry(call.op).cast
+    if not (refused(theirs) and call.out_dtype and cast) or takes_dtype(call.op):
+        return theirs
+    if call.out_dtype not in [getattr(torch, dtype.name) for dtype in cast.dtypes]:
+        return theirs
+    plain = replace(call, out_dtype=None)
+    if len(_dtypes(plain)) > 1 and not refused(ask(plain)):
+        plain = plain.having(**_data(plain).map_tensors(lambda t: t.to(call.out_dtype)).arguments)
+    return _mapped(ask(plain), lambda result: result.to(call.out_dtype))
+
+
+@difference("Every dtype moves", CORRECTIONS)
+def _missing_kernel(call, ours, ask):
+    theirs = ask(call)
+    if not refused(theirs, "not implemented for") or len(_dtypes(call)) != 1:
+        return theirs
+    (dtype,) = _dtypes(call)
+    if call.op.base_name == "upsample_nearest2d":
+        return _by_positions(call, ask)
+    integer = INTEGER_OF_WIDTH[dtype.itemsize]
+    stand_ins = _data(call).map_tensors(lambda tensor: tensor.view(integer)).arguments
+    for parameter in call.op.inputs:
+        if str(parameter.type) == "number" and parameter.name in call.arguments:
+            try:
+                filled = torch.empty(2, dtype=dtype).fill_(call[parameter.name])
+            except RuntimeError as error:
+                return Refused(str(error))
+            stand_ins[parameter.name] = filled.view(integer)[0].item()
+    stand_in = replace(call, out_dtype=call.out_dtype and integer).having(**stand_ins)
+    return _mapped(ask(stand_in), lambda result: result.view(dtype))
+
+
+def _by_positions(call, ask):
+    """Moves the input's elements as PyTorch moves float32 ones in the same layout."""
+    x = call["input"]
+    positions = torch.arange(float(len(memory(x)))).as_strided(x.shape, x.stride())
+    moved = ask(replace(call, out_dtype=None).having(input=positions))
+    elements = memory(x).view(torch.uint8).view(-1, x.itemsize)
+    return _mapped(moved, lambda at: elements[at.long()].contiguous().view(x.dtype)[..., 0])
+
+
+@difference("`scatter_add` of halves", CORRECTIONS)
+def _rounds_at_every_step(call, ours, ask):
+    theirs = ask(call)
+    if call.op.base_name != "scatter_add" or refused(theirs) or call["index"].numel() == 0:
+        return theirs
+    if theirs[0].dtype not in (torch.float16, torch.bfloat16):
+        return theirs
+    total, index, source = (torch.atleast_1d(call[name]) for name in ("self", "index", "src"))
+    total, source = total.clone(), source[tuple(map(slice, index.shape))]
+    for k in range(index.shape[call["dim"]]):
+        total.scatter_add_(call["dim"], *(t.narrow(call["dim"], k, 1) for t in (index, source)))
+    return [total.reshape(theirs[0].shape)]

@@ -1,0 +1,105 @@
+"""PyTorch's own samples and error inputs, caught on their way through its dispatcher."""
+
+import contextlib
+
+import opweave
+import pytest
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from .compare import check
+from .differences import refused
+from .oracle import TORCH_ERRORS
+from .registry import FACTORY_OPTIONS, OPS, call_by_position, typed_names
+
+_REACHED_THROUGH = {
+    "_to_copy": ["to", "half", "long"],
+    "copy": ["resize_as_", "nn.functional.pad.circular"],
+    "index": ["__getitem__"],
+    "reflection_pad": ["nn.functional.pad.reflect"],
+    "replication_pad": ["nn.functional.pad.replicate", "nn.functional.pad.replicate_negative"],
+    "upsample_nearest": ["nn.functional.interpolate.nearest", "nn.functional.upsample_nearest"],
+}
+"""The OpInfos that are not named after the op that they call."""
+
+
+def _family(name):
+    """The same for an op, its view and its in-place form."""
+    return "index_copy" if name == "index_copy" else name.rstrip("_").removesuffix("_copy")
+
+
+def _infos(op):
+    family = _family(op.base_name)
+    others = _REACHED_THROUGH.get(op.base_name.rstrip("_")) or _REACHED_THROUGH.get(family[:-2], [])
+    return [
+        info
+        for info in op_db
+        if info.full_name in others
+        or (_family(info.name.removeprefix("nn.functional.")) == family and _is_same_op(info))
+    ]
+
+
+def _is_same_op(info):
+    return info.name != "nn.functional.unfold"
+
+
+class Comparing(TorchDispatchMode):
+    """Compares each call of `op` that passes, those within composite ops included."""
+
+    def __init__(self, op):
+        super().__init__()
+        self.op = op
+        self.outcomes = []
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        kwargs = kwargs or {}
+        schema = function._schema
+        same_family = _family(schema.name.partition("::")[2]) == _family(self.op.base_name)
+        if same_family and typed_names(schema) == typed_names(self.op.schema):
+            self._compare(function, args, kwargs)
+        with self:
+            result = function.decompose(*args, **kwargs)
+        return function(*args, **kwargs) if result is NotImplemented else result
+
+    def _compare(self, function, args, kwargs):
+        given = {name: v for name, v in kwargs.items() if name not in (*FACTORY_OPTIONS, "out")}
+        call = call_by_position(self.op, args, given, kwargs.get("dtype"))
+        if any(not t.is_cpu or t.layout != torch.strided for t in call.tensors):
+            return
+        call = call.map_tensors(lambda tensor: tensor.resolve_conj().resolve_neg())
+        self.outcomes.append(check(call))
+        if "out" in kwargs and not self.op.in_place:
+            _assert_bad_output_is_refused(function, call, kwargs["out"])
+
+
+def _assert_bad_output_is_refused(function, call, out):
+    try:
+        function(**call.arguments, out=out)
+    except TORCH_ERRORS:
+        if all(tensor.dtype == out.dtype for tensor in call.tensors[:1]):
+            with pytest.raises(opweave.Error):
+                opweave.call(call.op.name, **call.arguments, out=out)
+
+
+def _samples(info):
+    for dtype in sorted(info.supported_dtypes("cpu"), key=str):
+        source = info.reference_inputs if dtype == torch.float32 else info.sample_inputs
+        yield from source("cpu", dtype)
+    if info.error_inputs_func:
+        yield from (error.sample_input for error in info.error_inputs("cpu"))
+
+
+@pytest.mark.parametrize(
+    "op", [op for op in OPS.values() if op.functional and _infos(op)], ids=repr
+)
+def test_samples_and_error_inputs(op):
+    torch.manual_seed(0)
+    comparing = Comparing(op)
+    # Only without autograd do composite ops reach a dispatch mode whole.
+    with torch.inference_mode():
+        for info in _infos(op):
+            for sample in list(_samples(info)):
+                with comparing, contextlib.suppress(*TORCH_ERRORS):
+                    info.op(sample.input, *sample.args, **sample.kwargs)
+    assert not all(map(refused, comparing.outcomes)), "no sample reached the op"
