@@ -14,13 +14,13 @@ from opweave.codegen.python_stubs import render_python
 
 ENTRIES = loader.load(loader.SHIPPED_SCHEMA, Diagnostics()).entries
 
-AWKWARD_SCHEMA = r"""
+AWKWARD_SCHEMA = r'''
 version: 1
 ops:
   - schema: "aten::pass.out(Tensor self, int a=1, int b, *, float[] c=[0.5], Tensor(a!) out) -> Tensor(a!)"
     doc: 'Says """hi""", C:\new and {{ this }}"'
     shape: self.shape
-"""  # noqa: E501
+'''  # noqa: E501
 
 
 def test_every_op_is_listed_and_has_a_documented_function():
