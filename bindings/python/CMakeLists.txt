@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(opweave_python NB_SUPPRESS_WARNINGS
   src/array.cpp src/call.cpp src/module.cpp src/registry.cpp src/values.cpp)
-set_target_properties(opweave_python PROPERTIES OUTPUT_NAME _native)
+set_target_properties(opweave_python PROPERTIES OUTPUT_NAME _native CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(opweave_python PRIVATE opweave::opweave)
 if(TARGET opweave::openmp)
   target_link_libraries(opweave_python PRIVATE opweave::openmp)

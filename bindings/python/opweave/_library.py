@@ -24,7 +24,7 @@ def _function(name: str, short_name: str, schema: str) -> Callable[..., Any]:
 def built_in_functions() -> dict[str, Callable[..., Any]]:
     """The functions of `opweave.ops`, with the signatures and docstrings of their stubs."""
     stubs = importlib.import_module("opweave._stubs")
-    functions = {}
+    functions: dict[str, Callable[..., Any]] = {}
     for name, short_name, schema in built_in_ops:
         stub = stubs.__dict__.get(short_name) or stubs.__dict__[f"{short_name}_"]
         function = functools.wraps(stub)(_function(name, short_name, schema))

@@ -24,19 +24,26 @@ size_t output_position(const ow_op &op) {
   return static_cast<size_t>(std::find_if(op.parameters, end, is_output) - op.parameters);
 }
 
-// The position of the parameter called `name`, or the number of parameters. A name that Python
-// reserves is written with an underscore after it.
+// The position of the parameter called `name`, or the number of parameters.
 size_t position_of(const ow_op &op, std::string_view name) {
-  for (size_t k = 0; k < op.parameter_count; k++) {
-    if (name == op.parameters[k].name) {
-      return k;
-    }
+  size_t k = 0;
+  while (k < op.parameter_count && name != op.parameters[k].name) {
+    k++;
   }
-  if (name == "out" && !op.in_place) {
+  return k;
+}
+
+// The same for a keyword. The output is also called `out`, and a name that Python reserves is
+// written with an underscore after it.
+size_t keyword_position(const ow_op &op, std::string_view keyword) {
+  const size_t exact = position_of(op, keyword);
+  if (exact < op.parameter_count || keyword.empty()) {
+    return exact;
+  }
+  if (keyword == "out" && !op.in_place) {
     return output_position(op);
   }
-  const bool escaped = !name.empty() && name.back() == '_';
-  return escaped ? position_of(op, name.substr(0, name.size() - 1)) : op.parameter_count;
+  return keyword.back() == '_' ? position_of(op, keyword.substr(0, keyword.size() - 1)) : exact;
 }
 
 template <typename Item, typename Convert>
@@ -121,7 +128,7 @@ std::vector<nb::handle> Call::match(const nb::args &args, const nb::kwargs &kwar
   }
   for (const auto &[key, value] : kwargs) {
     const std::string_view name = nb::borrow<nb::str>(key).c_str();
-    if (const size_t k = position_of(op_, name); k < op_.parameter_count) {
+    if (const size_t k = keyword_position(op_, name); k < op_.parameter_count) {
       if (given[k].is_valid()) {
         throw refusal("the argument " + std::string(name) + " is given twice");
       }

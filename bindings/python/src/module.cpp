@@ -62,26 +62,34 @@ nb::list result_layouts(nb::handle name, const nb::args &args, const nb::kwargs 
   return layouts;
 }
 
-void record_step(void *steps, const ow_step *step) noexcept {
+struct Recording {
+  nb::object step_type = nb::module_::import_("opweave._types").attr("Step");
+  nb::list steps;
+  std::exception_ptr failure; // It cannot be thrown through C.
+};
+
+void record_step(void *listener, const ow_step *step) {
+  Recording &recording = *static_cast<Recording *>(listener);
   const nb::gil_scoped_acquire held;
-  static_cast<nb::list *>(steps)->append(nb::make_tuple(
-      step->kernel, ow_isa_name(step->isa), step->element_bytes, to_tuple(step->extents),
-      to_tuple(step->to_strides), to_tuple(step->from_strides), step->parts));
+  try {
+    recording.steps.append(recording.step_type(
+        step->kernel, ow_isa_name(step->isa), step->element_bytes, to_tuple(step->extents),
+        to_tuple(step->to_strides), to_tuple(step->from_strides), step->parts));
+  } catch (...) {
+    recording.failure = std::current_exception();
+  }
 }
 
-nb::object trace(const Call &bound) {
-  nb::list recorded;
+nb::list trace(const Call &bound) {
+  Recording recording;
   ow_context context = settings;
   context.trace = record_step;
-  context.listener = &recorded;
+  context.listener = &recording;
   bound.run(context);
-
-  const nb::object step_type = nb::module_::import_("opweave._types").attr("Step");
-  nb::list steps;
-  for (const nb::handle fields : recorded) {
-    steps.append(step_type(*fields));
+  if (recording.failure) {
+    std::rethrow_exception(recording.failure);
   }
-  return steps;
+  return recording.steps;
 }
 
 // `address` is that of a library's registry.

@@ -19,7 +19,7 @@ std::string suggestion(nb::handle name) {
   }
   const nb::list nearest(
       nb::module_::import_("difflib").attr("get_close_matches")(name, full_names, 1));
-  if (nearest.size() == 0) {
+  if (nearest.empty()) {
     return "";
   }
   return std::string("; did you mean ") + nb::repr(full_names[nearest[0]]).c_str() + "?";
