@@ -18,6 +18,7 @@ typedef union number {
    OW_DTYPE_BIT(OW_COMPLEX64))
 #define DOUBLE_DTYPES (OW_DTYPE_BIT(OW_FLOAT64) | OW_DTYPE_BIT(OW_COMPLEX128))
 
+// The bytes beyond the element are zero, and so is the imaginary part of a real number.
 static number load(const void *from, ow_dtype dtype) {
   number value = {.f64 = {0, 0}};
   memcpy(&value, from, owi_width(dtype));
@@ -52,8 +53,11 @@ static float single_of(const number *value, ow_dtype dtype, int part) {
   if (OWI_BUILT_IN(dtype, DOUBLE_DTYPES)) {
     return (float)value->f64[part];
   }
-  if (part == 1 || dtype == OW_FLOAT32 || dtype == OW_COMPLEX64) {
+  if (dtype == OW_FLOAT32 || dtype == OW_COMPLEX64) {
     return value->f32[part];
+  }
+  if (part == 1) {
+    return 0;
   }
   if (OWI_BUILT(OW_FLOAT16) && dtype == OW_FLOAT16) {
     return owi_float16_to_float32(value->u16);

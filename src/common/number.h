@@ -3,6 +3,7 @@
 #ifndef OPWEAVE_COMMON_NUMBER_H
 #define OPWEAVE_COMMON_NUMBER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -26,43 +27,45 @@ static inline uint32_t owi_round_off(uint32_t bits, unsigned count) {
   return (bits + (1U << (count - 1)) - 1 + ((bits >> count) & 1U)) >> count;
 }
 
+// A choice without a branch, which would keep the compiler from vectorising a loop.
+static inline uint32_t owi_either(bool first, uint32_t a, uint32_t b) {
+  return b ^ ((a ^ b) & (0U - first));
+}
+
 // Rounds the bits of a positive float32 to those of a smaller format, in which it must fit.
 static inline uint32_t owi_shrink_float32(uint32_t bits, unsigned mantissa_bits, unsigned bias) {
   const uint32_t rebias = (127 - bias) << 23;
   const unsigned dropped = 23 - mantissa_bits;
-  if (bits >= rebias + (1U << 23)) {
-    return owi_round_off(bits - rebias, dropped);
-  }
   // The last place of `anchor` is worth the least subnormal, so the addition does the rounding.
   const uint32_t anchor = rebias + ((dropped + 1) << 23);
-  return owi_float32_bits(owi_float32_from_bits(bits) + owi_float32_from_bits(anchor)) - anchor;
+  const float sum = owi_float32_from_bits(bits) + owi_float32_from_bits(anchor);
+  return owi_either(bits < rebias + (1U << 23), owi_float32_bits(sum) - anchor,
+                    owi_round_off(bits - rebias, dropped));
 }
 
 // NaNs become quiet and keep the top of their payload, as they do in the vector instructions.
 static inline uint16_t owi_float32_to_float16(float value) {
   const uint32_t sign = (owi_float32_bits(value) & OWI_FLOAT32_SIGN) >> 16;
   const uint32_t magnitude = owi_float32_bits(value) & ~OWI_FLOAT32_SIGN;
-  if (magnitude < owi_float32_bits(0x1p16F)) {
-    return (uint16_t)(sign | owi_shrink_float32(magnitude, 10, 15));
-  }
-  const uint32_t payload = 0x200 | ((magnitude >> 13) & 0x3FF);
-  return (uint16_t)(sign | 0x7C00 | (magnitude > OWI_FLOAT32_INFINITY ? payload : 0));
+  const uint32_t nan = 0x7E00 | ((magnitude >> 13) & 0x3FF);
+  const uint32_t beyond = owi_either(magnitude > OWI_FLOAT32_INFINITY, nan, 0x7C00);
+  const bool is_finite = magnitude < owi_float32_bits(0x1p16F);
+  return (uint16_t)(sign | owi_either(is_finite, owi_shrink_float32(magnitude, 10, 15), beyond));
 }
 
 static inline float owi_float16_to_float32(uint16_t half) {
-  const uint32_t magnitude = half & 0x7FFFU;
-  uint32_t bits = (magnitude << 13) + ((127 - 15) << 23);
-  if (magnitude < 0x400) {
-    bits = owi_float32_bits((float)magnitude * 0x1p-24F);
-  } else if (magnitude >= 0x7C00) {
-    bits |= OWI_FLOAT32_INFINITY | (magnitude > 0x7C00 ? 0x400000 : 0);
-  }
+  const int32_t magnitude = half & 0x7FFF;
+  const uint32_t subnormal = owi_float32_bits((float)magnitude * 0x1p-24F);
+  uint32_t bits = ((uint32_t)magnitude << 13) + ((127 - 15) << 23);
+  bits |= owi_either(magnitude >= 0x7C00, OWI_FLOAT32_INFINITY, 0);
+  bits |= owi_either(magnitude > 0x7C00, 0x400000, 0);
+  bits = owi_either(magnitude < 0x400, subnormal, bits);
   return owi_float32_from_bits((half & 0x8000U) << 16 | bits);
 }
 
 static inline uint16_t owi_float32_to_bfloat16(float value) {
   const uint32_t bits = owi_float32_bits(value);
-  const int is_nan = (bits & ~OWI_FLOAT32_SIGN) > OWI_FLOAT32_INFINITY;
+  const bool is_nan = (bits & ~OWI_FLOAT32_SIGN) > OWI_FLOAT32_INFINITY;
   return (uint16_t)(is_nan ? bits >> 16 | 0x40 : owi_round_off(bits, 16));
 }
 
@@ -73,7 +76,9 @@ static inline float owi_bfloat16_to_float32(uint16_t half) {
 // Floats truncate. NaN and those out of range give what x86-64 gives, and so PyTorch there.
 
 static inline int32_t owi_float32_to_int32(float value) {
-  return value >= -0x1p31F && value < 0x1p31F ? (int32_t)value : INT32_MIN;
+  const uint32_t bits = owi_float32_bits(value);
+  const bool fits = (bits & ~OWI_FLOAT32_SIGN) < owi_float32_bits(0x1p31F);
+  return (int32_t)owi_float32_from_bits(owi_either(fits, bits, owi_float32_bits(-0x1p31F)));
 }
 
 static inline int32_t owi_float64_to_int32(double value) {

@@ -2,13 +2,11 @@
 #ifndef OPWEAVE_ENGINE_CAST_H
 #define OPWEAVE_ENGINE_CAST_H
 
+#include "kernels/cast/kernels.h"
 #include <opweave/context.h>
 
-// Rows shorter than this are cast an element at a time: collect them in a buffer first.
+// Rows of a few times this many elements repay a call of a kernel.
 #define OWI_CAST_LANES 8
-
-// Casts `count` elements, at least one. The rows do not overlap, and need no alignment.
-typedef void owi_cast_kernel(char *restrict to, const char *restrict from, size_t count);
 
 // The kernels that lead from one dtype to another. Common pairs need only one.
 typedef struct owi_cast {

@@ -1,0 +1,134 @@
+// The cast kernels of each instruction set, against owi_cast_element.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "common/element.h"
+#include "engine/cast.h"
+#include "harness/src/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GUARD 0x5A
+#define HALVES 65536
+
+static void check_on(ow_isa isa, ow_dtype to, ow_dtype from, const char *source, size_t count) {
+  const size_t width = owi_width(to);
+  const size_t margin = 1 + count % 7;
+  char *guarded = malloc(count * width + 2 * margin);
+  memset(guarded, GUARD, count * width + 2 * margin);
+  const owi_cast cast = owi_plan_cast(isa, to, from);
+  owi_cast_row(&cast, guarded + margin, source, count);
+
+  for (size_t i = 0; i < count; i++) {
+    owi_element expected;
+    owi_cast_element(expected.bytes, to, source + i * owi_width(from), from);
+    if (memcmp(expected.bytes, guarded + margin + i * width, width) != 0) {
+      fail_msg("%s to %s on %s: element %zu of %zu", ow_dtype_name(from), ow_dtype_name(to),
+               ow_isa_name(isa), i, count);
+    }
+  }
+  for (size_t i = 0; i < margin; i++) {
+    assert_int_equal(guarded[i], GUARD);
+    assert_int_equal(guarded[margin + count * width + i], GUARD);
+  }
+  free(guarded);
+}
+
+static void check(ow_dtype to, ow_dtype from, const void *source, size_t count) {
+  static ow_context context;
+  if (context.threads == 0) {
+    context = ow_default_context();
+  }
+  check_on(OW_ISA_PORTABLE, to, from, source, count);
+  if (context.isa != OW_ISA_PORTABLE) {
+    check_on(context.isa, to, from, source, count);
+  }
+}
+
+static void check_every_target(ow_dtype from, const void *source, size_t count) {
+  for (int to = 0; to < OWI_DTYPE_LIMIT; to++) {
+    if (owi_dtype_in((ow_dtype)to, OWI_ARITHMETIC_DTYPES & ~OW_DTYPE_BIT(from))) {
+      check((ow_dtype)to, from, source, count);
+    }
+  }
+}
+
+// Any bits, a small number, or one at which a conversion changes its behaviour.
+static void draw_element(owt_random *random, ow_dtype dtype, bool tame, char *element) {
+  static const double edges[] = {0,      0x1p-149, 0x1p-25, 1,      128,    256,      65520,
+                                 0x1p24, 0x1p31,   0x1p32,  0x1p63, 0x1p64, INFINITY, NAN};
+  const size_t kind = tame ? 0 : owt_below(random, 4);
+  if (kind == 3) {
+    const uint64_t bits[2] = {owt_bits(random) >> owt_below(random, 3), owt_bits(random)};
+    memcpy(element, bits, owi_width(dtype));
+  } else if (kind == 2) {
+    // Just either side of a tie between two floats.
+    const uint64_t tie = (UINT64_C(1) << 24 | 1) << owt_below(random, 40);
+    const uint64_t integer = tie + (uint64_t)owt_between(random, -1, 1);
+    owi_cast_element(element, dtype, &integer, OW_UINT64);
+  } else {
+    double value[2] = {(double)owt_between(random, -1200, 1200) / 4, (double)owt_below(random, 2)};
+    if (kind == 1) {
+      value[0] = OWT_PICK(random, edges) * (owt_chance(random, 50) ? 1 : -1);
+      value[0] += owt_chance(random, 50) ? (double)owt_between(random, -3, 3) / 2 : -0.0;
+    }
+    owi_cast_element(element, dtype, value, OW_COMPLEX128);
+  }
+}
+
+static void every_pair_at_every_length(void **state) {
+  (void)state;
+  static const size_t longer[] = {63, 64, 65, 127, 128, 129, 300, 2000, 2001};
+  owt_random random = {.state = 1};
+  for (int number = 0; number < OWI_DTYPE_LIMIT; number++) {
+    const ow_dtype from = (ow_dtype)number;
+    for (size_t k = 0; owi_dtype_in(from, OWI_ARITHMETIC_DTYPES) && k < 40 + OWT_COUNT(longer);
+         k++) {
+      const size_t count = k < 40 ? k + 1 : longer[k - 40];
+      const size_t offset = owt_below(&random, 8);
+      char *memory = malloc(offset + count * owi_width(from));
+      for (size_t i = 0; i < count; i++) {
+        draw_element(&random, from, k % 3 == 1, memory + offset + i * owi_width(from));
+      }
+      check_every_target(from, memory + offset, count);
+      free(memory);
+    }
+  }
+}
+
+static void every_half_to_every_dtype(void **state) {
+  (void)state;
+  static uint16_t halves[HALVES];
+  for (size_t i = 0; i < HALVES; i++) {
+    halves[i] = (uint16_t)i;
+  }
+  check_every_target(OW_FLOAT16, halves, HALVES);
+  check_every_target(OW_BFLOAT16, halves, HALVES);
+}
+
+static void floats_around_every_tie_between_halves(void **state) {
+  (void)state;
+  static uint32_t floats[HALVES * 8];
+  for (int nudge = -1; nudge <= 1; nudge++) {
+    for (uint32_t i = 0; i < OWT_COUNT(floats); i++) {
+      floats[i] = (i << 12 | (i % 3 == 0 ? 1U << 31 : 0)) + (uint32_t)nudge;
+    }
+    check(OW_FLOAT16, OW_FLOAT32, floats, OWT_COUNT(floats));
+    check(OW_BFLOAT16, OW_FLOAT32, floats, OWT_COUNT(floats));
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_pair_at_every_length),
+      cmocka_unit_test(every_half_to_every_dtype),
+      cmocka_unit_test(floats_around_every_tie_between_halves),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
