@@ -1,11 +1,11 @@
 """The inner kernels, which every op shares."""
 
 from ..render import Files
+from .casts import render_casts
+from .indexed import render_indexed
 from .strided import render_strided
 
 
 def render_kernels() -> Files:
     """Renders `kernels/`."""
-    files: Files = {}
-    files |= render_strided()
-    return files
+    return render_strided() | render_casts() | render_indexed()

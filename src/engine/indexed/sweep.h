@@ -1,0 +1,91 @@
+// A loop nest over any number of operands, visited a tile at a time. Indexed moves, selects and
+// scans run on it.
+#ifndef OPWEAVE_ENGINE_INDEXED_SWEEP_H
+#define OPWEAVE_ENGINE_INDEXED_SWEEP_H
+
+#include "common/address.h"
+#include "engine/strided/nest.h"
+
+#define OWI_MAX_OPERANDS (2 + OWI_MAX_LOOKUPS)
+
+// The two innermost loops, which span the tiles.
+enum { OWI_COLUMNS, OWI_ROWS };
+
+typedef struct owi_loop {
+  ptrdiff_t extent;
+  ptrdiff_t strides[OWI_MAX_OPERANDS];
+} owi_loop;
+
+typedef struct owi_sweep {
+  int operands;
+  int rank;
+  uintptr_t origins[OWI_MAX_OPERANDS];
+  owi_loop loops[OWI_MAX_AXES]; // Innermost first.
+  ptrdiff_t tile_rows;
+  ptrdiff_t tile_columns;
+} owi_sweep;
+
+typedef struct owi_tile {
+  uintptr_t at[OWI_MAX_OPERANDS];
+  ptrdiff_t rows;
+  ptrdiff_t columns;
+} owi_tile;
+
+typedef void owi_visit(const void *job, const owi_tile *tile);
+
+static inline size_t owi_stride_size(ptrdiff_t stride) {
+  return stride < 0 ? 0 - (size_t)stride : (size_t)stride;
+}
+
+// Starts a sweep over the points of `move`, with OWI_TO and OWI_FROM as its operands.
+void owi_start_sweep(owi_sweep *sweep, const owi_move *move);
+
+// Adds an operand that has `strides` along the axes of `move`.
+void owi_add_operand(owi_sweep *sweep, const owi_move *move, uintptr_t origin,
+                     const ptrdiff_t *strides);
+
+// Puts the loops in the memory order of the first operand. Those along which it stands still keep
+// their order, and are placed as if their stride were `still`.
+void owi_sort_loops(owi_sweep *sweep, size_t still);
+
+// Joins the neighbours that act as one loop, and leaves at least two. The order of points is kept.
+void owi_merge_loops(owi_sweep *sweep);
+
+// Visits every tile, in order.
+void owi_visit_tiles(const owi_sweep *sweep, owi_visit *visit, const void *job);
+
+// The same, but traced as `step`, and shared between threads if a `cost` for each point, in bytes
+// copied, makes that pay. Only loops that move OWI_TO are split. A cost of 0 keeps it in order.
+void owi_run_sweep(const ow_context *context, const owi_sweep *sweep, ow_step step, size_t cost,
+                   owi_visit *visit, const void *job);
+
+// One side of a tile's copy.
+typedef struct owi_plane {
+  uintptr_t at;
+  ow_dtype dtype;
+  ptrdiff_t row_stride;
+  ptrdiff_t column_stride;
+} owi_plane;
+
+static inline owi_plane owi_plane_of(const owi_sweep *sweep, const owi_tile *tile, int operand,
+                                     ow_dtype dtype) {
+  return (owi_plane){tile->at[operand], dtype, sweep->loops[OWI_ROWS].strides[operand],
+                     sweep->loops[OWI_COLUMNS].strides[operand]};
+}
+
+// A plane that holds a tile's elements side by side in `buffer`.
+static inline owi_plane owi_packed_plane(void *buffer, const owi_tile *tile, ow_dtype dtype) {
+  const ptrdiff_t width = (ptrdiff_t)owi_width(dtype);
+  return (owi_plane){(uintptr_t)buffer, dtype, tile->columns * width, width};
+}
+
+// Copies and casts a tile with the strided engine, on this thread and without a trace.
+void owi_move_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, const owi_plane *from);
+
+// Shrinks the tiles to at most `rows` by `columns`.
+void owi_shrink_tiles(owi_sweep *sweep, ptrdiff_t rows, ptrdiff_t columns);
+
+// Shrinks the tiles to at most `capacity` points, keeping them as wide as it can.
+void owi_limit_tiles(owi_sweep *sweep, ptrdiff_t capacity);
+
+#endif

@@ -1,0 +1,171 @@
+#include "common/address.h"
+#include "indexed/operands.h"
+
+#include <stdlib.h>
+
+#ifndef TRIALS
+#define TRIALS 6000
+#endif
+#define LOOKUPS 3
+
+// A lookup picks along a dimension of the source or destination that the loops do not have.
+typedef struct indexed {
+  trial t;
+  owi_write write;
+  size_t count;
+  owi_lookup lookups[LOOKUPS];
+  operand indices[LOOKUPS];
+  nest shapes[LOOKUPS];
+  ptrdiff_t sizes[LOOKUPS];
+  bool displaces[2][LOOKUPS]; // The destination, and the source.
+} indexed;
+
+// Indices are random or, for long stretches, consecutive.
+static void draw_indices(indexed *c, size_t k) {
+  owt_random *random = &c->t.random;
+  owi_lookup *lookup = &c->lookups[k];
+  *lookup = (owi_lookup){.wide = owt_chance(random, 60), .range = {INT64_MAX, INT64_MIN}};
+  lookup->wrap = owt_chance(random, 50) ? c->sizes[k] : 0;
+  const bool negative = lookup->wrap != 0 && owt_chance(random, 40);
+  const bool runs = owt_chance(random, 40);
+  c->indices[k] = make_operand(&c->t, &c->shapes[k], lookup->wide ? 8 : 4);
+  lookup->indices = c->indices[k].origin;
+  memcpy(lookup->strides, c->indices[k].strides, (size_t)c->t.loops.rank * sizeof(ptrdiff_t));
+
+  ptrdiff_t point[MAX_DIMS] = {0};
+  int64_t index = 0;
+  do {
+    if (!runs || ++index >= c->sizes[k] || owt_chance(random, 1)) {
+      index = owt_between(random, negative ? -c->sizes[k] : 0, c->sizes[k] - 1);
+    }
+    owi_cast_element(c->indices[k].origin + offset_of(&c->t.loops, point, lookup->strides),
+                     lookup->wide ? OW_INT64 : OW_INT32, &index, OW_INT64);
+    lookup->range.low = index < lookup->range.low ? index : lookup->range.low;
+    lookup->range.high = index > lookup->range.high ? index : lookup->range.high;
+  } while (next_point(&c->shapes[k], point));
+}
+
+// A loop along which a side's indices vary mostly does not move that side itself.
+static operand make_side(indexed *c, int side, size_t width) {
+  const int rank = c->t.loops.rank;
+  const bool may_repeat = side == 1 || c->write != OWI_WRITE_ONCE;
+  nest shape = broadcast_some(&c->t, c->t.loops, may_repeat ? 8 : 0);
+  int last = rank;
+  for (size_t k = 0; k < c->count; k++) {
+    for (int d = 0; d < rank && may_repeat && c->displaces[side][k]; d++) {
+      if (c->shapes[k].extents[d] > 1 && owt_chance(&c->t.random, 75)) {
+        shape.extents[d] = 1;
+        last = d;
+      }
+    }
+  }
+
+  // The picked dimensions go where the last such loop was.
+  nest full = {.rank = rank + (int)c->count};
+  for (int d = 0; d < rank; d++) {
+    full.extents[d < last ? d : d + (int)c->count] = shape.extents[d];
+  }
+  for (size_t k = 0; k < c->count; k++) {
+    full.extents[(size_t)last + k] = c->displaces[side][k] ? c->sizes[k] : 1;
+  }
+  operand made = make_operand(&c->t, &full, width);
+  for (size_t k = 0; k < c->count; k++) {
+    *(side == 0 ? &c->lookups[k].to : &c->lookups[k].from) = made.strides[(size_t)last + k];
+  }
+  memmove(&made.strides[last], &made.strides[(size_t)last + c->count],
+          (size_t)(rank - last) * sizeof(ptrdiff_t));
+  return made;
+}
+
+static void draw_lookups(indexed *c, bool fills) {
+  owt_random *random = &c->t.random;
+  c->count = owt_chance(random, 60) ? 1 : owt_below(random, LOOKUPS + 1);
+  const bool scatters = fills || owt_chance(random, c->write == OWI_WRITE_ONCE ? 10 : 80);
+  const bool large = c->count == 1 && c->t.context.parallel_for == NULL && owt_chance(random, 30);
+  for (size_t k = 0; k < c->count; k++) {
+    c->displaces[0][k] = scatters || owt_chance(random, 5);
+    c->displaces[1][k] = !fills && (!scatters || owt_chance(random, 10));
+    c->sizes[k] = (ptrdiff_t)owt_between(random, 1, large ? 200 : 4);
+    c->shapes[k] = broadcast_some(&c->t, c->t.loops, 45);
+    draw_indices(c, k);
+  }
+}
+
+// Clears a bit of each byte so that no float is a NaN: which payload a sum keeps is not defined.
+static void avoid_nans(char *bytes, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    bytes[i] = (char)(bytes[i] & ~0x40);
+  }
+}
+
+static void run_plainly(const indexed *c, const owi_move *move, const operand *to) {
+  const nest *loops = &c->t.loops;
+  ptrdiff_t point[MAX_DIMS] = {0};
+  do {
+    char *target = to->origin + offset_of(loops, point, to->strides);
+    const char *source = source_at(move, point);
+    for (const owi_lookup *lookup = c->lookups; lookup < c->lookups + c->count; lookup++) {
+      const char *at = lookup->indices + offset_of(loops, point, lookup->strides);
+      int64_t index = owi_index_at((uintptr_t)at, lookup->wide);
+      index += index < 0 ? lookup->wrap : 0;
+      target += index * lookup->to;
+      source += index * lookup->from;
+    }
+    owi_element term;
+    owi_cast_element(term.bytes, move->to_dtype, source, move->from_dtype);
+    if (c->write == OWI_ADD_IN_ORDER) {
+      owi_add_element(target, term.bytes, move->to_dtype);
+    } else {
+      memcpy(target, term.bytes, owi_width(move->to_dtype));
+    }
+  } while (next_point(loops, point));
+}
+
+static void run_trial(uint64_t seed, coverage *seen) {
+  indexed c = {.t = start_trial(seed, seen)};
+  owt_random *random = &c.t.random;
+  c.write = (owi_write)owt_below(random, 3);
+  const bool adds = c.write == OWI_ADD_IN_ORDER;
+  const bool fills = owt_chance(random, 10);
+  const ow_dtype to_dtype = owt_member(random, adds ? OWI_ARITHMETIC_DTYPES : OWI_ALL_DTYPES);
+  const ow_dtype from_dtype = fills ? to_dtype : draw_source_dtype(&c.t, to_dtype);
+  draw_lookups(&c, fills);
+  operand to = make_side(&c, 0, owi_width(to_dtype));
+  const operand from = make_side(&c, 1, owi_width(from_dtype));
+  owi_move move = make_move(&c.t, &to, to_dtype, fills ? NULL : &from, from_dtype);
+  if (adds) {
+    avoid_nans(to.memory, to.bytes);
+    avoid_nans(from.memory, from.bytes);
+    avoid_nans((char *)move.value.bytes, sizeof move.value.bytes);
+  }
+  if (c.write == OWI_WRITE_IN_ORDER && move.rank > 1 && owt_chance(random, 10)) {
+    // Windows that overlap.
+    const bool fits = to.strides[1] > 0 && to.strides[0] > to.strides[1];
+    to.strides[0] = move.axes[0].to = fits ? to.strides[1] : to.strides[0];
+  }
+
+  const operand expected = copy_of(&to);
+  run_plainly(&c, &move, &expected);
+  owi_run_indexed(&c.t.context, &move, c.lookups, c.count, c.write);
+  assert_same_bytes(&to, &expected, seed);
+  for (size_t k = 0; k < c.count; k++) {
+    free(c.indices[k].memory);
+  }
+  free(to.memory);
+  free(from.memory);
+  free(expected.memory);
+}
+
+void indexed_moves_match_a_plain_loop(void **state) {
+  (void)state;
+  static const char *const kernels[] = {
+      "gather",      "gather short rows",  "gather rows",        "staged gather",
+      "scatter",     "scatter short rows", "scatter rows",       "staged scatter",
+      "scatter-add", "scatter-add rows",   "staged scatter-add", "displaced blocks",
+  };
+  coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
+  for (uint64_t seed = 0; seed < TRIALS; seed++) {
+    run_trial(seed, &seen);
+  }
+  assert_covered(&seen);
+}
