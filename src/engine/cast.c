@@ -7,7 +7,7 @@
 #define STOPS 4
 
 static owi_cast_kernel *find_link(ow_isa isa, ow_dtype to, ow_dtype from) {
-  owi_cast_kernel *kernel = OWI_ON_VECTORS(isa, NULL, owi_find_cast, to, from);
+  owi_cast_kernel *kernel = OWI_ON_VECTORS(isa, (owi_cast_kernel *)NULL, owi_find_cast, to, from);
   return kernel != NULL ? kernel : owi_find_cast_portable(to, from);
 }
 

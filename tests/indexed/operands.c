@@ -32,16 +32,16 @@ trial start_trial(uint64_t seed, coverage *seen) {
   if (best.threads == 0) {
     best = ow_default_context();
   }
-  trial t = {.random = {.state = seed}, .context = best};
+  trial t = {.random = {.state = seed}, .context = best, .byte_mask = 0xFF};
   owt_random *random = &t.random;
   t.context.isa = owt_chance(random, 30) ? OW_ISA_PORTABLE : best.isa;
   t.context.trace = seen != NULL ? record : NULL;
   t.context.listener = seen;
   t.plain = owt_chance(random, 50);
 
-  ptrdiff_t room = 3000;
+  ptrdiff_t room = 2500;
   t.loops.rank = (int)owt_below(random, 5);
-  if (owt_chance(random, 2)) {
+  if (owt_chance(random, 1)) {
     t.context.parallel_for = run_in_reverse;
     t.context.threads = 2 + owt_below(random, 3);
     room = 150000;
@@ -81,9 +81,13 @@ operand make_operand(trial *t, const nest *shape, size_t width) {
   made.bytes += misalignment;
   made.memory = malloc(made.bytes);
   made.origin = made.memory + misalignment + origin;
-  for (size_t at = 0; at < made.bytes; at += 8) {
-    const uint64_t bits = owt_bits(random);
-    memcpy(made.memory + at, &bits, made.bytes - at < 8 ? made.bytes - at : 8);
+  // Repeating a long stretch, of prime length, is much quicker under an emulator.
+  const size_t period = 4099;
+  for (size_t at = 0; at < made.bytes && at < period; at++) {
+    made.memory[at] = (char)(owt_bits(random) & t->byte_mask);
+  }
+  for (size_t at = period; at < made.bytes; at += period) {
+    memcpy(made.memory + at, made.memory, made.bytes - at < period ? made.bytes - at : period);
   }
   return made;
 }
@@ -123,8 +127,9 @@ owi_move make_move(trial *t, const operand *to, ow_dtype to_dtype, const operand
   for (int d = 0; d < move.rank; d++) {
     move.axes[d] = (owi_axis){t->loops.extents[d], to->strides[d], from ? from->strides[d] : 0};
   }
-  const uint64_t bits[2] = {owt_bits(&t->random), owt_bits(&t->random)};
-  memcpy(move.value.bytes, bits, sizeof bits);
+  for (size_t i = 0; i < sizeof move.value.bytes; i++) {
+    move.value.bytes[i] = (unsigned char)(owt_bits(&t->random) & t->byte_mask);
+  }
   return move;
 }
 

@@ -32,7 +32,8 @@ typedef struct trial {
   owt_random random;
   ow_context context;
   nest loops;
-  bool plain; // Operands are mostly contiguous, as they are in models.
+  bool plain;         // Operands are mostly contiguous, as they are in models.
+  unsigned byte_mask; // The bits that random data can have in each byte.
 } trial;
 
 // Counts the steps that took each of `kernels`, and that were split between threads.

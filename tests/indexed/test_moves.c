@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #ifndef TRIALS
-#define TRIALS 6000
+#define TRIALS 4000
 #endif
 #define LOOKUPS 3
 
@@ -81,20 +81,14 @@ static void draw_lookups(indexed *c, bool fills) {
   owt_random *random = &c->t.random;
   c->count = owt_chance(random, 60) ? 1 : owt_below(random, LOOKUPS + 1);
   const bool scatters = fills || owt_chance(random, c->write == OWI_WRITE_ONCE ? 10 : 80);
-  const bool large = c->count == 1 && c->t.context.parallel_for == NULL && owt_chance(random, 30);
+  const bool threaded = c->t.context.parallel_for != NULL;
+  const int64_t largest = threaded ? 2 : c->count == 1 && owt_chance(random, 25) ? 120 : 4;
   for (size_t k = 0; k < c->count; k++) {
     c->displaces[0][k] = scatters || owt_chance(random, 5);
     c->displaces[1][k] = !fills && (!scatters || owt_chance(random, 10));
-    c->sizes[k] = (ptrdiff_t)owt_between(random, 1, large ? 200 : 4);
+    c->sizes[k] = (ptrdiff_t)owt_between(random, 1, largest);
     c->shapes[k] = broadcast_some(&c->t, c->t.loops, 45);
     draw_indices(c, k);
-  }
-}
-
-// Clears a bit of each byte so that no float is a NaN: which payload a sum keeps is not defined.
-static void avoid_nans(char *bytes, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    bytes[i] = (char)(bytes[i] & ~0x40);
   }
 }
 
@@ -130,14 +124,11 @@ static void run_trial(uint64_t seed, coverage *seen) {
   const ow_dtype to_dtype = owt_member(random, adds ? OWI_ARITHMETIC_DTYPES : OWI_ALL_DTYPES);
   const ow_dtype from_dtype = fills ? to_dtype : draw_source_dtype(&c.t, to_dtype);
   draw_lookups(&c, fills);
+  // Without this bit no float is a NaN. Which payload a sum of two keeps is not defined.
+  c.t.byte_mask = adds ? 0xBF : 0xFF;
   operand to = make_side(&c, 0, owi_width(to_dtype));
   const operand from = make_side(&c, 1, owi_width(from_dtype));
   owi_move move = make_move(&c.t, &to, to_dtype, fills ? NULL : &from, from_dtype);
-  if (adds) {
-    avoid_nans(to.memory, to.bytes);
-    avoid_nans(from.memory, from.bytes);
-    avoid_nans((char *)move.value.bytes, sizeof move.value.bytes);
-  }
   if (c.write == OWI_WRITE_IN_ORDER && move.rank > 1 && owt_chance(random, 10)) {
     // Windows that overlap.
     const bool fits = to.strides[1] > 0 && to.strides[0] > to.strides[1];

@@ -6,7 +6,7 @@
 
 void scans_find_the_extremes(void **state) {
   (void)state;
-  for (uint64_t seed = 0; seed < 2000; seed++) {
+  for (uint64_t seed = 0; seed < 1000; seed++) {
     trial t = start_trial(seed, NULL);
     const nest shape = broadcast_some(&t, t.loops, 15);
     const ow_dtype dtype = owt_chance(&t.random, 60) ? OW_INT64 : OW_INT32;

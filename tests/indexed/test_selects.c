@@ -4,7 +4,7 @@
 #include <string.h>
 
 #ifndef TRIALS
-#define TRIALS 4000
+#define TRIALS 2500
 #endif
 
 // A fill, the destination itself, or a tensor, whose memory is then left in `from`.

@@ -97,7 +97,7 @@ static void fold_row(plan *p) {
   } else if (columns->extent < ROW_KERNEL_LEAST || (casts(p) && p->adds)) {
     return;
   } else if (p->adds) {
-    owi_row_kernel *add = OWI_ON_VECTORS(job->isa, NULL, owi_find_row_add, dtype);
+    owi_row_kernel *add = OWI_ON_VECTORS(job->isa, (owi_row_kernel *)NULL, owi_find_row_add, dtype);
     job->picks.length = (size_t)columns->extent;
     job->picks.row_kernel = add != NULL ? add : owi_find_row_add_portable(dtype);
   } else {
