@@ -37,7 +37,7 @@ def render_strided() -> Files:
         "widths": _WIDTHS,
         "tile_widths": [width for width in _WIDTHS if width < _LANE],
         "max_windows": _MAX_WINDOWS,
-        "shuffles": _shuffle_shapes(),
+        "shuffles": {"even": _shuffle_shapes(), "uneven": [(n, n) for n in (2, 3, 4, 6, 8)]},
         "reversals": [[byte ^ (_LANE - width) for byte in range(_LANE)] for width in _WIDTHS],
         "dtype_masks": {
             width: hex(sum(1 << dtype.number for dtype in DTYPES.values() if dtype.width == width))

@@ -57,10 +57,12 @@ typedef struct owi_tiles {
 
 typedef void owi_tile_kernel(char *to, const char *from, const owi_tiles *tiles);
 
-// Named by the shortest rows that they take. Rows of half a lane are not needed at 8 bytes.
 typedef struct owi_tile_kernels {
-  owi_tile_kernel *wide;   // Output rows of a vector, source rows of a lane.
-  owi_tile_kernel *skewed; // Rows of a cache line, whose strides crowd a few cache sets.
+  // These take output rows of a vector, and source rows of a lane. They sweep along a few rows of
+  // one side at a time, and come back to each cache line of the other.
+  owi_tile_kernel *along_source;
+  owi_tile_kernel *along_output;
+  owi_tile_kernel *skewed; // For strides that crowd both sides. Source rows of a cache line.
   owi_tile_kernel *thin[2][2]; // [to][from]: 0 takes rows of a lane, 1 only rows of half to one.
 } owi_tile_kernels;
 
@@ -82,22 +84,22 @@ typedef struct owi_shuffle {
   char masks[OWI_MAX_WINDOWS][OWI_MAX_WINDOWS][OWI_LANE];
 } owi_shuffle;
 
-// Takes an owi_shuffle as its table, one plane, and at least `period` columns.
+// Takes an owi_shuffle as its table, one plane, and at least `period` columns. The even ones need
+// all windows to have the block's strides. Their tables start with the smallest, and end with one
+// that has OWI_MAX_WINDOWS of both.
 typedef struct owi_shuffle_kernel {
   int loads;
   int stores;
   owi_kernel *run;
 } owi_shuffle_kernel;
 
-// Tables of them have the smallest first.
-#define OWI_SHUFFLE_SHAPES 28
-
 #if OW_SIMD && defined(__x86_64__)
 #define OWI_STRIDED_ISA OW_ISA_AVX2
 #define OWI_STRIDED(table) owi_##table##_avx2
 extern const owi_row_kernels owi_rows_avx2;
 extern const owi_tile_kernels owi_tiles_avx2[4];
-extern const owi_shuffle_kernel owi_shuffles_avx2[OWI_SHUFFLE_SHAPES];
+extern const owi_shuffle_kernel owi_even_shuffles_avx2[];
+extern const owi_shuffle_kernel owi_uneven_shuffles_avx2[];
 #endif
 
 #if OW_SIMD && defined(__aarch64__)
@@ -105,7 +107,8 @@ extern const owi_shuffle_kernel owi_shuffles_avx2[OWI_SHUFFLE_SHAPES];
 #define OWI_STRIDED(table) owi_##table##_neon
 extern const owi_row_kernels owi_rows_neon;
 extern const owi_tile_kernels owi_tiles_neon[4];
-extern const owi_shuffle_kernel owi_shuffles_neon[OWI_SHUFFLE_SHAPES];
+extern const owi_shuffle_kernel owi_even_shuffles_neon[];
+extern const owi_shuffle_kernel owi_uneven_shuffles_neon[];
 #endif
 
 #endif

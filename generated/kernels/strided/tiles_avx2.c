@@ -6,7 +6,7 @@
 #if OW_SIMD && defined(__x86_64__)
 #include "kernels/strided/vector_avx2.h"
 
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 32")
 
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) {
   return a < b ? a : b;
@@ -26,44 +26,66 @@ INLINE void transpose_lanes(vector *rows, ptrdiff_t width) {
   }
 }
 
-// Two tiles that lie side by side in the output.
-INLINE void tile_pair(char *to, const ptrdiff_t *to_rows, const char *from,
-                      const ptrdiff_t *from_rows, ptrdiff_t width) {
-  const ptrdiff_t side = OWI_LANE / width;
-  vector rows[OWI_LANE];
-  UNROLL for (ptrdiff_t i = 0; i < side; i++) {
-    rows[i] = load_lanes(from + from_rows[i], from + from_rows[i + side]);
-  }
-  transpose_lanes(rows, width);
-  UNROLL for (ptrdiff_t i = 0; i < side; i++) {
-    store(to + to_rows[i], rows[i]);
+// Reads a table ahead of the stores, which the compiler and the CPU must assume could change it.
+INLINE void look_up(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t count) {
+  UNROLL for (ptrdiff_t i = 0; i < count; i++) {
+    offsets[i] = table[i];
   }
 }
 
-// Sweeps the source in bands that fill one line of each output row.
-INLINE void wide(char *to, const char *from, const owi_tiles *tiles, ptrdiff_t width) {
-  const owi_tiles t = *tiles;
+// Runs pairs of tiles, side by side in the output, along a few source rows at a time.
+INLINE void along_source(char *to, const char *from, const owi_tiles *t, ptrdiff_t width) {
   const ptrdiff_t side = OWI_LANE / width;
-  const ptrdiff_t last_x = t.to_length - 2 * side;
-  const ptrdiff_t last_y = t.from_length - side;
-  for (ptrdiff_t plane = t.planes.extent; plane > 0; plane--) {
-    for (ptrdiff_t band = 0; band < t.to_length; band += 4 * side) {
-      const ptrdiff_t end = least(band + 4 * side, t.to_length);
-      for (ptrdiff_t next_y = 0; next_y < t.from_length; next_y += side) {
-        const ptrdiff_t y = least(next_y, last_y);
-        for (ptrdiff_t next_x = band; next_x < end; next_x += 2 * side) {
-          const ptrdiff_t x = least(next_x, last_x);
-          if (next_y % (4 * side) == 0) {
-            UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
-              __builtin_prefetch(from + y * width + t.planes.from + t.from_rows[x + i]);
-            }
-          }
-          tile_pair(to + x * width, t.to_rows + y, from + y * width, t.from_rows + x, width);
-        }
+  const ptrdiff_t last_x = t->to_length - 2 * side;
+  const ptrdiff_t last_y = t->from_length - side;
+  for (ptrdiff_t x = 0, done = -1; done < last_x; done = x, x = least(x + 2 * side, last_x)) {
+    char *const out = to + x * width;
+    const char *in[OWI_VECTOR];
+    UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
+      in[i] = from + t->from_rows[x + i];
+    }
+    for (ptrdiff_t y = 0;; y = least(y + side, last_y)) {
+      ptrdiff_t to_rows[OWI_LANE];
+      look_up(to_rows, t->to_rows + y, side);
+      vector rows[OWI_LANE];
+      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        rows[i] = load_lanes(in[i] + y * width, in[i + side] + y * width);
+      }
+      transpose_lanes(rows, width);
+      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        store(out + to_rows[i], rows[i]);
+      }
+      if (y == last_y) {
+        break;
       }
     }
-    to += t.planes.to;
-    from += t.planes.from;
+  }
+}
+
+// The same along a few output rows at a time.
+INLINE void along_output(char *to, const char *from, const owi_tiles *t, ptrdiff_t width) {
+  const ptrdiff_t side = OWI_LANE / width;
+  const ptrdiff_t last_x = t->to_length - 2 * side;
+  const ptrdiff_t last_y = t->from_length - side;
+  for (ptrdiff_t y = 0, done = -1; done < last_y; done = y, y = least(y + side, last_y)) {
+    const char *const in = from + y * width;
+    char *out[OWI_LANE];
+    UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      out[i] = to + t->to_rows[y + i];
+    }
+    for (ptrdiff_t x = 0;; x = least(x + 2 * side, last_x)) {
+      vector rows[OWI_LANE];
+      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        rows[i] = load_lanes(in + t->from_rows[x + i], in + t->from_rows[x + i + side]);
+      }
+      transpose_lanes(rows, width);
+      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        store(out[i] + x * width, rows[i]);
+      }
+      if (x == last_x) {
+        break;
+      }
+    }
   }
 }
 
@@ -73,53 +95,73 @@ INLINE void wide(char *to, const char *from, const owi_tiles *tiles, ptrdiff_t w
 #define SKEW_BUFFER 8192
 #define MAX_SQUARES 4
 
-static const ptrdiff_t buffer_rows[OWI_VECTOR] = {
-0, 64, 128, 192, 256, 320, 384, 448,
-512, 576, 640, 704, 768, 832, 896, 960,
-1024, 1088, 1152, 1216, 1280, 1344, 1408, 1472,
-1536, 1600, 1664, 1728, 1792, 1856, 1920, 1984,
-};
+typedef struct square {
+  char *to;
+  const char *from;
+  const ptrdiff_t *to_rows;
+  const ptrdiff_t *from_rows;
+} square;
 
-INLINE void skewed_squares(char *to, const char *from, const owi_tiles *t, const ptrdiff_t *xs,
-                           const ptrdiff_t *ys, ptrdiff_t count, char *buffer, ptrdiff_t width) {
-  const ptrdiff_t side = OWI_LANE / width;
-  const ptrdiff_t square = OWI_LINE / width;
-  for (ptrdiff_t x = 0; x < square; x += 4) {
+// Each square has `height` source rows, and takes `room` bytes of the buffer.
+INLINE void fetch_squares(char *buffer, const square *squares, ptrdiff_t count, ptrdiff_t height,
+                          ptrdiff_t room, ptrdiff_t ahead) {
+  for (ptrdiff_t next = 0; next < height; next += 4) {
+    const ptrdiff_t x = least(next, height - 4);
     for (ptrdiff_t s = 0; s < count; s++) {
+      const square own = squares[s];
+      ptrdiff_t from_rows[4];
+      look_up(from_rows, own.from_rows + x, 4);
+      char *lines = buffer + s * room + x * OWI_LINE;
       UNROLL for (ptrdiff_t i = 0; i < 4; i++) {
-        const char *in = from + ys[s] * width + t->from_rows[xs[s] + x + i];
-        char *line = buffer + (s * square + x + i) * OWI_LINE;
-        store(line, load(in));
-        store(line + OWI_VECTOR, load(in + OWI_VECTOR));
-      }
-    }
-  }
-  for (ptrdiff_t y = 0; y < square; y += side) {
-    for (ptrdiff_t s = 0; s < count; s++) {
-      for (ptrdiff_t x = 0; x < square; x += 2 * side) {
-        tile_pair(to + (xs[s] + x) * width, t->to_rows + ys[s] + y,
-                  buffer + (s * square + x) * OWI_LINE + y * width, buffer_rows, width);
+        const char *in = own.from + from_rows[i];
+        __builtin_prefetch(in + ahead);
+        store(lines + i * OWI_LINE, load(in));
+        store(lines + i * OWI_LINE + OWI_VECTOR, load(in + OWI_VECTOR));
       }
     }
   }
 }
 
-INLINE void skewed(char *to, const char *from, const owi_tiles *tiles, ptrdiff_t width) {
-  const owi_tiles t = *tiles;
-  const ptrdiff_t square = OWI_LINE / width;
-  const ptrdiff_t at_once = least(MAX_SQUARES, SKEW_BUFFER / (square * OWI_LINE));
-  const ptrdiff_t across = (t.to_length + square - 1) / square;
-  const ptrdiff_t down = (t.from_length + square - 1) / square;
-  _Alignas(OWI_VECTOR) char buffer[SKEW_BUFFER];
-  ptrdiff_t xs[MAX_SQUARES];
-  ptrdiff_t ys[MAX_SQUARES];
+INLINE void write_squares(const char *buffer, const square *squares, ptrdiff_t count,
+                          ptrdiff_t height, ptrdiff_t room, ptrdiff_t width) {
+  const ptrdiff_t side = OWI_LANE / width;
+  for (ptrdiff_t y = 0; y < 4 * side; y += side) {
+    for (ptrdiff_t s = 0; s < count; s++) {
+      const square own = squares[s];
+      ptrdiff_t to_rows[OWI_LANE];
+      look_up(to_rows, own.to_rows + y, side);
+      UNROLL for (int pair = 0; pair < 2; pair++) {
+        const ptrdiff_t x = pair * (height - 2 * side);
+        const char *in = buffer + s * room + x * OWI_LINE + y * width;
+        vector rows[OWI_LANE];
+        UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+          rows[i] = load_lanes(in + i * OWI_LINE, in + (i + side) * OWI_LINE);
+        }
+        transpose_lanes(rows, width);
+        UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+          store(own.to + x * width + to_rows[i], rows[i]);
+        }
+      }
+    }
+  }
+}
+
+INLINE void skewed(char *to, const char *from, const owi_tiles *t, ptrdiff_t width) {
+  const ptrdiff_t line = OWI_LINE / width;
+  const ptrdiff_t height = least(line, t->to_length);
+  const ptrdiff_t at_once = least(MAX_SQUARES, SKEW_BUFFER / (line * OWI_LINE));
+  _Alignas(OWI_LINE) char buffer[SKEW_BUFFER];
+  square squares[MAX_SQUARES];
   ptrdiff_t count = 0;
-  for (ptrdiff_t diagonal = 0; diagonal < down; diagonal++) {
-    for (ptrdiff_t x = 0, y = diagonal; x < across; x++, y = y + 1 < down ? y + 1 : 0) {
-      xs[count] = least(x * square, t.to_length - square);
-      ys[count] = least(y * square, t.from_length - square);
-      if (++count == at_once || (x == across - 1 && diagonal == down - 1)) {
-        skewed_squares(to, from, &t, xs, ys, count, buffer, width);
+  for (ptrdiff_t diagonal = 0; diagonal < t->from_length; diagonal += line) {
+    for (ptrdiff_t next_x = 0, next_y = diagonal; next_x < t->to_length; next_x += line) {
+      const ptrdiff_t x = least(next_x, t->to_length - height);
+      const ptrdiff_t y = least(next_y, t->from_length - line);
+      squares[count++] = (square){to + x * width, from + y * width, t->to_rows + y, t->from_rows + x};
+      next_y = next_y + line < t->from_length ? next_y + line : 0;
+      if (count == at_once || (next_x + line >= t->to_length && diagonal + line >= t->from_length)) {
+        fetch_squares(buffer, squares, count, height, line * OWI_LINE, t->planes.from);
+        write_squares(buffer, squares, count, height, line * OWI_LINE, width);
         count = 0;
       }
     }
@@ -156,115 +198,221 @@ INLINE void thin_pair(char *to, const char *from, const owi_tiles *t, const ptrd
 }
 
 // The two tiles of a pair follow each other along the source rows, unless those are the thin ones.
-INLINE void thin(char *to, const char *from, const owi_tiles *tiles, ptrdiff_t width, bool half_to,
+INLINE void thin(char *to, const char *from, const owi_tiles *t, ptrdiff_t width, bool half_to,
                  bool half_from) {
-  const owi_tiles t = *tiles;
   const ptrdiff_t side = OWI_LANE / width;
-  const ptrdiff_t last_x = half_to ? 0 : t.to_length - side;
-  const ptrdiff_t last_y = half_from ? 0 : t.from_length - side;
+  const ptrdiff_t last_x = half_to ? 0 : t->to_length - side;
+  const ptrdiff_t last_y = half_from ? 0 : t->from_length - side;
   const ptrdiff_t x_gap = half_from ? side : 0;
   const ptrdiff_t y_gap = half_from ? 0 : side;
-  for (ptrdiff_t plane = t.planes.extent; plane > 0; plane--) {
-    for (ptrdiff_t y = 0; y < t.from_length; y += side + y_gap) {
-      const ptrdiff_t ys[] = {least(y, last_y), least(y + y_gap, last_y)};
-      for (ptrdiff_t x = 0; x < t.to_length; x += side + x_gap) {
-        const ptrdiff_t xs[] = {least(x, last_x), least(x + x_gap, last_x)};
-        thin_pair(to, from, &t, xs, ys, width, half_to, half_from);
-      }
+  for (ptrdiff_t y = 0; y < (half_from ? 1 : t->from_length); y += side + y_gap) {
+    const ptrdiff_t ys[] = {least(y, last_y), least(y + y_gap, last_y)};
+    for (ptrdiff_t x = 0; x < (half_to ? 1 : t->to_length); x += side + x_gap) {
+      const ptrdiff_t xs[] = {least(x, last_x), least(x + x_gap, last_x)};
+      thin_pair(to, from, t, xs, ys, width, half_to, half_from);
     }
-    to += t.planes.to;
-    from += t.planes.from;
   }
 }
 
-KERNEL void wide_1(char *to, const char *from, const owi_tiles *tiles) {
-  wide(to, from, tiles, 1);
+KERNEL void along_source_1(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 1);
+  }
+}
+
+KERNEL void along_output_1(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_output(to, from, &t, 1);
+  }
 }
 
 KERNEL void skewed_1(char *to, const char *from, const owi_tiles *tiles) {
-  skewed(to, from, tiles, 1);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    skewed(to, from, &t, 1);
+  }
 }
 
 KERNEL void lane_from_lane_1(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 1, false, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 1, false, false);
+  }
 }
 
 KERNEL void lane_from_half_1(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 1, false, true);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 1, false, true);
+  }
 }
 
 KERNEL void half_from_lane_1(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 1, true, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 1, true, false);
+  }
 }
 
 KERNEL void half_from_half_1(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 1, true, true);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 1, true, true);
+  }
 }
 
-KERNEL void wide_2(char *to, const char *from, const owi_tiles *tiles) {
-  wide(to, from, tiles, 2);
+KERNEL void along_source_2(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 2);
+  }
+}
+
+KERNEL void along_output_2(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_output(to, from, &t, 2);
+  }
 }
 
 KERNEL void skewed_2(char *to, const char *from, const owi_tiles *tiles) {
-  skewed(to, from, tiles, 2);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    skewed(to, from, &t, 2);
+  }
 }
 
 KERNEL void lane_from_lane_2(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 2, false, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 2, false, false);
+  }
 }
 
 KERNEL void lane_from_half_2(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 2, false, true);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 2, false, true);
+  }
 }
 
 KERNEL void half_from_lane_2(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 2, true, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 2, true, false);
+  }
 }
 
 KERNEL void half_from_half_2(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 2, true, true);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 2, true, true);
+  }
 }
 
-KERNEL void wide_4(char *to, const char *from, const owi_tiles *tiles) {
-  wide(to, from, tiles, 4);
+KERNEL void along_source_4(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 4);
+  }
+}
+
+KERNEL void along_output_4(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_output(to, from, &t, 4);
+  }
 }
 
 KERNEL void skewed_4(char *to, const char *from, const owi_tiles *tiles) {
-  skewed(to, from, tiles, 4);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    skewed(to, from, &t, 4);
+  }
 }
 
 KERNEL void lane_from_lane_4(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 4, false, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 4, false, false);
+  }
 }
 
 KERNEL void lane_from_half_4(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 4, false, true);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 4, false, true);
+  }
 }
 
 KERNEL void half_from_lane_4(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 4, true, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 4, true, false);
+  }
 }
 
 KERNEL void half_from_half_4(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 4, true, true);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 4, true, true);
+  }
 }
 
-KERNEL void wide_8(char *to, const char *from, const owi_tiles *tiles) {
-  wide(to, from, tiles, 8);
+KERNEL void along_source_8(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 8);
+  }
+}
+
+KERNEL void along_output_8(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_output(to, from, &t, 8);
+  }
 }
 
 KERNEL void skewed_8(char *to, const char *from, const owi_tiles *tiles) {
-  skewed(to, from, tiles, 8);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    skewed(to, from, &t, 8);
+  }
 }
 
 KERNEL void lane_from_lane_8(char *to, const char *from, const owi_tiles *tiles) {
-  thin(to, from, tiles, 8, false, false);
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    thin(to, from, &t, 8, false, false);
+  }
 }
 
 const owi_tile_kernels owi_tiles_avx2[] = {
-    {wide_1, skewed_1, {{lane_from_lane_1, lane_from_half_1}, {half_from_lane_1, half_from_half_1}}},
-    {wide_2, skewed_2, {{lane_from_lane_2, lane_from_half_2}, {half_from_lane_2, half_from_half_2}}},
-    {wide_4, skewed_4, {{lane_from_lane_4, lane_from_half_4}, {half_from_lane_4, half_from_half_4}}},
-    {wide_8, skewed_8, {{lane_from_lane_8}}},
+    {
+        .along_source = along_source_1,
+        .along_output = along_output_1,
+        .skewed = skewed_1,
+        .thin = {{lane_from_lane_1, lane_from_half_1}, {half_from_lane_1, half_from_half_1}},
+    },
+    {
+        .along_source = along_source_2,
+        .along_output = along_output_2,
+        .skewed = skewed_2,
+        .thin = {{lane_from_lane_2, lane_from_half_2}, {half_from_lane_2, half_from_half_2}},
+    },
+    {
+        .along_source = along_source_4,
+        .along_output = along_output_4,
+        .skewed = skewed_4,
+        .thin = {{lane_from_lane_4, lane_from_half_4}, {half_from_lane_4, half_from_half_4}},
+    },
+    {
+        .along_source = along_source_8,
+        .along_output = along_output_8,
+        .skewed = skewed_8,
+        .thin = {{lane_from_lane_8}},
+    },
 };
 #endif

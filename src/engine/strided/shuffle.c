@@ -97,14 +97,24 @@ static ptrdiff_t count_windows(const strips *list, ptrdiff_t period, owi_side si
   return windows;
 }
 
-static ptrdiff_t estimate_cycles(const owi_shuffle_kernel *kernel, ptrdiff_t period,
+static bool is_even(const strips *list) {
+  for (int s = 1; s < list->count; s++) {
+    if (!in_step(&list->at[s].start, &list->at[0].start)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// From the kernel's instructions, at three a cycle.
+static ptrdiff_t estimate_cycles(const owi_shuffle_kernel *kernel, bool even, ptrdiff_t period,
                                  const owi_piece *piece) {
-  const ptrdiff_t loads = kernel->loads;
-  const ptrdiff_t stores = kernel->stores;
+  const ptrdiff_t windows = kernel->loads + kernel->stores;
+  const ptrdiff_t masks = kernel->loads * kernel->stores;
   const ptrdiff_t pass =
-      owi_greatest(2 * stores, (3 * loads + 2 * loads * stores + 3 * stores) / 4);
+      4 + (even ? 2 : 7) * windows + (masks > 12 ? 3 : 2) * masks - kernel->stores;
   const ptrdiff_t passes = owi_divide_up(piece->columns.extent, 2 * period);
-  return 20 + piece->rows.extent * (passes * pass + 2 * (loads + stores));
+  return (80 + piece->rows.extent * (passes * pass + (even ? 12 : 4 * windows))) / 3;
 }
 
 // Finds the cheapest period for the pieces, or returns false if none beats `best->cycles`.
@@ -114,6 +124,7 @@ static bool improve(layout *best, const owi_piece *pieces, size_t count) {
       !find_strips(&next.sides[OWI_FROM], pieces, count, OWI_FROM)) {
     return false;
   }
+  const bool even = is_even(&next.sides[OWI_TO]) && is_even(&next.sides[OWI_FROM]);
   const ptrdiff_t before = best->cycles;
   for (ptrdiff_t bytes = OWI_LANE; bytes <= MAX_STEP_BYTES; bytes += OWI_LANE) {
     next.period = owi_least(bytes / next.sides[OWI_TO].at[0].bytes, pieces->columns.extent);
@@ -125,11 +136,11 @@ static bool improve(layout *best, const owi_piece *pieces, size_t count) {
     if (loads > OWI_MAX_WINDOWS || stores > OWI_MAX_WINDOWS) {
       continue;
     }
-    next.kernel = OWI_STRIDED(shuffles);
+    next.kernel = even ? OWI_STRIDED(even_shuffles) : OWI_STRIDED(uneven_shuffles);
     while (next.kernel->loads < loads || next.kernel->stores < stores) {
       next.kernel++;
     }
-    next.cycles = estimate_cycles(next.kernel, next.period, pieces);
+    next.cycles = estimate_cycles(next.kernel, even, next.period, pieces);
     if (next.cycles < best->cycles) {
       *best = next;
     }

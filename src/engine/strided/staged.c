@@ -4,6 +4,8 @@
 #include "engine/strided/run.h"
 #include "engine/strided/tables.h"
 
+#include <string.h>
+
 #if OW_SIMD
 
 #define BUFFER_BYTES 8192
@@ -46,6 +48,18 @@ static owi_nest block_nest(owi_axis *axes, const owi_move *move, const ptrdiff_t
     }
   }
   return (owi_nest){axes, owi_merge_axes(axes, rank), width};
+}
+
+// Orders the blocks so that each continues the source rows of the one before.
+static void follow_source(owi_move *move, ptrdiff_t *block) {
+  const owi_nest nest = owi_nest_of(move, 0);
+  const int densest = owi_densest_source_axis(&nest);
+  if (densest >= 0) {
+    const ptrdiff_t size = block[densest];
+    owi_sink_axis(move->axes, densest, move->rank - 1);
+    memmove(block + densest, block + densest + 1, (size_t)(move->rank - 1 - densest) * sizeof size);
+    block[move->rank - 1] = size;
+  }
 }
 
 // Goes to the next block. The last along an axis steps back, so that all have the same shape.
@@ -98,6 +112,7 @@ void owi_run_staged(const owi_pass *pass, owi_move *move) {
     return;
   }
 
+  follow_source(move, block);
   _Alignas(OWI_LINE) char buffer[BUFFER_BYTES];
   char *ready = casts && !drain_casts ? buffer + elements * from_width : buffer;
   ptrdiff_t at[OWI_MAX_AXES] = {0};

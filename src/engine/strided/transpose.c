@@ -3,7 +3,11 @@
 
 #if OWI_VECTORS
 
-#define BLOCK_BYTES 256
+// The rows in a block, on the side that has a choice.
+#define BLOCK_ROWS 64
+
+// More rows than any block has.
+#define ALL_ROWS 1024
 
 // An edge grows by further axes while it is shorter than this.
 #define LONG_EDGE (2 * OWI_LINE)
@@ -13,7 +17,7 @@
 #define CACHE_WAYS 8
 
 // Less than this stays in the nearest cache, however its rows fall.
-#define SKEW_FROM_BYTES 32768
+#define CROWDS_FROM_BYTES 8192
 
 // The steps of one edge that a block covers.
 typedef struct span {
@@ -97,48 +101,74 @@ static void lay_out(owi_tile_edge *edge, chain *axes, ptrdiff_t width, owi_side 
   const ptrdiff_t length = axes->bytes / width;
   edge->axis = *outermost;
   edge->unit = length / outermost->extent;
-  edge->block = outermost->extent;
-  if (length > OWI_MAX_TILE_ROWS) {
-    const ptrdiff_t wanted = owi_greatest(BLOCK_BYTES / width, 64);
-    edge->block = owi_least(owi_divide_up(wanted, edge->unit), OWI_MAX_TILE_ROWS / edge->unit);
-  }
   outermost->extent = owi_least(outermost->extent, OWI_MAX_TILE_ROWS / edge->unit);
   owi_list_offsets(edge->rows, outermost, OWI_MAX_AXES - axes->first, other_side);
 }
 
-// Whether the rows that cross one cache line of an edge overfill a cache set.
-static bool is_crowded(const owi_tile_edge *edge, ptrdiff_t width) {
-  const ptrdiff_t rows = owi_greatest(OWI_LINE / width, 2 * CACHE_WAYS);
-  int in_first_set = 0;
-  for (ptrdiff_t i = 0; i < owi_least(rows, edge->block * edge->unit); i++) {
-    in_first_set += (size_t)(edge->rows[i] + OWI_LINE / 2) % CACHE_PERIOD < OWI_LINE &&
-                    owi_abs(edge->rows[i]) >= OWI_LINE;
+// How many of an edge's rows can keep a line each in the nearest cache.
+static ptrdiff_t rows_that_fit(const owi_tile_edge *edge) {
+  const ptrdiff_t count = owi_least(edge->axis.extent, OWI_MAX_TILE_ROWS / edge->unit) * edge->unit;
+  int in_first_set = 1;
+  for (ptrdiff_t i = 1; i < count; i++) {
+    if ((size_t)(edge->rows[i] + OWI_LINE / 2) % CACHE_PERIOD < OWI_LINE &&
+        owi_abs(edge->rows[i]) >= OWI_LINE && ++in_first_set > CACHE_WAYS) {
+      return i;
+    }
   }
-  return in_first_set >= CACHE_WAYS - 1;
+  return ALL_ROWS;
 }
 
-static void set_limits(owi_tile_edge *edge, ptrdiff_t fewest_bytes, ptrdiff_t width,
-                       ptrdiff_t row_stride) {
-  edge->fewest = owi_least(edge->block, owi_divide_up(fewest_bytes, edge->unit * width));
-  edge->aligns = edge->unit == 1 && edge->axis.extent * width >= 8 * OWI_LINE &&
-                 edge->block < edge->axis.extent && row_stride % OWI_LINE == 0;
+// Cuts an edge into blocks of about `rows` elements, but leaves a short one whole.
+static void cut(owi_tile_edge *edge, ptrdiff_t rows, ptrdiff_t limit, ptrdiff_t width) {
+  const ptrdiff_t extent = edge->axis.extent;
+  const ptrdiff_t fewest = owi_divide_up(OWI_LINE, edge->unit * width);
+  const ptrdiff_t most = owi_least(limit, OWI_MAX_TILE_ROWS) / edge->unit;
+  edge->block = extent <= most ? extent : owi_least(owi_divide_up(rows, edge->unit), most);
+  edge->block = owi_least(owi_greatest(edge->block, fewest), extent);
+  edge->fewest = owi_least(edge->block, fewest);
 }
 
+static bool can_align(const owi_tile_edge *edge, const owi_tile_edge *other, ptrdiff_t width) {
+  return edge->unit == 1 && edge->axis.extent * width >= 8 * OWI_LINE &&
+         edge->block < edge->axis.extent && other->rows[1] % OWI_LINE == 0;
+}
+
+// Picks the kernel, and the block that suits it. A sweep keeps a few rows of its own side in the
+// cache, and all the block's rows of the other side.
 static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to_bytes,
                                ptrdiff_t from_bytes) {
   const owi_tile_kernels *kernels = &OWI_STRIDED(tiles)[__builtin_ctz((unsigned)width)];
+  const ptrdiff_t side = OWI_LANE / width;
+  const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
+  const ptrdiff_t source_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->to);
+  const ptrdiff_t output_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->from);
+  const bool can_sweep_source = source_rows >= 2 * side && output_rows >= 8 * side;
+  const bool can_sweep_output = output_rows >= side && source_rows >= 8 * side;
+  // Along the source, a sweep needs twice as many registers for its rows.
+  const bool prefers_output = source_rows != output_rows
+                                  ? source_rows > output_rows
+                                  : width < 4 || from_bytes < owi_least(to_bytes, 4 * OWI_LINE);
+  const char *name = "transpose";
+  ptrdiff_t to_limit = ALL_ROWS;
+  ptrdiff_t from_limit = ALL_ROWS;
   if (to_bytes < OWI_VECTOR || from_bytes < OWI_LANE) {
+    name = "thin transpose";
     tiling->kernel = kernels->thin[to_bytes < OWI_LANE][from_bytes < OWI_LANE];
-    return "thin transpose";
-  }
-  if (owi_least(to_bytes, from_bytes) >= OWI_LINE &&
-      to_bytes / width * from_bytes > SKEW_FROM_BYTES &&
-      (is_crowded(&tiling->to, width) || is_crowded(&tiling->from, width))) {
+  } else if (!can_sweep_source && !can_sweep_output && from_bytes >= OWI_LINE) {
+    name = "skewed transpose";
     tiling->kernel = kernels->skewed;
-    return "skewed transpose";
+  } else if (can_sweep_source != can_sweep_output ? can_sweep_output : prefers_output) {
+    tiling->kernel = kernels->along_output;
+    to_limit = source_rows / 2;
+  } else {
+    tiling->kernel = kernels->along_source;
+    from_limit = output_rows / 2;
   }
-  tiling->kernel = kernels->wide;
-  return "transpose";
+  cut(&tiling->to, owi_greatest(BLOCK_ROWS, 2 * OWI_LINE / width), to_limit, width);
+  cut(&tiling->from, OWI_MAX_TILE_ROWS, from_limit, width);
+  tiling->to.aligns = can_align(&tiling->to, &tiling->from, width);
+  tiling->from.aligns = can_align(&tiling->from, &tiling->to, width);
+  return name;
 }
 
 bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
@@ -164,8 +194,6 @@ bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
   lay_out(&tiling->to, &to, width, OWI_FROM);
   lay_out(&tiling->from, &from, width, OWI_TO);
   plan->name = pick_kernel(tiling, width, to.bytes, from.bytes);
-  set_limits(&tiling->to, OWI_LINE, width, tiling->from.rows[1]);
-  set_limits(&tiling->from, OWI_LINE, width, tiling->to.rows[1]);
 
   plan->outer_rank = nest->rank;
   for (int d = nest->rank - 1; d >= 0; d--) {
@@ -174,10 +202,10 @@ bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
     }
   }
   // The kernel's planes are the next loop if one block is all, or else point at the next block.
-  const owi_tile_edge *cut =
+  const owi_tile_edge *first_cut =
       tiling->from.block < tiling->from.axis.extent ? &tiling->from : &tiling->to;
-  owi_axis planes = {1, cut->block * cut->axis.to, cut->block * cut->axis.from};
-  if (cut->block == cut->axis.extent && plan->outer_rank > 0) {
+  owi_axis planes = {1, first_cut->block * first_cut->axis.to, first_cut->block * first_cut->axis.from};
+  if (first_cut->block == first_cut->axis.extent && plan->outer_rank > 0) {
     planes = nest->axes[--plan->outer_rank];
   }
   plan->kernel = run_blocks;
