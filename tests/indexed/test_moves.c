@@ -20,14 +20,15 @@ typedef struct indexed {
   bool displaces[2][LOOKUPS]; // The destination, and the source.
 } indexed;
 
-// Indices are random or, for long stretches, consecutive.
+// Indices are random or, for long stretches, consecutive or close to it.
 static void draw_indices(indexed *c, size_t k) {
   owt_random *random = &c->t.random;
   owi_lookup *lookup = &c->lookups[k];
   *lookup = (owi_lookup){.wide = owt_chance(random, 60), .range = {INT64_MAX, INT64_MIN}};
   lookup->wrap = owt_chance(random, 50) ? c->sizes[k] : 0;
   const bool negative = lookup->wrap != 0 && owt_chance(random, 40);
-  const bool runs = owt_chance(random, 40);
+  const bool runs = owt_chance(random, 60);
+  const int64_t wobble = owt_chance(random, 50) ? 0 : owt_between(random, 1, 2);
   c->indices[k] = make_operand(&c->t, &c->shapes[k], lookup->wide ? 8 : 4);
   lookup->indices = c->indices[k].origin;
   memcpy(lookup->strides, c->indices[k].strides, (size_t)c->t.loops.rank * sizeof(ptrdiff_t));
@@ -35,7 +36,8 @@ static void draw_indices(indexed *c, size_t k) {
   ptrdiff_t point[MAX_DIMS] = {0};
   int64_t index = 0;
   do {
-    if (!runs || ++index >= c->sizes[k] || owt_chance(random, 1)) {
+    index += owt_between(random, wobble > 0 ? 0 : 1, wobble > 0 ? wobble : 1);
+    if (!runs || index >= c->sizes[k] || owt_chance(random, 1)) {
       index = owt_between(random, negative ? -c->sizes[k] : 0, c->sizes[k] - 1);
     }
     owi_cast_element(c->indices[k].origin + offset_of(&c->t.loops, point, lookup->strides),
@@ -150,9 +152,10 @@ static void run_trial(uint64_t seed, coverage *seen) {
 void indexed_moves_match_a_plain_loop(void **state) {
   (void)state;
   static const char *const kernels[] = {
-      "gather",      "gather short rows",  "gather rows",        "staged gather",
-      "scatter",     "scatter short rows", "scatter rows",       "staged scatter",
-      "scatter-add", "scatter-add rows",   "staged scatter-add", "displaced blocks",
+      "gather",         "gather short rows",  "gather rows",        "staged gather",
+      "scatter",        "scatter short rows", "scatter rows",       "staged scatter",
+      "scatter-add",    "scatter-add rows",   "staged scatter-add", "displaced blocks",
+      "gather columns",
   };
   coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
   for (uint64_t seed = 0; seed < TRIALS; seed++) {

@@ -253,4 +253,10 @@ OWI_INLINE float32_lanes float32_sum(float32_lanes left, float32_lanes right) {
   return _mm256_add_ps(left, right);
 }
 
+OWI_INLINE uint16_t float16_sum(uint16_t left, uint16_t right) {
+  const __m128 sum =
+      _mm_add_ps(_mm_cvtph_ps(_mm_cvtsi32_si128(left)), _mm_cvtph_ps(_mm_cvtsi32_si128(right)));
+  return (uint16_t)_mm_cvtsi128_si32(_mm_cvtps_ph(sum, _MM_FROUND_TO_NEAREST_INT));
+}
+
 #endif

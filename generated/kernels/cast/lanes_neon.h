@@ -303,4 +303,10 @@ OWI_INLINE float32_lanes float32_sum(float32_lanes left, float32_lanes right) {
   }};
 }
 
+OWI_INLINE uint16_t float16_sum(uint16_t left, uint16_t right) {
+  const float32x4_t sum = vaddq_f32(vcvt_f32_f16(vreinterpret_f16_u16(vdup_n_u16(left))),
+                                    vcvt_f32_f16(vreinterpret_f16_u16(vdup_n_u16(right))));
+  return vget_lane_u16(vreinterpret_u16_f16(vcvt_f16_f32(sum)), 0);
+}
+
 #endif

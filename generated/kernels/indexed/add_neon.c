@@ -7,14 +7,27 @@
 
 #include "kernels/cast/lanes_neon.h"
 
+OWI_INLINE void add_float16(char *to, const char *from) {
+  uint16_t sum;
+  uint16_t term;
+  memcpy(&sum, to, sizeof sum);
+  memcpy(&term, from, sizeof term);
+  sum = float16_sum(sum, term);
+  memcpy(to, &sum, sizeof sum);
+}
+
+static void scatter_add_float16(const owi_picks *picks) {
+  OWI_FOR_EACH_PICK(picks, to, add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+}
+
 static void row_add_float16(char *restrict to, const char *restrict from, size_t count) {
   const size_t half = LANES * 2;
   for (; count >= 2 * LANES; count -= 2 * LANES, to += 2 * half, from += 2 * half) {
     store_float16(to, float32_sum(load_float16(to), load_float16(from)),
                   float32_sum(load_float16(to + half), load_float16(from + half)));
   }
-  if (count > 0) {
-    owi_find_row_add_portable(OW_FLOAT16)(to, from, count);
+  for (size_t i = 0; i < count; i++) {
+    add_float16(to + 2 * i, from + 2 * i);
   }
 }
 
@@ -25,7 +38,7 @@ static void row_add_bfloat16(char *restrict to, const char *restrict from, size_
                    float32_sum(load_bfloat16(to + half), load_bfloat16(from + half)));
   }
   if (count > 0) {
-    owi_find_row_add_portable(OW_BFLOAT16)(to, from, count);
+    owi_find_adders_portable(OW_BFLOAT16).row(to, from, count);
   }
 }
 
@@ -36,16 +49,22 @@ static void row_add_float32(char *restrict to, const char *restrict from, size_t
                   float32_sum(load_float32(to + half), load_float32(from + half)));
   }
   if (count > 0) {
-    owi_find_row_add_portable(OW_FLOAT32)(to, from, count);
+    owi_find_adders_portable(OW_FLOAT32).row(to, from, count);
   }
 }
 
-owi_row_kernel *owi_find_row_add_neon(ow_dtype dtype) {
-  switch (dtype) {
-  case OW_FLOAT16: return OWI_BUILT(OW_FLOAT16) ? row_add_float16 : NULL;
-  case OW_BFLOAT16: return OWI_BUILT(OW_BFLOAT16) ? row_add_bfloat16 : NULL;
-  case OW_FLOAT32: return OWI_BUILT(OW_FLOAT32) ? row_add_float32 : NULL;
-  default: return NULL;
+owi_adders owi_find_adders_neon(ow_dtype dtype) {
+  owi_adders adders = owi_find_adders_portable(dtype);
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_FLOAT16))) {
+    adders.scatter = scatter_add_float16;
+    adders.row = row_add_float16;
   }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_BFLOAT16))) {
+    adders.row = row_add_bfloat16;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_FLOAT32))) {
+    adders.row = row_add_float32;
+  }
+  return adders;
 }
 #endif

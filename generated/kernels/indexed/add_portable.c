@@ -21,7 +21,7 @@ static void row_add_bool(char *restrict to, const char *restrict from, size_t co
 }
 
 static void scatter_add_bool(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_bool(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_bool(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint8(char *to, const char *from) {
@@ -40,7 +40,7 @@ static void row_add_uint8(char *restrict to, const char *restrict from, size_t c
 }
 
 static void scatter_add_uint8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_uint8(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_uint8(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint16(char *to, const char *from) {
@@ -59,7 +59,7 @@ static void row_add_uint16(char *restrict to, const char *restrict from, size_t 
 }
 
 static void scatter_add_uint16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_uint16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_uint16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint32(char *to, const char *from) {
@@ -78,7 +78,7 @@ static void row_add_uint32(char *restrict to, const char *restrict from, size_t 
 }
 
 static void scatter_add_uint32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_uint32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_uint32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint64(char *to, const char *from) {
@@ -97,7 +97,7 @@ static void row_add_uint64(char *restrict to, const char *restrict from, size_t 
 }
 
 static void scatter_add_uint64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_uint64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_uint64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_float16(char *to, const char *from) {
@@ -116,7 +116,7 @@ static void row_add_float16(char *restrict to, const char *restrict from, size_t
 }
 
 static void scatter_add_float16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_bfloat16(char *to, const char *from) {
@@ -135,7 +135,7 @@ static void row_add_bfloat16(char *restrict to, const char *restrict from, size_
 }
 
 static void scatter_add_bfloat16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_bfloat16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_bfloat16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_float32(char *to, const char *from) {
@@ -154,7 +154,7 @@ static void row_add_float32(char *restrict to, const char *restrict from, size_t
 }
 
 static void scatter_add_float32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_float32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_float32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_float64(char *to, const char *from) {
@@ -173,7 +173,7 @@ static void row_add_float64(char *restrict to, const char *restrict from, size_t
 }
 
 static void scatter_add_float64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_float64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_float64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_complex64(char *to, const char *from) {
@@ -188,7 +188,7 @@ static void row_add_complex64(char *restrict to, const char *restrict from, size
 }
 
 static void scatter_add_complex64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_complex64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_complex64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_complex128(char *to, const char *from) {
@@ -203,47 +203,54 @@ static void row_add_complex128(char *restrict to, const char *restrict from, siz
 }
 
 static void scatter_add_complex128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, add_complex128(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to, add_complex128(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
-owi_pick_kernel *owi_find_scatter_add(ow_dtype dtype) {
-  switch (dtype) {
-  case OW_BOOL: return OWI_BUILT(OW_BOOL) ? scatter_add_bool : NULL;
-  case OW_UINT8: return OWI_BUILT(OW_UINT8) ? scatter_add_uint8 : NULL;
-  case OW_INT8: return OWI_BUILT(OW_INT8) ? scatter_add_uint8 : NULL;
-  case OW_UINT16: return OWI_BUILT(OW_UINT16) ? scatter_add_uint16 : NULL;
-  case OW_INT16: return OWI_BUILT(OW_INT16) ? scatter_add_uint16 : NULL;
-  case OW_UINT32: return OWI_BUILT(OW_UINT32) ? scatter_add_uint32 : NULL;
-  case OW_INT32: return OWI_BUILT(OW_INT32) ? scatter_add_uint32 : NULL;
-  case OW_UINT64: return OWI_BUILT(OW_UINT64) ? scatter_add_uint64 : NULL;
-  case OW_INT64: return OWI_BUILT(OW_INT64) ? scatter_add_uint64 : NULL;
-  case OW_FLOAT16: return OWI_BUILT(OW_FLOAT16) ? scatter_add_float16 : NULL;
-  case OW_BFLOAT16: return OWI_BUILT(OW_BFLOAT16) ? scatter_add_bfloat16 : NULL;
-  case OW_FLOAT32: return OWI_BUILT(OW_FLOAT32) ? scatter_add_float32 : NULL;
-  case OW_FLOAT64: return OWI_BUILT(OW_FLOAT64) ? scatter_add_float64 : NULL;
-  case OW_COMPLEX64: return OWI_BUILT(OW_COMPLEX64) ? scatter_add_complex64 : NULL;
-  case OW_COMPLEX128: return OWI_BUILT(OW_COMPLEX128) ? scatter_add_complex128 : NULL;
-  default: return NULL;
+owi_adders owi_find_adders_portable(ow_dtype dtype) {
+  owi_adders adders = {NULL, NULL};
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_BOOL))) {
+    adders.scatter = scatter_add_bool;
+    adders.row = row_add_bool;
   }
-}
-
-owi_row_kernel *owi_find_row_add_portable(ow_dtype dtype) {
-  switch (dtype) {
-  case OW_BOOL: return OWI_BUILT(OW_BOOL) ? row_add_bool : NULL;
-  case OW_UINT8: return OWI_BUILT(OW_UINT8) ? row_add_uint8 : NULL;
-  case OW_INT8: return OWI_BUILT(OW_INT8) ? row_add_uint8 : NULL;
-  case OW_UINT16: return OWI_BUILT(OW_UINT16) ? row_add_uint16 : NULL;
-  case OW_INT16: return OWI_BUILT(OW_INT16) ? row_add_uint16 : NULL;
-  case OW_UINT32: return OWI_BUILT(OW_UINT32) ? row_add_uint32 : NULL;
-  case OW_INT32: return OWI_BUILT(OW_INT32) ? row_add_uint32 : NULL;
-  case OW_UINT64: return OWI_BUILT(OW_UINT64) ? row_add_uint64 : NULL;
-  case OW_INT64: return OWI_BUILT(OW_INT64) ? row_add_uint64 : NULL;
-  case OW_FLOAT16: return OWI_BUILT(OW_FLOAT16) ? row_add_float16 : NULL;
-  case OW_BFLOAT16: return OWI_BUILT(OW_BFLOAT16) ? row_add_bfloat16 : NULL;
-  case OW_FLOAT32: return OWI_BUILT(OW_FLOAT32) ? row_add_float32 : NULL;
-  case OW_FLOAT64: return OWI_BUILT(OW_FLOAT64) ? row_add_float64 : NULL;
-  case OW_COMPLEX64: return OWI_BUILT(OW_COMPLEX64) ? row_add_complex64 : NULL;
-  case OW_COMPLEX128: return OWI_BUILT(OW_COMPLEX128) ? row_add_complex128 : NULL;
-  default: return NULL;
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_INT8))) {
+    adders.scatter = scatter_add_uint8;
+    adders.row = row_add_uint8;
   }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_UINT16) | OW_DTYPE_BIT(OW_INT16))) {
+    adders.scatter = scatter_add_uint16;
+    adders.row = row_add_uint16;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_UINT32) | OW_DTYPE_BIT(OW_INT32))) {
+    adders.scatter = scatter_add_uint32;
+    adders.row = row_add_uint32;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_UINT64) | OW_DTYPE_BIT(OW_INT64))) {
+    adders.scatter = scatter_add_uint64;
+    adders.row = row_add_uint64;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_FLOAT16))) {
+    adders.scatter = scatter_add_float16;
+    adders.row = row_add_float16;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_BFLOAT16))) {
+    adders.scatter = scatter_add_bfloat16;
+    adders.row = row_add_bfloat16;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_FLOAT32))) {
+    adders.scatter = scatter_add_float32;
+    adders.row = row_add_float32;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_FLOAT64))) {
+    adders.scatter = scatter_add_float64;
+    adders.row = row_add_float64;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_COMPLEX64))) {
+    adders.scatter = scatter_add_complex64;
+    adders.row = row_add_complex64;
+  }
+  if (OWI_BUILT_IN(dtype, OW_DTYPE_BIT(OW_COMPLEX128))) {
+    adders.scatter = scatter_add_complex128;
+    adders.row = row_add_complex128;
+  }
+  return adders;
 }

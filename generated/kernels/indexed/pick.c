@@ -23,22 +23,45 @@ OWI_INLINE void pick_dense_element(uintptr_t to, uintptr_t from, uintptr_t at, u
          owi_pointer(from + (scatter ? i : index) * width), width);
 }
 
+OWI_INLINE uint32_t word_at(uintptr_t from, uintptr_t at, uintptr_t i, bool wide) {
+  uint32_t word;
+  memcpy(&word, owi_displaced(from, at + i * (wide ? 8 : 4), wide, sizeof word), sizeof word);
+  return word;
+}
+
+OWI_INLINE void pick_dense_group(uintptr_t to, uintptr_t from, uintptr_t at, uintptr_t i,
+                                 bool scatter, size_t width, bool wide) {
+  if (!scatter && width == sizeof(uint32_t)) {
+    // Memory accesses are the limit, and this takes one store for the group.
+    const uint32_t __attribute__((vector_size(16))) words = {
+        word_at(from, at, i, wide),
+        word_at(from, at, i + 1, wide),
+        word_at(from, at, i + 2, wide),
+        word_at(from, at, i + 3, wide),
+    };
+    memcpy(owi_pointer(to + i * width), &words, sizeof words);
+    return;
+  }
+  pick_dense_element(to, from, at, i, scatter, width, wide);
+  pick_dense_element(to, from, at, i + 1, scatter, width, wide);
+  pick_dense_element(to, from, at, i + 2, scatter, width, wide);
+  pick_dense_element(to, from, at, i + 3, scatter, width, wide);
+}
+
 OWI_INLINE void pick_dense(const owi_picks *picks, bool scatter, size_t width, bool wide) {
   const owi_picks p = *picks;
   const uintptr_t count = (uintptr_t)p.columns.extent;
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
-    const uintptr_t to = p.to + row * (uintptr_t)p.rows.to;
-    const uintptr_t from = p.from + row * (uintptr_t)p.rows.from;
+    const uintptr_t shift = owi_shift_of(&p, row);
+    const uintptr_t to = p.to + row * (uintptr_t)p.rows.to + (scatter ? shift : 0);
+    const uintptr_t from = p.from + row * (uintptr_t)p.rows.from + (scatter ? 0 : shift);
     const uintptr_t at = p.indices + row * (uintptr_t)p.rows.indices;
     uintptr_t ahead = (scatter ? to : from) + (uintptr_t)p.ahead;
     uintptr_t i = 0;
     for (; i + OWI_PICK_GROUP <= count; i += OWI_PICK_GROUP) {
       __builtin_prefetch(owi_pointer(ahead));
       ahead += (uintptr_t)p.ahead_step;
-      pick_dense_element(to, from, at, i, scatter, width, wide);
-      pick_dense_element(to, from, at, i + 1, scatter, width, wide);
-      pick_dense_element(to, from, at, i + 2, scatter, width, wide);
-      pick_dense_element(to, from, at, i + 3, scatter, width, wide);
+      pick_dense_group(to, from, at, i, scatter, width, wide);
     }
     for (; i < count; i++) {
       pick_dense_element(to, from, at, i, scatter, width, wide);
@@ -51,7 +74,7 @@ static void gather_1_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 1, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 1))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 1))
 }
 
 static void gather_1_by_int64(const owi_picks *picks) {
@@ -59,7 +82,7 @@ static void gather_1_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 1, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 1))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 1))
 }
 
 static void gather_2_by_int32(const owi_picks *picks) {
@@ -67,7 +90,7 @@ static void gather_2_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 2, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 2))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 2))
 }
 
 static void gather_2_by_int64(const owi_picks *picks) {
@@ -75,7 +98,7 @@ static void gather_2_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 2, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 2))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 2))
 }
 
 static void gather_4_by_int32(const owi_picks *picks) {
@@ -83,7 +106,7 @@ static void gather_4_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 4, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 4))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 4))
 }
 
 static void gather_4_by_int64(const owi_picks *picks) {
@@ -91,7 +114,7 @@ static void gather_4_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 4, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 4))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 4))
 }
 
 static void gather_8_by_int32(const owi_picks *picks) {
@@ -99,7 +122,7 @@ static void gather_8_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 8, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 8))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 8))
 }
 
 static void gather_8_by_int64(const owi_picks *picks) {
@@ -107,7 +130,7 @@ static void gather_8_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 8, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 8))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 8))
 }
 
 static void gather_16_by_int32(const owi_picks *picks) {
@@ -115,7 +138,7 @@ static void gather_16_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 16, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 16))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 16))
 }
 
 static void gather_16_by_int64(const owi_picks *picks) {
@@ -123,7 +146,7 @@ static void gather_16_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 16, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 16))
+  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 16))
 }
 
 static void scatter_1_by_int32(const owi_picks *picks) {
@@ -131,7 +154,7 @@ static void scatter_1_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 1, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 1))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 1))
 }
 
 static void scatter_1_by_int64(const owi_picks *picks) {
@@ -139,7 +162,7 @@ static void scatter_1_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 1, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 1))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 1))
 }
 
 static void scatter_2_by_int32(const owi_picks *picks) {
@@ -147,7 +170,7 @@ static void scatter_2_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 2, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 2))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 2))
 }
 
 static void scatter_2_by_int64(const owi_picks *picks) {
@@ -155,7 +178,7 @@ static void scatter_2_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 2, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 2))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 2))
 }
 
 static void scatter_4_by_int32(const owi_picks *picks) {
@@ -163,7 +186,7 @@ static void scatter_4_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 4, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 4))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 4))
 }
 
 static void scatter_4_by_int64(const owi_picks *picks) {
@@ -171,7 +194,7 @@ static void scatter_4_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 4, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 4))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 4))
 }
 
 static void scatter_8_by_int32(const owi_picks *picks) {
@@ -179,7 +202,7 @@ static void scatter_8_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 8, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 8))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 8))
 }
 
 static void scatter_8_by_int64(const owi_picks *picks) {
@@ -187,7 +210,7 @@ static void scatter_8_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 8, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 8))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 8))
 }
 
 static void scatter_16_by_int32(const owi_picks *picks) {
@@ -195,7 +218,7 @@ static void scatter_16_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 16, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 16))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 16))
 }
 
 static void scatter_16_by_int64(const owi_picks *picks) {
@@ -203,7 +226,7 @@ static void scatter_16_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 16, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 16))
+  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 16))
 }
 
 owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide) {
@@ -233,51 +256,51 @@ OWI_INLINE void copy_ends(char *to, const char *from, size_t length, size_t chun
 }
 
 static void gather_up_to_4(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 2))
+  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 2))
 }
 
 static void gather_up_to_8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 4))
+  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 4))
 }
 
 static void gather_up_to_16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 8))
+  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 8))
 }
 
 static void gather_up_to_32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 16))
+  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 16))
 }
 
 static void gather_up_to_64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 32))
+  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 32))
 }
 
 static void gather_up_to_128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 64))
+  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 64))
 }
 
 static void scatter_up_to_4(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 2))
+  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 2))
 }
 
 static void scatter_up_to_8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 4))
+  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 4))
 }
 
 static void scatter_up_to_16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 8))
+  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 8))
 }
 
 static void scatter_up_to_32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 16))
+  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 16))
 }
 
 static void scatter_up_to_64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 32))
+  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 32))
 }
 
 static void scatter_up_to_128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 64))
+  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 64))
 }
 
 owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length) {
@@ -312,14 +335,14 @@ OWI_INLINE void prefetch_row(const owi_picks *picks, uintptr_t base, ptrdiff_t s
 }
 
 static void gather_rows(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, {
+  OWI_FOR_EACH_PICK(picks, from, {
     prefetch_row(&p, from, p.columns.from, at, left);
     p.row_kernel(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length);
   })
 }
 
 static void scatter_rows(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, {
+  OWI_FOR_EACH_PICK(picks, to, {
     prefetch_row(&p, to, p.columns.to, at, left);
     p.row_kernel(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length);
   })

@@ -24,12 +24,13 @@ typedef struct owi_picks {
   ptrdiff_t scale;
   owi_pick_loop rows;
   owi_pick_loop columns;
+  const uintptr_t *shifts; // Further bytes by which each row is displaced, or NULL.
 
   // Where the kernel has no fixed width: an element is `length` bytes, or items of `row_kernel`.
   size_t length;
   owi_row_kernel *row_kernel;
 
-  // Gathers of fixed width prefetch the next row's source, from `ahead` bytes past this row's, by
+  // Kernels of fixed width prefetch the next displaced row, from `ahead` bytes past this row's, by
   // `ahead_step` bytes for every OWI_PICK_GROUP elements.
   ptrdiff_t ahead;
   ptrdiff_t ahead_step;
@@ -51,21 +52,48 @@ owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length);
 // For elements that `row_kernel` moves:
 owi_pick_kernel *owi_find_row_pick(bool scatter);
 
-// A scatter that adds single elements:
-owi_pick_kernel *owi_find_scatter_add(ow_dtype dtype);
+typedef struct owi_adders {
+  owi_pick_kernel *scatter; // Adds single elements.
+  owi_row_kernel *row;
+} owi_adders;
 
-// Row kernels that add. A vector instruction set returns NULL where it has none.
-owi_row_kernel *owi_find_row_add_portable(ow_dtype dtype);
-owi_row_kernel *owi_find_row_add_avx2(ow_dtype dtype);
-owi_row_kernel *owi_find_row_add_neon(ow_dtype dtype);
+owi_adders owi_find_adders_portable(ow_dtype dtype);
+owi_adders owi_find_adders_avx2(ow_dtype dtype);
+owi_adders owi_find_adders_neon(ow_dtype dtype);
 
-// Opens a loop over the points of `picks`, which has the addresses `to`, `from` and `at` (the index).
-#define OWI_FOR_EACH_PICK(picks, body) \
+#define OWI_LOCAL_BYTES 768
+#define OWI_WIDEST_LOCAL 8
+
+// A contiguous row of 32 to OWI_LOCAL_BYTES bytes, in which each lane of 16 is shuffled from two
+// windows of 16. The last two lanes end with the row, and so may overlap those before.
+typedef struct owi_local_table {
+  uintptr_t origin; // The offset in a source row from which `starts` count.
+  size_t bytes;
+  bool two_windows; // Or else the first is enough.
+  int16_t starts[2][OWI_LOCAL_BYTES / 16];
+  char masks[2][OWI_LOCAL_BYTES];
+} owi_local_table;
+
+// Gathers the rows of `picks` by a table in place of their columns.
+typedef void owi_local_kernel(const owi_picks *picks, const owi_local_table *table);
+
+// NULL for elements too wide to gain from it.
+owi_local_kernel *owi_find_local_gather_avx2(size_t width);
+owi_local_kernel *owi_find_local_gather_neon(size_t width);
+
+static inline uintptr_t owi_shift_of(const owi_picks *picks, uintptr_t row) {
+  return picks->shifts != NULL ? picks->shifts[row] : 0;
+}
+
+// Runs `body` at each point, with the addresses `to`, `from` and `at`, which is that of the index.
+// `displaced` is the first or the second of them.
+#define OWI_FOR_EACH_PICK(picks, displaced, body) \
   const owi_picks p = *(picks); \
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) { \
     uintptr_t to = p.to + row * (uintptr_t)p.rows.to; \
     uintptr_t from = p.from + row * (uintptr_t)p.rows.from; \
     uintptr_t at = p.indices + row * (uintptr_t)p.rows.indices; \
+    (displaced) += owi_shift_of(&p, row); \
     for (ptrdiff_t left = p.columns.extent; left > 0; left--) { \
       body; \
       to += (uintptr_t)p.columns.to; \

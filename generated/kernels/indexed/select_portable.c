@@ -23,9 +23,10 @@ OWI_INLINE void blend(const owi_selection *selection, size_t width) {
     const char *chosen = s.sources[1].at + row * s.sources[1].row_stride;
     for (size_t i = 0; i < s.columns; i++) {
       // A branch here would often be mispredicted.
-      const char *const either[2] = {other + (i & other_moving) * width,
-                                     chosen + (i & chosen_moving) * width};
-      memmove(to + i * width, either[mask[i] != 0], width);
+      const uintptr_t fails = (uintptr_t)(other + (i & other_moving) * width);
+      const uintptr_t holds = (uintptr_t)(chosen + (i & chosen_moving) * width);
+      const uintptr_t from = fails ^ ((fails ^ holds) & (0 - (uintptr_t)(mask[i] != 0)));
+      memmove(to + i * width, owi_pointer(from), width);
     }
   }
 }

@@ -6,9 +6,8 @@
 
 #define CACHE_LINE 64
 
-// The points in a tile that repay a call of the strided engine, and a pass of the sweep.
+// The points in a tile that repay a call of the strided engine.
 #define STRIDED_POINTS 128
-#define LONG_ROW 32
 
 // The contiguous elements that repay a call of a kernel that casts or adds them.
 #define ROW_KERNEL_LEAST 8
@@ -34,6 +33,11 @@ static ptrdiff_t width_of(const plan *p, int side) {
 
 static bool casts(const plan *p) {
   return p->job.dtypes[OWI_TO] != p->job.dtypes[OWI_FROM];
+}
+
+static owi_adders adders_of(const owi_indexed_job *job) {
+  const ow_dtype dtype = job->dtypes[OWI_TO];
+  return OWI_ON_VECTORS(job->isa, owi_find_adders_portable(dtype), owi_find_adders, dtype);
 }
 
 // Takes in the lookups, dropping those that come to the same offset everywhere.
@@ -97,9 +101,8 @@ static void fold_row(plan *p) {
   } else if (columns->extent < ROW_KERNEL_LEAST || (casts(p) && p->adds)) {
     return;
   } else if (p->adds) {
-    owi_row_kernel *add = OWI_ON_VECTORS(job->isa, (owi_row_kernel *)NULL, owi_find_row_add, dtype);
     job->picks.length = (size_t)columns->extent;
-    job->picks.row_kernel = add != NULL ? add : owi_find_row_add_portable(dtype);
+    job->picks.row_kernel = adders_of(job).row;
   } else {
     const owi_cast cast = owi_plan_cast(job->isa, dtype, job->dtypes[OWI_FROM]);
     if (cast.length > 1) {
@@ -162,7 +165,7 @@ static const char *plan_side(plan *p, int side) {
     return adds ? "scatter-add rows" : scatter ? "scatter rows" : "gather rows";
   }
   if (adds) {
-    chosen->kernel = owi_find_scatter_add(job->dtypes[OWI_TO]);
+    chosen->kernel = adders_of(job).scatter;
     return "scatter-add";
   }
   if (fixed) {
@@ -173,16 +176,13 @@ static const char *plan_side(plan *p, int side) {
   return scatter ? "scatter short rows" : "gather short rows";
 }
 
-// Decides which lookups vary within a tile. Long rows are taken one at a time if that leaves fewer.
-static void find_varying(owi_indexed_job *job) {
-  const unsigned across = owi_lookups_along(&job->sweep, OWI_COLUMNS);
-  unsigned down = owi_lookups_along(&job->sweep, OWI_ROWS);
-  if (across != 0 && (down & ~across) != 0 && job->sweep.loops[OWI_COLUMNS].extent >= LONG_ROW) {
-    job->sweep.tile_rows = 1;
-    down = 0;
-  }
-  for (int side = OWI_TO; side <= OWI_FROM; side++) {
-    job->sides[side].varying = job->sides[side].lookups & (across | down);
+static void classify_lookups(owi_sweep *sweep, owi_pick_side *side) {
+  const unsigned across = side->lookups & owi_lookups_along(sweep, OWI_COLUMNS);
+  const unsigned down = side->lookups & owi_lookups_along(sweep, OWI_ROWS);
+  side->varying = across != 0 ? across : down;
+  side->shifting = down & ~side->varying;
+  if (side->shifting != 0) {
+    owi_shrink_tiles(sweep, OWI_TILE_SHIFTS, PTRDIFF_MAX);
   }
 }
 
@@ -235,7 +235,8 @@ static owi_visit *choose(plan *p, const char **name) {
     return owi_tile_as_strided;
   }
 
-  find_varying(job);
+  classify_lookups(sweep, &job->sides[OWI_TO]);
+  classify_lookups(sweep, &job->sides[OWI_FROM]);
   if (is_transposed(job)) {
     owi_shrink_tiles(sweep, PTRDIFF_MAX, 64);
   }
@@ -263,11 +264,12 @@ static owi_visit *choose(plan *p, const char **name) {
   const owi_lookup *dense = dense_lookup(p, side);
   if (dense != NULL) {
     plan_prefetch(p, side, dense);
-    const bool rows_share = sweep->tile_rows == 1 ||
-                            (owi_lookups_along(sweep, OWI_ROWS) & job->sides[side].varying) == 0;
-    if (gathers && rows_share && sweep->loops[OWI_COLUMNS].extent > 2 * LONG_ROW) {
-      owi_shrink_tiles(sweep, 64, 2048);
-      return owi_tile_by_runs;
+    const bool rows_share = (owi_lookups_along(sweep, OWI_ROWS) & job->sides[side].varying) == 0;
+    if (gathers && rows_share && sweep->loops[OWI_COLUMNS].extent * (ptrdiff_t)p->bytes >= 32) {
+      owi_shrink_tiles(sweep, p->bytes * (size_t)sweep->loops[OWI_COLUMNS].extent > 256 ? 64 : 512,
+                       2048);
+      *name = "gather columns";
+      return owi_tile_by_columns;
     }
   }
   return owi_tile_by_kernel;

@@ -8,17 +8,17 @@
 // The sweep's operands after OWI_TO and OWI_FROM are the indices of the lookups.
 #define OWI_FIRST_LOOKUP 2
 
-// The most offsets that a tile can work out in advance, and the bytes that it can stage.
-#define OWI_TILE_OFFSETS (OW_SIMD ? 512 : 16)
+// The most offsets and shifts that a tile can work out in advance, and the bytes that it can stage.
+#define OWI_TILE_OFFSETS (OW_SIMD ? 384 : 16)
+#define OWI_TILE_SHIFTS (OW_SIMD ? 64 : 4)
 #define OWI_TILE_BYTES (OW_SIMD ? 1024 : 64)
 
-// How lookups displace the source or the destination. Those that are constant over a tile move its
-// origin. If just one other is left, and it is simple, the kernel reads its indices; otherwise they
-// are summed into offsets first.
+// How lookups, each a bit here, displace the source or the destination of a tile.
 typedef struct owi_pick_side {
-  unsigned lookups; // A bit for each that displaces this side.
-  unsigned varying; // Those of them that vary within a tile.
-  bool direct;
+  unsigned lookups;  // All that do. Those in neither set below move the whole tile.
+  unsigned varying;  // These give the kernel its indices,
+  unsigned shifting; // and these, which vary only from row to row, its shifts.
+  bool direct;       // The kernel reads the one varying lookup itself, and not a sum of offsets.
   owi_pick_kernel *kernel;
 } owi_pick_side;
 
@@ -51,9 +51,17 @@ owi_range owi_wrapped_range(const owi_lookup *lookup);
 // destination. Such loops can then be reordered and split between threads.
 bool owi_moving_loops_are_apart(const owi_indexed_job *job);
 
+// A side of a tile, moved by the lookups that are constant over it.
+owi_plane owi_displaced_plane(const owi_indexed_job *job, const owi_tile *tile, int side);
+
+// The arguments of the kernel of `side`, but for its indices unless it is direct. They may point
+// to `shifts`, which has room for OWI_TILE_SHIFTS.
+owi_picks owi_picks_between(const owi_indexed_job *job, const owi_tile *tile, int side,
+                            const owi_plane *to, const owi_plane *from, uintptr_t *shifts);
+
 // The ways to run a tile, each an owi_visit of an owi_indexed_job.
 owi_visit owi_tile_by_kernel;  // Only one side has a kernel, which does everything.
-owi_visit owi_tile_by_runs;    // A dense gather, which copies runs of consecutive indices whole.
+owi_visit owi_tile_by_columns; // The same for a dense gather whose rows share their indices.
 owi_visit owi_tile_by_stages;  // Gathers, casts and scatters, in turn, through buffers.
 owi_visit owi_tile_as_strided; // No lookup varies within a tile.
 

@@ -8,11 +8,6 @@
 
 #define MAX_PARTS 16
 
-static void include(owi_range *range, int64_t low, int64_t high) {
-  range->low = low < range->low ? low : range->low;
-  range->high = high > range->high ? high : range->high;
-}
-
 typedef struct scan {
   const owi_sweep *sweep;
   ow_isa isa;
@@ -27,13 +22,13 @@ static void scan_row(const scan *job, uintptr_t at, size_t count, owi_range *ran
   int32_t bounds[2] = {0, 0};
   if (stride == (wide ? 8 : 4) && count >= OWI_SCAN_LEAST &&
       OWI_ON_VECTORS(job->isa, false, owi_scan, owi_pointer(at), count, wide, bounds)) {
-    include(range, bounds[0], bounds[1]);
+    owi_include(range, bounds[0]);
+    owi_include(range, bounds[1]);
     return;
   }
   owi_range found = *range;
   for (; count > 0; count--, at += (uintptr_t)stride) {
-    const int64_t index = owi_index_at(at, wide);
-    include(&found, index, index);
+    owi_include(&found, owi_index_at(at, wide));
   }
   *range = found;
 }
@@ -65,7 +60,8 @@ OWI_NOINLINE static void scan_on_threads(const ow_context *context, scan job) {
   job.ranges = ranges;
   owi_run_parts(context, scan_parts, &job, (ptrdiff_t)job.parts, job.parts);
   for (size_t part = 0; part < job.parts; part++) {
-    include(whole, ranges[part].low, ranges[part].high);
+    owi_include(whole, ranges[part].low);
+    owi_include(whole, ranges[part].high);
   }
 }
 

@@ -12,6 +12,10 @@ enum { CHOSEN = OWI_FROM, OTHER, CONDITION, OPERANDS };
 // An affine condition over a batch of matrices this small is written out as a mask.
 #define SMALL_MATRIX 1024
 
+// So many rows of fewer bytes than this are joined, by staging the operands that part them.
+#define MANY_ROWS 128
+#define SHORT_ROW 32
+
 // Tiles are about this wide if an operand is transposed.
 #define TRANSPOSED_COLUMNS 32
 
@@ -20,6 +24,7 @@ typedef struct select_job {
   ow_isa isa;
   ow_dtype dtypes[OPERANDS];
   bool affine;
+  bool flat; // Each tile is blended as one long row.
   bool staged[OPERANDS];
   bool constant[OPERANDS]; // Such a source has been repeated into its pattern.
   char patterns[2][OWI_PATTERN_BYTES];
@@ -33,8 +38,8 @@ static void run_kernel(const select_job *job, const owi_tile *tile, const owi_pl
       .condition = planes[CONDITION].at,
       .condition_row_stride = planes[CONDITION].row_stride,
       .condition_column_stride = planes[CONDITION].column_stride,
-      .rows = tile->rows,
-      .columns = (size_t)tile->columns,
+      .rows = job->flat ? 1 : tile->rows,
+      .columns = (size_t)(job->flat ? tile->rows * tile->columns : tile->columns),
       .width = owi_width(job->dtypes[OWI_TO]),
   };
   for (int k = CHOSEN; k <= OTHER; k++) {
@@ -110,7 +115,9 @@ static size_t plan_stages(select_job *job, owi_select_kind kind) {
       repeat_into_pattern(job, k);
     }
     const size_t width = owi_width(staged_dtype(job, k));
-    const bool contiguous = columns->strides[k] == (ptrdiff_t)width || columns->extent == 1;
+    const bool contiguous =
+        (columns->strides[k] == (ptrdiff_t)width || columns->extent == 1) &&
+        (!job->flat || job->sweep.loops[OWI_ROWS].strides[k] == columns->extent * (ptrdiff_t)width);
     job->staged[k] = !job->constant[k] && (k != CONDITION || kind == OWI_BLEND) &&
                      (!contiguous || job->dtypes[k] != staged_dtype(job, k));
     bytes += job->staged[k] ? width : 0;
@@ -138,9 +145,12 @@ static void run(const ow_context *context, select_job *job) {
   };
   owi_sweep *sweep = &job->sweep;
   const size_t width = owi_width(job->dtypes[OWI_TO]);
+  const owi_loop *columns = &sweep->loops[OWI_COLUMNS];
+  job->flat = OW_SIMD && !job->affine && (size_t)columns->extent * width < SHORT_ROW &&
+              sweep->loops[OWI_ROWS].extent >= MANY_ROWS;
   owi_select_kind kind = OWI_SPLIT_ROWS;
   if (!job->affine) {
-    kind = sweep->loops[OWI_COLUMNS].strides[CONDITION] == 0 ? OWI_CHOOSE_ROWS : OWI_BLEND;
+    kind = columns->strides[CONDITION] == 0 && !job->flat ? OWI_CHOOSE_ROWS : OWI_BLEND;
   }
   job->kernel =
       OWI_ON_VECTORS(job->isa, owi_find_select_portable(kind, width), owi_find_select, kind, width);

@@ -37,6 +37,11 @@ static inline size_t owi_stride_size(ptrdiff_t stride) {
   return stride < 0 ? 0 - (size_t)stride : (size_t)stride;
 }
 
+static inline void owi_include(owi_range *range, int64_t index) {
+  range->low = index < range->low ? index : range->low;
+  range->high = index > range->high ? index : range->high;
+}
+
 // Starts a sweep over the points of `move`, with OWI_TO and OWI_FROM as its operands.
 void owi_start_sweep(owi_sweep *sweep, const owi_move *move);
 

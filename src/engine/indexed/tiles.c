@@ -2,9 +2,6 @@
 #include "common/compiler.h"
 #include "engine/indexed/job.h"
 
-// Runs of consecutive indices are sought by comparing indices this far apart.
-#define RUN_PROBE 32
-
 static int lowest(unsigned lookups) {
   return __builtin_ctz(lookups);
 }
@@ -15,15 +12,24 @@ OWI_INLINE uintptr_t offset_at(uintptr_t at, bool wide, int64_t wrap, ptrdiff_t 
   return ((uintptr_t)index + ((uintptr_t)wrap & if_negative)) * (uintptr_t)scale;
 }
 
-// Where a side of the tile starts, once the lookups that are constant over it are applied.
-static owi_plane displaced_plane(const owi_indexed_job *job, const owi_tile *tile, int side) {
-  owi_plane plane = owi_plane_of(&job->sweep, tile, side, job->dtypes[side]);
-  const unsigned constant = job->sides[side].lookups & ~job->sides[side].varying;
-  for (unsigned left = constant; left != 0; left &= left - 1) {
-    const owi_lookup *lookup = &job->lookups[lowest(left)];
-    plane.at += offset_at(tile->at[OWI_FIRST_LOOKUP + lowest(left)], lookup->wide, lookup->wrap,
-                          owi_scale_of(lookup, side));
+// The sum of the offsets that `lookups` give at the start of a row.
+static uintptr_t offset_of_row(const owi_indexed_job *job, const owi_tile *tile, int side,
+                               unsigned lookups, uintptr_t row) {
+  uintptr_t sum = 0;
+  for (; lookups != 0; lookups &= lookups - 1) {
+    const owi_lookup *lookup = &job->lookups[lowest(lookups)];
+    const int operand = OWI_FIRST_LOOKUP + lowest(lookups);
+    const uintptr_t at =
+        tile->at[operand] + row * (uintptr_t)job->sweep.loops[OWI_ROWS].strides[operand];
+    sum += offset_at(at, lookup->wide, lookup->wrap, owi_scale_of(lookup, side));
   }
+  return sum;
+}
+
+owi_plane owi_displaced_plane(const owi_indexed_job *job, const owi_tile *tile, int side) {
+  const owi_pick_side *how = &job->sides[side];
+  owi_plane plane = owi_plane_of(&job->sweep, tile, side, job->dtypes[side]);
+  plane.at += offset_of_row(job, tile, side, how->lookups & ~(how->varying | how->shifting), 0);
   return plane;
 }
 
@@ -69,8 +75,8 @@ OWI_NOINLINE static void pick_by_offsets(const owi_indexed_job *job, const owi_t
   job->sides[side].kernel(picks);
 }
 
-static owi_picks picks_between(const owi_indexed_job *job, const owi_tile *tile, int side,
-                               const owi_plane *to, const owi_plane *from) {
+owi_picks owi_picks_between(const owi_indexed_job *job, const owi_tile *tile, int side,
+                            const owi_plane *to, const owi_plane *from, uintptr_t *shifts) {
   owi_picks picks = job->picks;
   picks.to = to->at;
   picks.from = from->at;
@@ -84,12 +90,19 @@ static owi_picks picks_between(const owi_indexed_job *job, const owi_tile *tile,
     picks.rows.indices = indices.row_stride;
     picks.columns.indices = indices.column_stride;
   }
+  if (job->sides[side].shifting != 0) {
+    for (uintptr_t row = 0; row < (uintptr_t)tile->rows; row++) {
+      shifts[row] = offset_of_row(job, tile, side, job->sides[side].shifting, row);
+    }
+    picks.shifts = shifts;
+  }
   return picks;
 }
 
 static void pick(const owi_indexed_job *job, const owi_tile *tile, int side, const owi_plane *to,
                  const owi_plane *from) {
-  owi_picks picks = picks_between(job, tile, side, to, from);
+  uintptr_t shifts[OWI_TILE_SHIFTS];
+  owi_picks picks = owi_picks_between(job, tile, side, to, from, shifts);
   if (job->sides[side].direct) {
     job->sides[side].kernel(&picks);
   } else {
@@ -99,15 +112,15 @@ static void pick(const owi_indexed_job *job, const owi_tile *tile, int side, con
 
 void owi_tile_by_kernel(const void *job, const owi_tile *tile) {
   const owi_indexed_job *plan = job;
-  const owi_plane to = displaced_plane(plan, tile, OWI_TO);
-  const owi_plane from = displaced_plane(plan, tile, OWI_FROM);
+  const owi_plane to = owi_displaced_plane(plan, tile, OWI_TO);
+  const owi_plane from = owi_displaced_plane(plan, tile, OWI_FROM);
   pick(plan, tile, plan->sides[OWI_TO].kernel != NULL ? OWI_TO : OWI_FROM, &to, &from);
 }
 
 void owi_tile_as_strided(const void *job, const owi_tile *tile) {
   const owi_indexed_job *plan = job;
-  const owi_plane to = displaced_plane(plan, tile, OWI_TO);
-  const owi_plane from = displaced_plane(plan, tile, OWI_FROM);
+  const owi_plane to = owi_displaced_plane(plan, tile, OWI_TO);
+  const owi_plane from = owi_displaced_plane(plan, tile, OWI_FROM);
   owi_move_tile(plan->isa, tile, &to, &from);
 }
 
@@ -115,8 +128,8 @@ void owi_tile_by_stages(const void *job, const owi_tile *tile) {
   const owi_indexed_job *plan = job;
   const bool scatters = plan->sides[OWI_TO].kernel != NULL;
   char buffers[2][OWI_TILE_BYTES];
-  const owi_plane to = displaced_plane(plan, tile, OWI_TO);
-  owi_plane source = displaced_plane(plan, tile, OWI_FROM);
+  const owi_plane to = owi_displaced_plane(plan, tile, OWI_TO);
+  owi_plane source = owi_displaced_plane(plan, tile, OWI_FROM);
   if (plan->sides[OWI_FROM].kernel != NULL) {
     const owi_plane gathered = owi_packed_plane(buffers[0], tile, source.dtype);
     pick(plan, tile, OWI_FROM, &gathered, &source);
@@ -129,85 +142,5 @@ void owi_tile_by_stages(const void *job, const owi_tile *tile) {
   }
   if (scatters) {
     pick(plan, tile, OWI_TO, &to, &source);
-  }
-}
-
-// How far the index in `column` is ahead of it. That is constant along a run.
-OWI_INLINE uint64_t lead_at(uintptr_t indices, bool wide, ptrdiff_t column) {
-  const uintptr_t at = indices + (uintptr_t)column * (wide ? 8 : 4);
-  return (uint64_t)owi_index_at(at, wide) - (uint64_t)column;
-}
-
-// The end of the run that passes through `column`, which is at most `limit`.
-OWI_INLINE ptrdiff_t end_of_run(uintptr_t indices, bool wide, ptrdiff_t column, ptrdiff_t limit) {
-  const uint64_t lead = lead_at(indices, wide, column);
-  for (; limit - column >= RUN_PROBE; column += RUN_PROBE) {
-    uint64_t differences = 0;
-    for (ptrdiff_t k = 0; k < RUN_PROBE; k++) {
-      differences |= lead_at(indices, wide, column + k) ^ lead;
-    }
-    if (differences != 0) {
-      break;
-    }
-  }
-  while (column < limit && lead_at(indices, wide, column) == lead) {
-    column++;
-  }
-  return column;
-}
-
-static void gather_columns(owi_pick_kernel *kernel, owi_picks picks, ptrdiff_t begin,
-                           ptrdiff_t end) {
-  if (begin < end) {
-    picks.to += (uintptr_t)(begin * picks.columns.to);
-    picks.indices += (uintptr_t)(begin * picks.columns.indices);
-    picks.columns.extent = end - begin;
-    kernel(&picks);
-  }
-}
-
-static void copy_columns(const owi_picks *picks, uint64_t lead, ptrdiff_t begin, ptrdiff_t end) {
-  const uintptr_t width = (uintptr_t)picks->scale;
-  uintptr_t to = picks->to + (uintptr_t)begin * width;
-  uintptr_t from = picks->from + ((uintptr_t)begin + (uintptr_t)lead) * width;
-  for (ptrdiff_t row = 0; row < picks->rows.extent; row++) {
-    memcpy(owi_pointer(to), owi_pointer(from), (size_t)(end - begin) * width);
-    to += (uintptr_t)picks->rows.to;
-    from += (uintptr_t)picks->rows.from;
-  }
-}
-
-OWI_INLINE void gather_runs(owi_pick_kernel *kernel, const owi_picks *picks, bool wide) {
-  const ptrdiff_t count = picks->columns.extent;
-  ptrdiff_t done = 0;
-  for (ptrdiff_t probe = 0; count - probe > RUN_PROBE; probe += 2 * (ptrdiff_t)RUN_PROBE) {
-    const uint64_t lead = lead_at(picks->indices, wide, probe);
-    if (lead != lead_at(picks->indices, wide, probe + RUN_PROBE)) {
-      continue;
-    }
-    const ptrdiff_t end = end_of_run(picks->indices, wide, probe, count);
-    if (end - probe > RUN_PROBE) {
-      ptrdiff_t begin = probe;
-      while (begin > done && lead_at(picks->indices, wide, begin - 1) == lead) {
-        begin--;
-      }
-      gather_columns(kernel, *picks, done, begin);
-      copy_columns(picks, lead, begin, end);
-      done = end;
-      probe = end - 2 * (ptrdiff_t)RUN_PROBE;
-    }
-  }
-  gather_columns(kernel, *picks, done, count);
-}
-
-void owi_tile_by_runs(const void *job, const owi_tile *tile) {
-  const owi_indexed_job *plan = job;
-  const owi_plane to = displaced_plane(plan, tile, OWI_TO);
-  const owi_plane from = displaced_plane(plan, tile, OWI_FROM);
-  const owi_picks picks = picks_between(plan, tile, OWI_FROM, &to, &from);
-  if (picks.columns.indices == 8) {
-    gather_runs(plan->sides[OWI_FROM].kernel, &picks, true);
-  } else {
-    gather_runs(plan->sides[OWI_FROM].kernel, &picks, false);
   }
 }

@@ -1,0 +1,195 @@
+// Gathers whose rows share their indices, which makes it worth looking for order in them. Runs of
+// consecutive indices are copied whole, and indices that stay close together become byte shuffles.
+#include "common/compiler.h"
+#include "engine/indexed/job.h"
+#include "engine/isa.h"
+
+// Runs are sought by comparing indices this far apart.
+#define RUN_PROBE ((ptrdiff_t)32)
+
+#define LANE 16
+
+typedef struct gather {
+  owi_picks picks;
+  owi_pick_kernel *kernel;
+  owi_local_kernel *local; // NULL if too few rows would repay its table.
+  bool wide;
+} gather;
+
+OWI_INLINE int64_t index_in(const gather *g, bool wide, ptrdiff_t column) {
+  return owi_index_at(g->picks.indices + (uintptr_t)column * (wide ? 8 : 4), wide);
+}
+
+// ---- Shuffles
+
+// Finds the two windows that serve a lane whose bytes come from `sources`, all below `end`.
+static bool plan_lane(owi_local_table *table, size_t lane, const int16_t *sources, int16_t end) {
+  int16_t low = INT16_MAX;
+  int16_t high = 0;
+  for (size_t b = 0; b < LANE; b++) {
+    low = (int16_t)(sources[b] < low ? sources[b] : low);
+    high = (int16_t)(sources[b] > high ? sources[b] : high);
+  }
+  const int16_t first = (int16_t)(low < end - LANE ? low : end - LANE);
+  const int16_t second = (int16_t)(high >= LANE ? high - (LANE - 1) : 0);
+  char masks[2][LANE];
+  char missed = 0;
+  for (size_t b = 0; b < LANE; b++) {
+    const int16_t in_first = (int16_t)(sources[b] - first);
+    const int16_t in_second = (int16_t)(sources[b] - second);
+    masks[0][b] = (char)(in_first < LANE ? in_first : -1);
+    masks[1][b] = (char)(in_first < LANE ? -1 : in_second);
+    missed = (char)(missed | ((in_first >= LANE) & (in_second < 0)));
+  }
+  for (int window = 0; window < 2; window++) {
+    table->starts[window][lane] = (int16_t)(window == 0 ? first : second);
+    memcpy(&table->masks[window][lane * LANE], masks[window], LANE);
+  }
+  table->two_windows |= high - first >= LANE;
+  return missed == 0;
+}
+
+// Windows stay between the least and the greatest element that these columns read.
+static bool plan_shuffles(owi_local_table *table, const gather *g, ptrdiff_t begin, ptrdiff_t end) {
+  const size_t width = (size_t)g->picks.scale;
+  owi_range range = {INT64_MAX, INT64_MIN};
+  for (ptrdiff_t column = begin; column < end; column++) {
+    owi_include(&range, index_in(g, g->wide, column));
+    if ((uint64_t)range.high - (uint64_t)range.low >= 4 * OWI_LOCAL_BYTES) {
+      return false;
+    }
+  }
+  const size_t span = (size_t)(range.high - range.low + 1) * width;
+  if (span < LANE || span > INT16_MAX) {
+    return false;
+  }
+
+  // Each element writes as many as the widest would, and the next overwrites the excess.
+  int16_t sources[OWI_LOCAL_BYTES + OWI_WIDEST_LOCAL];
+  size_t bytes = 0;
+  for (ptrdiff_t column = begin; column < end; column++, bytes += width) {
+    const size_t start = (size_t)(index_in(g, g->wide, column) - range.low) * width;
+    for (size_t b = 0; b < OWI_WIDEST_LOCAL; b++) {
+      sources[bytes + b] = (int16_t)(start + b);
+    }
+  }
+  table->origin = (uintptr_t)range.low * width;
+  table->bytes = bytes;
+  table->two_windows = false;
+  for (size_t at = 0; at < bytes; at += 2 * LANE) {
+    const int16_t *step = &sources[at + 2 * LANE < bytes ? at : bytes - 2 * LANE];
+    if (!plan_lane(table, at / LANE, step, (int16_t)span) ||
+        !plan_lane(table, at / LANE + 1, step + LANE, (int16_t)span)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static owi_picks some_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_picks picks = g->picks;
+  picks.to += (uintptr_t)(begin * picks.columns.to);
+  picks.indices += (uintptr_t)(begin * picks.columns.indices);
+  picks.columns.extent = end - begin;
+  return picks;
+}
+
+// Shuffles blocks of columns until one cannot be, and returns where it stopped.
+OWI_NOINLINE static ptrdiff_t shuffle_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_local_table table;
+  while ((end - begin) * g->picks.scale >= 2 * LANE) {
+    const ptrdiff_t stop = begin + owi_even_block(end - begin, OWI_LOCAL_BYTES / g->picks.scale);
+    if (!plan_shuffles(&table, g, begin, stop)) {
+      break;
+    }
+    const owi_picks picks = some_columns(g, begin, stop);
+    g->local(&picks, &table);
+    begin = stop;
+  }
+  return begin;
+}
+
+static void gather_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
+  begin = g->local != NULL ? shuffle_columns(g, begin, end) : begin;
+  if (begin < end) {
+    const owi_picks picks = some_columns(g, begin, end);
+    g->kernel(&picks);
+  }
+}
+
+// ---- Runs
+
+// How far the index in `column` is ahead of it. That is constant along a run.
+OWI_INLINE uint64_t lead_at(const gather *g, bool wide, ptrdiff_t column) {
+  return (uint64_t)index_in(g, wide, column) - (uint64_t)column;
+}
+
+OWI_INLINE ptrdiff_t end_of_run(const gather *g, bool wide, ptrdiff_t column) {
+  const ptrdiff_t limit = g->picks.columns.extent;
+  const uint64_t lead = lead_at(g, wide, column);
+  for (; limit - column >= RUN_PROBE; column += RUN_PROBE) {
+    uint64_t differences = 0;
+    for (ptrdiff_t k = 0; k < RUN_PROBE; k++) {
+      differences |= lead_at(g, wide, column + k) ^ lead;
+    }
+    if (differences != 0) {
+      break;
+    }
+  }
+  while (column < limit && lead_at(g, wide, column) == lead) {
+    column++;
+  }
+  return column;
+}
+
+static void copy_run(const owi_picks *picks, uint64_t lead, ptrdiff_t begin, ptrdiff_t end) {
+  const uintptr_t width = (uintptr_t)picks->scale;
+  uintptr_t to = picks->to + (uintptr_t)begin * width;
+  uintptr_t from = picks->from + ((uintptr_t)begin + (uintptr_t)lead) * width;
+  for (uintptr_t row = 0; row < (uintptr_t)picks->rows.extent; row++) {
+    memcpy(owi_pointer(to), owi_pointer(from + owi_shift_of(picks, row)),
+           (size_t)(end - begin) * width);
+    to += (uintptr_t)picks->rows.to;
+    from += (uintptr_t)picks->rows.from;
+  }
+}
+
+OWI_INLINE void gather_around_runs(const gather *g, bool wide) {
+  const ptrdiff_t count = g->picks.columns.extent;
+  ptrdiff_t done = 0;
+  for (ptrdiff_t probe = 0; count - probe > RUN_PROBE; probe += 2 * RUN_PROBE) {
+    const uint64_t lead = lead_at(g, wide, probe);
+    const bool may_run = lead == lead_at(g, wide, probe + RUN_PROBE);
+    const ptrdiff_t end = may_run ? end_of_run(g, wide, probe) : probe;
+    if (end - probe > RUN_PROBE) {
+      ptrdiff_t begin = probe;
+      while (begin > done && lead_at(g, wide, begin - 1) == lead) {
+        begin--;
+      }
+      gather_columns(g, done, begin);
+      copy_run(&g->picks, lead, begin, end);
+      done = end;
+      probe = end - 2 * RUN_PROBE;
+    }
+  }
+  gather_columns(g, done, count);
+}
+
+void owi_tile_by_columns(const void *job, const owi_tile *tile) {
+  const owi_indexed_job *plan = job;
+  const owi_plane to = owi_displaced_plane(plan, tile, OWI_TO);
+  const owi_plane from = owi_displaced_plane(plan, tile, OWI_FROM);
+  uintptr_t shifts[OWI_TILE_SHIFTS];
+  gather g = {.picks = owi_picks_between(plan, tile, OWI_FROM, &to, &from, shifts),
+              .kernel = plan->sides[OWI_FROM].kernel};
+  g.wide = g.picks.columns.indices == 8;
+  if (tile->rows >= 4 + 2 * g.picks.scale) {
+    g.local = OWI_ON_VECTORS(plan->isa, (owi_local_kernel *)NULL, owi_find_local_gather,
+                             (size_t)g.picks.scale);
+  }
+  if (g.wide) {
+    gather_around_runs(&g, true);
+  } else {
+    gather_around_runs(&g, false);
+  }
+}
