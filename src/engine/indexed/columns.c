@@ -7,7 +7,10 @@
 // Runs are sought by comparing indices this far apart.
 #define RUN_PROBE ((ptrdiff_t)32)
 
-#define LANE 16
+enum { LANE = 16, VECTOR = 2 * LANE };
+
+// Shuffles pay if at least one in this many source elements is taken.
+#define SPARSEST 4
 
 typedef struct gather {
   owi_picks picks;
@@ -55,12 +58,12 @@ static bool plan_shuffles(owi_local_table *table, const gather *g, ptrdiff_t beg
   owi_range range = {INT64_MAX, INT64_MIN};
   for (ptrdiff_t column = begin; column < end; column++) {
     owi_include(&range, index_in(g, g->wide, column));
-    if ((uint64_t)range.high - (uint64_t)range.low >= 4 * OWI_LOCAL_BYTES) {
+    if ((uint64_t)range.high - (uint64_t)range.low >= SPARSEST * (uint64_t)(end - begin)) {
       return false;
     }
   }
   const size_t span = (size_t)(range.high - range.low + 1) * width;
-  if (span < LANE || span > INT16_MAX) {
+  if (span < LANE) {
     return false;
   }
 
@@ -76,8 +79,8 @@ static bool plan_shuffles(owi_local_table *table, const gather *g, ptrdiff_t beg
   table->origin = (uintptr_t)range.low * width;
   table->bytes = bytes;
   table->two_windows = false;
-  for (size_t at = 0; at < bytes; at += 2 * LANE) {
-    const int16_t *step = &sources[at + 2 * LANE < bytes ? at : bytes - 2 * LANE];
+  for (size_t at = 0; at < bytes; at += VECTOR) {
+    const int16_t *step = &sources[at + VECTOR < bytes ? at : bytes - VECTOR];
     if (!plan_lane(table, at / LANE, step, (int16_t)span) ||
         !plan_lane(table, at / LANE + 1, step + LANE, (int16_t)span)) {
       return false;
@@ -97,7 +100,7 @@ static owi_picks some_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
 // Shuffles blocks of columns until one cannot be, and returns where it stopped.
 OWI_NOINLINE static ptrdiff_t shuffle_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
   owi_local_table table;
-  while ((end - begin) * g->picks.scale >= 2 * LANE) {
+  while ((end - begin) * g->picks.scale >= VECTOR) {
     const ptrdiff_t stop = begin + owi_even_block(end - begin, OWI_LOCAL_BYTES / g->picks.scale);
     if (!plan_shuffles(&table, g, begin, stop)) {
       break;

@@ -1,4 +1,4 @@
-// An indexed move, as indexed.c plans it and tiles.c runs it.
+// An indexed move, as it is planned and then run.
 #ifndef OPWEAVE_ENGINE_INDEXED_JOB_H
 #define OPWEAVE_ENGINE_INDEXED_JOB_H
 
@@ -28,6 +28,10 @@ typedef struct owi_indexed_job {
   ow_isa isa;
   ow_dtype dtypes[2]; // These two are indexed by OWI_TO and OWI_FROM.
   owi_pick_side sides[2];
+  bool adds;
+  bool ordered;    // Points may collide,
+  bool apart;      // but not across loops that move the destination.
+  size_t bytes;    // In an element of the destination, after a contiguous row is folded into one.
   owi_picks picks; // What is the same for every tile.
 } owi_indexed_job;
 
@@ -44,12 +48,12 @@ static inline unsigned owi_lookups_along(const owi_sweep *sweep, int loop) {
   return lookups;
 }
 
-// A range that holds every index of `lookup` after wrapping.
-owi_range owi_wrapped_range(const owi_lookup *lookup);
-
 // Whether two points can collide only if they are at the same place on every loop that moves the
 // destination. Such loops can then be reordered and split between threads.
 bool owi_moving_loops_are_apart(const owi_indexed_job *job);
+
+// Chooses the kernels of a job whose loops are merged, sizes its tiles, and names the result.
+owi_visit *owi_choose_tiles(owi_indexed_job *job, const char **name);
 
 // A side of a tile, moved by the lookups that are constant over it.
 owi_plane owi_displaced_plane(const owi_indexed_job *job, const owi_tile *tile, int side);

@@ -11,7 +11,8 @@ static bool make_term(term *made, ptrdiff_t stride, uint64_t steps) {
   return steps <= SIZE_MAX && !__builtin_mul_overflow(made->stride, (size_t)steps, &made->reach);
 }
 
-owi_range owi_wrapped_range(const owi_lookup *lookup) {
+// A range that holds every index after wrapping.
+static owi_range wrapped_range(const owi_lookup *lookup) {
   owi_range range = lookup->range;
   if (range.low < 0 && lookup->wrap > 0) {
     range.low = range.low + lookup->wrap < 0 ? range.low + lookup->wrap : 0;
@@ -34,7 +35,7 @@ bool owi_moving_loops_are_apart(const owi_indexed_job *job) {
     count += terms[count].reach != 0;
   }
   for (int k = 0; k < sweep->operands - OWI_FIRST_LOOKUP; k++) {
-    const owi_range range = owi_wrapped_range(&job->lookups[k]);
+    const owi_range range = wrapped_range(&job->lookups[k]);
     if (!make_term(&terms[count], job->lookups[k].to, (uint64_t)range.high - (uint64_t)range.low)) {
       return false;
     }
