@@ -18,23 +18,15 @@ typedef struct kernel_use {
 } kernel_use;
 
 static kernel_use kernels[] = {
-    {"short runs", 16, false, 0},
-    {"memcpy", 0, false, 0},
-    {"blocked runs", 16, false, 0},
-    {"repeat", 0, false, 0},
-    {"cast", 0, false, 0},
-    {"cast elements", 0, false, 0},
-    {"medium runs", 0, true, 0},
-    {"long runs", 0, true, 0},
-    {"streamed runs", 0, true, 0},
-    {"reverse", 16, true, 0},
-    {"broadcast", 16, true, 0},
-    {"shuffle", 8, true, 0},
-    {"transpose", 8, true, 0},
-    {"thin transpose", 8, true, 0},
-    {"skewed transpose", 8, true, 0},
-    {"joint shuffle", 8, true, 0},
-    {"joint transpose", 8, true, 0},
+    {"short runs", 16, false, 0},   {"memcpy", 0, false, 0},
+    {"blocked runs", 16, false, 0}, {"repeat", 0, false, 0},
+    {"cast", 0, false, 0},          {"cast elements", 0, false, 0},
+
+    {"runs", 0, true, 0},           {"streamed runs", 0, true, 0},
+    {"reverse", 16, true, 0},       {"broadcast", 16, true, 0},
+    {"shuffle", 8, true, 0},        {"transpose", 8, true, 0},
+    {"thin transpose", 8, true, 0}, {"skewed transpose", 8, true, 0},
+    {"joint shuffle", 8, true, 0},  {"joint transpose", 8, true, 0},
 };
 
 static void note_step(void *listener, const ow_step *step) {
@@ -118,7 +110,7 @@ static void transposes_with_crowded_strides(void **state) {
 
 static void outputs_beyond_the_caches(void **state) {
   check_matrix(*state, OW_INT64, PAIR(1701, 1600), PAIR(1600, 1), PAIR(1, 1701));
-  check_matrix(*state, OW_COMPLEX128, PAIR(4100, 333), PAIR(334, 1), PAIR(-333, 1));
+  check_matrix(*state, OW_COMPLEX128, PAIR(3200, 333), PAIR(334, 1), PAIR(-333, 1));
 }
 
 // Runs last, over what the others have noted.

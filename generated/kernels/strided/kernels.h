@@ -18,12 +18,13 @@ typedef void owi_kernel(char *to, const char *from, const owi_block *block);
 
 // The three innermost loops of a move, which a kernel runs in one call.
 struct owi_block {
-  ptrdiff_t width; // The bytes in an element.
+  ptrdiff_t width; // The bytes written at each point.
   owi_axis planes;
   owi_axis rows;
   owi_axis columns;
   union {
     const void *table; // What was worked out in advance for this kernel.
+    ptrdiff_t element; // For kernels that write a row at each point: the width of its elements.
     owi_kernel *inner; // The kernel that this one hands its parts to.
   };
 };
@@ -33,16 +34,15 @@ extern owi_kernel *const owi_exact_runs[OWI_WIDTHS];       // Elements of that w
 extern owi_kernel *const owi_overlapping_runs[OWI_WIDTHS]; // Elements of up to twice that width.
 owi_kernel owi_any_runs;
 
-// Repeats one element along each row, which is contiguous. Portable, and meant for long rows.
+// Repeats an element of any width along a row. Portable, and meant for long rows.
 owi_kernel owi_repeat;
 
 typedef struct owi_row_kernels {
-  owi_kernel *medium_runs; // Elements of at least a vector.
-  owi_kernel *long_runs;   // Elements of at least four.
-  owi_kernel *stream;      // The same, written past the caches. Call `fence` after the last.
-  void (*fence)(void);
-  owi_kernel *reverse;               // Contiguous rows of at least a lane, read backwards.
-  owi_kernel *broadcast[OWI_WIDTHS]; // One element along a contiguous row of at least 4 bytes.
+  owi_kernel *runs;                  // Of at least a vector.
+  owi_kernel *reverse;               // Rows of at least a lane, of elements that divide one.
+  owi_kernel *broadcast[OWI_WIDTHS]; // Repeats an element along a row of at least two.
+  owi_kernel *streamed_runs;         // Of at least a line, written past the caches.
+  void (*fence)(void);               // Must follow the last streamed run.
 } owi_row_kernels;
 
 // A transposition: element y of source row x becomes element x of output row y. Rows are found

@@ -12,213 +12,246 @@
 #define UNROLLS 1
 #endif
 
-// Each macro call below is one element: `size` bytes, and as many again that end at `width`.
-#define MOVE_EXACT(size) (memcpy(o, i, size), o += columns.to, i += columns.from)
-#define MOVE_OVERLAPPING(size) (memcpy(o + tail, i + tail, size), MOVE_EXACT(size))
+// An element of `size` bytes or up to twice that, whose last `size` start at `tail`.
+static inline void move_twice(char *out, const char *in, size_t size, ptrdiff_t tail) {
+  memcpy(out, in, size);
+  memcpy(out + tail, in + tail, size);
+}
 
 static void exact_runs_1(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; UNROLLS && left >= 4; left -= 4) {
-        MOVE_EXACT(1);
-        MOVE_EXACT(1);
-        MOVE_EXACT(1);
-        MOVE_EXACT(1);
+        memcpy(out, in, 1), out += columns.to, in += columns.from;
+        memcpy(out, in, 1), out += columns.to, in += columns.from;
+        memcpy(out, in, 1), out += columns.to, in += columns.from;
+        memcpy(out, in, 1), out += columns.to, in += columns.from;
       }
-      for (; left > 0; left--) {
-        MOVE_EXACT(1);
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        memcpy(out, in, 1);
       }
     }
   }
 }
 
 static void exact_runs_2(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; UNROLLS && left >= 4; left -= 4) {
-        MOVE_EXACT(2);
-        MOVE_EXACT(2);
-        MOVE_EXACT(2);
-        MOVE_EXACT(2);
+        memcpy(out, in, 2), out += columns.to, in += columns.from;
+        memcpy(out, in, 2), out += columns.to, in += columns.from;
+        memcpy(out, in, 2), out += columns.to, in += columns.from;
+        memcpy(out, in, 2), out += columns.to, in += columns.from;
       }
-      for (; left > 0; left--) {
-        MOVE_EXACT(2);
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        memcpy(out, in, 2);
       }
     }
   }
 }
 
 static void exact_runs_4(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; UNROLLS && left >= 4; left -= 4) {
-        MOVE_EXACT(4);
-        MOVE_EXACT(4);
-        MOVE_EXACT(4);
-        MOVE_EXACT(4);
+        memcpy(out, in, 4), out += columns.to, in += columns.from;
+        memcpy(out, in, 4), out += columns.to, in += columns.from;
+        memcpy(out, in, 4), out += columns.to, in += columns.from;
+        memcpy(out, in, 4), out += columns.to, in += columns.from;
       }
-      for (; left > 0; left--) {
-        MOVE_EXACT(4);
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        memcpy(out, in, 4);
       }
     }
   }
 }
 
 static void exact_runs_8(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; UNROLLS && left >= 4; left -= 4) {
-        MOVE_EXACT(8);
-        MOVE_EXACT(8);
-        MOVE_EXACT(8);
-        MOVE_EXACT(8);
+        memcpy(out, in, 8), out += columns.to, in += columns.from;
+        memcpy(out, in, 8), out += columns.to, in += columns.from;
+        memcpy(out, in, 8), out += columns.to, in += columns.from;
+        memcpy(out, in, 8), out += columns.to, in += columns.from;
       }
-      for (; left > 0; left--) {
-        MOVE_EXACT(8);
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        memcpy(out, in, 8);
       }
     }
   }
 }
 
 static void exact_runs_16(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; UNROLLS && left >= 4; left -= 4) {
-        MOVE_EXACT(16);
-        MOVE_EXACT(16);
-        MOVE_EXACT(16);
-        MOVE_EXACT(16);
+        memcpy(out, in, 16), out += columns.to, in += columns.from;
+        memcpy(out, in, 16), out += columns.to, in += columns.from;
+        memcpy(out, in, 16), out += columns.to, in += columns.from;
+        memcpy(out, in, 16), out += columns.to, in += columns.from;
       }
-      for (; left > 0; left--) {
-        MOVE_EXACT(16);
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        memcpy(out, in, 16);
       }
     }
   }
 }
 
 static void overlapping_runs_2(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const ptrdiff_t tail = block->width - 2;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
-      for (ptrdiff_t left = columns.extent; left > 0; left--) {
-        MOVE_OVERLAPPING(2);
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; UNROLLS && left >= 4; left -= 4) {
+        move_twice(out, in, 2, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 2, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 2, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 2, tail), out += columns.to, in += columns.from;
+      }
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        move_twice(out, in, 2, tail);
       }
     }
   }
 }
 
 static void overlapping_runs_4(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const ptrdiff_t tail = block->width - 4;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
-      for (ptrdiff_t left = columns.extent; left > 0; left--) {
-        MOVE_OVERLAPPING(4);
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; UNROLLS && left >= 4; left -= 4) {
+        move_twice(out, in, 4, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 4, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 4, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 4, tail), out += columns.to, in += columns.from;
+      }
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        move_twice(out, in, 4, tail);
       }
     }
   }
 }
 
 static void overlapping_runs_8(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const ptrdiff_t tail = block->width - 8;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
-      for (ptrdiff_t left = columns.extent; left > 0; left--) {
-        MOVE_OVERLAPPING(8);
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; UNROLLS && left >= 4; left -= 4) {
+        move_twice(out, in, 8, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 8, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 8, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 8, tail), out += columns.to, in += columns.from;
+      }
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        move_twice(out, in, 8, tail);
       }
     }
   }
 }
 
 static void overlapping_runs_16(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const ptrdiff_t tail = block->width - 16;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      char *o = out;
-      const char *i = in;
-      for (ptrdiff_t left = columns.extent; left > 0; left--) {
-        MOVE_OVERLAPPING(16);
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; UNROLLS && left >= 4; left -= 4) {
+        move_twice(out, in, 16, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 16, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 16, tail), out += columns.to, in += columns.from;
+        move_twice(out, in, 16, tail), out += columns.to, in += columns.from;
+      }
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        move_twice(out, in, 16, tail);
       }
     }
   }
 }
 
 void owi_any_runs(char *to, const char *from, const owi_block *block) {
-  const owi_axis columns = block->columns;
   const size_t width = (size_t)block->width;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      for (ptrdiff_t column = 0; column < columns.extent; column++) {
-        memcpy(out + column * columns.to, in + column * columns.from, width);
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        memcpy(out, in, width);
       }
     }
   }
@@ -238,15 +271,21 @@ static void repeat_row(char *out, const char *element, size_t width, size_t byte
 }
 
 void owi_repeat(char *to, const char *from, const owi_block *block) {
-  const size_t width = (size_t)block->width;
-  const size_t bytes = width * (size_t)block->columns.extent;
+  const size_t element = (size_t)block->element;
+  const size_t bytes = (size_t)block->width;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
   for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, out += rows.to, in += rows.from) {
-      repeat_row(out, in, width, bytes);
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        repeat_row(out, in, element, bytes);
+      }
     }
   }
 }

@@ -33,7 +33,7 @@ bool owi_plan_cast_rows(owi_plan *plan, const owi_cast *cast, ptrdiff_t from_wid
       (OW_SIMD && nest->rank > 1 && owi_inner_axis(nest, 0).extent < 4 * OWI_CAST_LANES)) {
     return false;
   }
-  owi_use_kernel(plan, "cast", cast_rows, 2);
+  owi_use_kernel(plan, "cast", cast_rows, nest->rank, 2);
   plan->block.table = cast;
   return true;
 }
@@ -49,7 +49,7 @@ void owi_run_cast(const owi_pass *pass, owi_move *move) {
       return;
     }
 #endif
-    owi_use_kernel(&plan, "cast elements", cast_elements, 2);
+    owi_use_kernel(&plan, "cast elements", cast_elements, move->rank, 2);
     plan.block.table = &cast;
   }
   if (owi_announce(pass, &plan)) {

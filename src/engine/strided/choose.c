@@ -1,9 +1,6 @@
 // The one place where a loop nest gets its kernel.
 #include "engine/strided/tables.h"
 
-// Elements this wide are moved in aligned cache lines.
-#define LONG_RUN 256
-
 // From this size the C library's memcpy and memset know best.
 #define HUGE_RUN 16384
 
@@ -38,6 +35,17 @@ static void run_in_blocks(char *to, const char *from, const owi_block *block) {
   }
 }
 
+#if OWI_VECTORS
+// A part of a line cannot be streamed, and stalls the stores behind it. A lone run is memcpy's.
+static bool suits_streaming(const owi_nest *nest) {
+  const ptrdiff_t width = nest->width;
+  if (nest->rank == 0) {
+    return width >= HUGE_RUN / 8 && width < HUGE_RUN;
+  }
+  return width >= HUGE_RUN / 8 || (width % OWI_LINE == 0 && owi_inner_axis(nest, 0).to > width);
+}
+#endif
+
 // Moves an element at a time, whatever the strides.
 static void use_runs(owi_plan *plan, const owi_pass *pass) {
   const ptrdiff_t width = plan->nest.width;
@@ -48,19 +56,16 @@ static void use_runs(owi_plan *plan, const owi_pass *pass) {
     kernel = (is_lane_fraction(width) ? owi_exact_runs : owi_overlapping_runs)[floor_log2(width)];
   }
 #if OWI_VECTORS
-  else if (owi_has_vectors(pass) && width < LONG_RUN) {
-    name = "medium runs";
-    kernel = OWI_STRIDED(rows).medium_runs;
-  } else if (owi_has_vectors(pass) && pass->streams && plan->nest.rank > 0) {
+  else if (pass->streams && suits_streaming(&plan->nest)) {
     name = "streamed runs";
-    kernel = OWI_STRIDED(rows).stream;
+    kernel = OWI_STRIDED(rows).streamed_runs;
   } else if (owi_has_vectors(pass) && width < HUGE_RUN) {
-    name = "long runs";
-    kernel = OWI_STRIDED(rows).long_runs;
+    name = "runs";
+    kernel = OWI_STRIDED(rows).runs;
   }
 #endif
   (void)pass;
-  owi_use_kernel(plan, name, kernel != NULL ? kernel : owi_any_runs, 3);
+  owi_use_kernel(plan, name, kernel != NULL ? kernel : owi_any_runs, plan->nest.rank, 3);
 }
 
 // Runs, with the loops arranged so that the innermost is long and no cache line is fetched twice.
@@ -82,25 +87,30 @@ static void arrange_runs(owi_plan *plan, const owi_pass *pass, ptrdiff_t element
   use_runs(plan, pass);
   if (needs_blocks && elements >= TINY && plan->block.columns.extent > CROSSWISE_COLUMNS) {
     plan->block.inner = plan->kernel;
-    owi_use_kernel(plan, "blocked runs", run_in_blocks, 2);
+    owi_use_kernel(plan, "blocked runs", run_in_blocks, nest->rank, 2);
   }
 }
 
-#if OWI_VECTORS
-// Roughly the cycles that the kernels after the shuffle would take.
-static ptrdiff_t cycles_unshuffled(const owi_nest *nest, ptrdiff_t elements) {
-  const ptrdiff_t rows = elements / nest->axes[nest->rank - 1].extent;
-  return elements * (is_lane_fraction(nest->width) ? 2 : 3) / 2 + rows;
+// For a kernel that writes the innermost axis as one row.
+static void use_rows(owi_plan *plan, const char *name, owi_kernel *kernel) {
+  const int last = plan->nest.rank - 1;
+  owi_use_kernel(plan, name, kernel, last, 3);
+  plan->block.element = plan->nest.width;
+  plan->block.width *= plan->nest.axes[last].extent;
 }
 
-static bool try_tables(owi_plan *plan, owi_tables *tables, ptrdiff_t elements) {
-  const ptrdiff_t bytes = elements * plan->nest.width;
-  const ptrdiff_t cycles = cycles_unshuffled(&plan->nest, elements);
-  const ptrdiff_t thin_tile_cycles = owi_least(cycles, bytes / 5);
-  return owi_plan_tiles(plan, &tables->tiling, OWI_VECTOR, OWI_LANE) ||
-         owi_plan_shuffle(plan, &tables->shuffle, thin_tile_cycles) ||
-         owi_plan_tiles(plan, &tables->tiling, OWI_LANE / 2, OWI_LANE / 2) ||
-         owi_plan_shuffle(plan, &tables->shuffle, cycles);
+#if OWI_VECTORS
+// A full tile beats any shuffle. Thin tiles and shuffles are weighed against `cycles`, which is
+// about what the nest would take without them.
+static bool use_tables(owi_plan *plan, owi_tables *tables, ptrdiff_t cycles) {
+  const owi_tile_fit fit = owi_fit_tiles(&plan->nest);
+  if (!fit.is_full && owi_plan_shuffle(plan, &tables->shuffle, owi_least(cycles, fit.cycles))) {
+    return true;
+  }
+  if (fit.cycles < cycles) {
+    owi_plan_tiles(plan, &tables->tiling);
+  }
+  return fit.cycles < cycles;
 }
 #endif
 
@@ -109,29 +119,36 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
   const ptrdiff_t width = plan->nest.width;
   const ptrdiff_t elements = owi_count_points(plan->nest.axes, plan->nest.rank);
   const owi_axis columns = owi_inner_axis(&plan->nest, 0);
-  const ptrdiff_t row = columns.to == width ? columns.extent * width : 0; // Contiguous output.
-  const bool repeats = columns.from == 0 && width < OWI_VECTOR;
+  const bool writes_rows = columns.to == width && width < OWI_VECTOR && columns.extent > 1;
+  const bool repeats = writes_rows && columns.from == 0;
 
 #if OWI_VECTORS
   if (owi_has_vectors(pass) && width < OWI_VECTOR) {
+    const ptrdiff_t row = columns.extent * width;
     const bool in_lanes = is_lane_fraction(width);
-    if (in_lanes && columns.from == -width && row >= OWI_LANE) {
-      owi_use_kernel(plan, "reverse", OWI_STRIDED(rows).reverse, 3);
+    const bool reverses = in_lanes && writes_rows && columns.from == -width && row >= OWI_LANE;
+    const bool broadcasts = in_lanes && repeats && row < HUGE_RUN;
+    if (tables != NULL && elements >= TINY && !((reverses || repeats) && row >= OWI_VECTOR)) {
+      const ptrdiff_t rows = elements / columns.extent;
+      const ptrdiff_t cycles =
+          reverses || broadcasts ? 3 * rows : elements * (in_lanes ? 3 : 4) / 2;
+      if (use_tables(plan, tables, cycles)) {
+        return;
+      }
+    }
+    if (reverses) {
+      use_rows(plan, "reverse", OWI_STRIDED(rows).reverse);
       return;
     }
-    const bool repeats_far = repeats && row >= OWI_VECTOR;
-    if (tables != NULL && elements >= TINY && !repeats_far && try_tables(plan, tables, elements)) {
-      return;
-    }
-    if (in_lanes && repeats && row >= 4 && row < HUGE_RUN) {
-      owi_use_kernel(plan, "broadcast", OWI_STRIDED(rows).broadcast[floor_log2(width)], 3);
+    if (broadcasts) {
+      use_rows(plan, "broadcast", OWI_STRIDED(rows).broadcast[floor_log2(width)]);
       return;
     }
   }
 #endif
   (void)tables;
-  if (repeats && row > 0 && columns.extent >= 64) {
-    owi_use_kernel(plan, "repeat", owi_repeat, 3);
+  if (repeats && columns.extent >= 64) {
+    use_rows(plan, "repeat", owi_repeat);
   } else {
     arrange_runs(plan, pass, elements);
   }

@@ -7,7 +7,7 @@
 #include "engine/strided/tables.h"
 
 // An output this large would only push its source, and then itself, out of the last-level cache.
-#define STREAM_FROM_BYTES ((size_t)20 << 20)
+#define STREAM_FROM_BYTES ((size_t)16 << 20)
 
 // A build with a single dtype to compute in has nothing to cast.
 #define CASTABLE ((ow_dtype_set)OW_BUILT_DTYPES & OWI_ARITHMETIC_DTYPES)
@@ -28,13 +28,13 @@ static OWI_NOINLINE void run_copy(const owi_pass *pass, owi_move *move) {
 }
 
 #if OWI_VECTORS
-// Streaming stores need long output rows. Runs that long have them already.
+// A transposition writes lines far apart, which streaming spares from being read first. That works
+// if all output rows are aligned alike.
 static bool streams_through_buffer(owi_move *move) {
   owi_nest nest = owi_nest_of(move, 0);
   owi_fold_run(&nest);
-  const int densest = owi_densest_source_axis(&nest);
-  return nest.width < 4 * OWI_LINE && owi_inner_axis(&nest, 0).to == nest.width && densest >= 0 &&
-         densest != nest.rank - 1;
+  return owi_fit_tiles(&nest).is_full &&
+         nest.axes[owi_densest_source_axis(&nest)].to % OWI_LINE == 0;
 }
 #endif
 

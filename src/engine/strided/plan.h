@@ -31,16 +31,17 @@ static inline bool owi_has_vectors(const owi_pass *pass) {
   return OWI_VECTORS && pass->isa != OW_ISA_PORTABLE;
 }
 
-// Hands the innermost `depth` axes of the plan's nest, at most three, to `kernel`.
-static inline void owi_use_kernel(owi_plan *plan, const char *name, owi_kernel *kernel, int depth) {
-  const owi_nest *nest = &plan->nest;
+// Hands the innermost `depth` of the first `rank` axes of the plan's nest to `kernel`.
+static inline void owi_use_kernel(owi_plan *plan, const char *name, owi_kernel *kernel, int rank,
+                                  int depth) {
+  const owi_nest loops = {plan->nest.axes, rank, 0};
   plan->name = name;
   plan->kernel = kernel;
-  plan->block.width = nest->width;
-  plan->block.columns = owi_inner_axis(nest, 0);
-  plan->block.rows = owi_inner_axis(nest, 1);
-  plan->block.planes = depth > 2 ? owi_inner_axis(nest, 2) : (owi_axis){1, 0, 0};
-  plan->outer_rank = nest->rank > depth ? nest->rank - depth : 0;
+  plan->block.width = plan->nest.width;
+  plan->block.columns = owi_inner_axis(&loops, 0);
+  plan->block.rows = owi_inner_axis(&loops, 1);
+  plan->block.planes = owi_inner_axis(&loops, depth > 2 ? 2 : rank);
+  plan->outer_rank = rank > depth ? rank - depth : 0;
 }
 
 // Room for what some kernels need worked out in advance.

@@ -12,7 +12,7 @@
 // Roughly the cycles that a piece takes on its own for one column.
 static ptrdiff_t cycles_in_turns(const owi_nest *pattern) {
   const ptrdiff_t elements = owi_count_points(pattern->axes, pattern->rank);
-  return 1 + (pattern->width > 2) + (elements > 1) + elements * pattern->width / OWI_VECTOR;
+  return 2 + (elements > 1) + elements * pattern->width / OWI_VECTOR;
 }
 
 // The side on which the pieces are single elements, equal but for their pointers, that follow one
@@ -31,33 +31,28 @@ static bool find_stacked_side(const owi_piece *pieces, size_t count, owi_side *s
   return true;
 }
 
-// Uses three of `axes`. The pieces' own axis gets its stride on one side and a table on the other.
-static bool plan_stack(owi_plan *plan, owi_tiling *tiling, owi_axis *axes, const owi_piece *pieces,
-                       size_t count) {
-  owi_side side = OWI_TO;
-  if (!find_stacked_side(pieces, count, &side)) {
-    return false;
-  }
+// Makes a nest of `axes`. The pieces' own axis has its stride on one side; the other needs a table.
+static owi_nest stack_nest(owi_axis axes[3], const owi_piece *pieces, size_t count, owi_side side) {
   const ptrdiff_t width = pieces->pattern.width;
   axes[0] = pieces->rows;
   axes[1] = pieces->columns;
   axes[2] = (owi_axis){(ptrdiff_t)count, side == OWI_TO ? width : 0, side == OWI_TO ? 0 : width};
-  owi_plan stack = {.nest = {axes, 3, width}};
-  if (!owi_plan_tiles(&stack, tiling, OWI_LANE / 2, OWI_LANE / 2)) {
-    return false;
-  }
+  return (owi_nest){axes, 3, width};
+}
+
+static void plan_stack(owi_plan *plan, owi_tiling *tiling, const owi_piece *pieces, size_t count,
+                       owi_side side) {
+  owi_plan_tiles(plan, tiling);
   owi_tile_edge *edge = side == OWI_TO ? &tiling->to : &tiling->from;
   for (size_t row = 0; row < (size_t)(edge->block * edge->unit); row++) {
     edge->rows[row] += side == OWI_TO ? pieces[row % count].from : pieces[row % count].to;
   }
-  *plan = stack;
-  return true;
 }
 
 // Tries one kernel for all the pieces.
 static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *group) {
   owi_move *const first = group->moves;
-  owi_piece pieces[OWI_MAX_MOVES];
+  owi_piece pieces[OWI_MAX_MOVES] = {0};
   ptrdiff_t cycles = 0;
   for (size_t m = 0; m < group->count; m++) {
     owi_move *move = &first[m];
@@ -71,17 +66,23 @@ static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *grou
     owi_fold_run(&pieces[m].pattern);
     cycles += cycles_in_turns(&pieces[m].pattern) * owi_count_points(move->axes, group->depth);
   }
-  owi_tables tables;
   owi_axis axes[3];
+  owi_side side = OWI_TO;
+  const bool is_stack = find_stacked_side(pieces, group->count, &side);
+  const owi_nest stack = stack_nest(axes, pieces, group->count, side);
+  const owi_tile_fit fit = is_stack ? owi_fit_tiles(&stack) : (owi_tile_fit){PTRDIFF_MAX, false};
+  owi_tables tables;
   owi_plan plan = {.nest = owi_nest_of(first, 0)};
-  const bool few = group->count <= 4;
-  if (!(few && owi_plan_joint_shuffle(&plan, &tables.shuffle, pieces, group->count, cycles)) &&
-      !plan_stack(&plan, &tables.tiling, axes, pieces, group->count) &&
-      !(!few && owi_plan_joint_shuffle(&plan, &tables.shuffle, pieces, group->count, cycles))) {
+  if (owi_plan_joint_shuffle(&plan, &tables.shuffle, pieces, group->count,
+                             owi_least(cycles, fit.cycles))) {
+    plan.name = "joint shuffle";
+  } else if (fit.cycles < cycles) {
+    plan.nest = stack;
+    plan_stack(&plan, &tables.tiling, pieces, group->count, side);
+    plan.name = "joint transpose";
+  } else {
     return false;
   }
-  plan.name =
-      plan.block.table == &tables && plan.nest.axes == axes ? "joint transpose" : "joint shuffle";
   if (owi_announce(pass, &plan)) {
     owi_run_plan(&plan, first->to, owi_source(first));
   }
@@ -124,9 +125,13 @@ static void run_rounds(const turns *all, ptrdiff_t point) {
 // Each piece runs its own kernel on a stretch that fits the nearest cache, in turn.
 static OWI_NOINLINE void run_in_turns(const owi_pass *pass, const owi_group *group) {
   const int cut = group->depth - 1;
-  const owi_axis shared = group->moves->axes[cut];
-  const ptrdiff_t stride = owi_least(owi_greatest(shared.to, owi_abs(shared.from)), ROUND_BYTES);
-  turns all = {.group = group, .round = owi_even_block(shared.extent, ROUND_BYTES / stride)};
+  ptrdiff_t bytes = 0;
+  for (owi_move *move = group->moves; move < group->moves + group->count; move++) {
+    const owi_nest inner = owi_nest_of(move, group->depth);
+    bytes += owi_count_points(inner.axes, inner.rank) * inner.width;
+  }
+  const ptrdiff_t most = owi_divide_up(ROUND_BYTES, owi_greatest(bytes, OWI_LINE / 2));
+  turns all = {.group = group, .round = owi_even_block(group->moves->axes[cut].extent, most)};
   owi_pass cached = *pass;
   cached.streams = false;
   for (size_t m = 0; m < group->count; m++) {

@@ -10,7 +10,7 @@
 #define MAX_STEP_BYTES (OWI_MAX_WINDOWS * OWI_LANE)
 
 // About what it costs to look for a shuffle.
-#define SEARCH_CYCLES 400
+#define SEARCH_CYCLES 300
 
 // A stretch of memory that one column reads or writes.
 typedef struct strip {
@@ -39,24 +39,29 @@ static owi_window piece_start(const owi_piece *piece, owi_side side) {
                       owi_stride(&piece->rows, side)};
 }
 
-// Joins `next` to a strip that is at most `slack` bytes away, or else lists it.
+// Joins `next` to a strip that is at most `slack` bytes away, or else lists it. Fails if it would
+// bridge two, which keeps strips from overlapping.
 static bool add_strip(strips *list, strip next, ptrdiff_t slack) {
   const ptrdiff_t low = next.start.offset;
   const ptrdiff_t high = low + next.bytes;
+  int joined = 0;
   for (strip *old = list->at; old < list->at + list->count; old++) {
     const ptrdiff_t end = old->start.offset + old->bytes;
-    if (in_step(&old->start, &next.start) && low <= end + slack &&
-        old->start.offset <= high + slack) {
+    if (low <= end + slack && old->start.offset <= high + slack &&
+        in_step(&old->start, &next.start)) {
       old->start.offset = owi_least(low, old->start.offset);
       old->bytes = owi_greatest(high, end) - old->start.offset;
-      return true;
+      joined++;
+      if (slack > 0) {
+        break; // Loads may overlap.
+      }
     }
   }
-  if (list->count == OWI_MAX_WINDOWS) {
-    return false;
+  if (joined == 0 && list->count < OWI_MAX_WINDOWS) {
+    list->at[list->count++] = next;
+    joined++;
   }
-  list->at[list->count++] = next;
-  return true;
+  return joined == 1;
 }
 
 static bool find_strips(strips *list, const owi_piece *pieces, size_t count, owi_side side) {
@@ -148,50 +153,70 @@ static bool improve(layout *best, const owi_piece *pieces, size_t count) {
   return best->cycles < before;
 }
 
+// The strips of one side of a step, laid end to end so that each byte has a small position.
+typedef struct positions {
+  ptrdiff_t of_strips[OWI_MAX_WINDOWS]; // Where each starts in the first column.
+  uint8_t of_windows[OWI_MAX_WINDOWS];
+} positions;
+
 // A kernel with windows to spare repeats the last one.
-static void place_windows(owi_window *windows, int wanted, const strips *list, ptrdiff_t period) {
+static positions place_windows(owi_window *windows, int wanted, const strips *list,
+                               ptrdiff_t period) {
+  positions placed;
   int count = 0;
-  for (const strip *one = list->at; one < list->at + list->count; one++) {
+  for (int s = 0; s < list->count; s++) {
+    const strip *one = &list->at[s];
     const ptrdiff_t bytes = stretched(one, period);
     const ptrdiff_t lowest = owi_least(0, (period - 1) * one->start.column);
-    for (ptrdiff_t at = 0; at < bytes; at += OWI_LANE) {
+    const ptrdiff_t position = count * OWI_LANE;
+    placed.of_strips[s] = position - lowest;
+    for (ptrdiff_t next = 0; next < bytes; next += OWI_LANE, count++) {
+      const ptrdiff_t at = owi_least(next, bytes - OWI_LANE);
       windows[count] = one->start;
-      windows[count++].offset += lowest + owi_least(at, bytes - OWI_LANE);
+      windows[count].offset += lowest + at;
+      placed.of_windows[count] = (uint8_t)(position + at);
     }
   }
   for (; count < wanted; count++) {
     windows[count] = windows[count - 1];
+    placed.of_windows[count] = placed.of_windows[count - 1];
   }
+  return placed;
 }
 
-// Sends one byte from `from` to `to`, in every store that covers it.
-static void route(owi_shuffle *shuffle, const owi_shuffle_kernel *kernel, owi_window to,
-                  owi_window from) {
-  for (int s = 0; s < kernel->stores; s++) {
-    const size_t place = (size_t)(to.offset - shuffle->stores[s].offset);
-    for (int l = 0; place < OWI_LANE && l < kernel->loads; l++) {
-      const size_t source = (size_t)(from.offset - shuffle->loads[l].offset);
-      const bool holds = source < OWI_LANE && in_step(&shuffle->loads[l], &from);
-      shuffle->masks[s][l][place] = (char)(holds ? (int)source : -1);
+// Replaces the offsets of a piece's pattern with their positions, and returns how many there are.
+static ptrdiff_t locate(ptrdiff_t *found, const owi_piece *piece, const layout *chosen,
+                        const positions *placed, owi_side side) {
+  const owi_window start = piece_start(piece, side);
+  const strip *list = chosen->sides[side].at;
+  const ptrdiff_t count = owi_list_offsets(found, piece->pattern.axes, piece->pattern.rank, side);
+  for (ptrdiff_t e = 0; e < count; e++) {
+    const ptrdiff_t offset = start.offset + found[e];
+    const strip *one = list;
+    while (offset < one->start.offset || !in_step(&one->start, &start) ||
+           offset + piece->pattern.width > one->start.offset + one->bytes) {
+      one++;
     }
+    found[e] = placed->of_strips[one - list] + offset - one->start.offset;
   }
+  return count;
 }
 
-static void route_piece(owi_shuffle *shuffle, const owi_shuffle_kernel *kernel,
-                        const owi_piece *piece) {
-  const owi_nest *pattern = &piece->pattern;
-  ptrdiff_t to_offsets[MAX_STEP_BYTES];
-  ptrdiff_t from_offsets[MAX_STEP_BYTES];
-  const ptrdiff_t elements = owi_list_offsets(to_offsets, pattern->axes, pattern->rank, OWI_TO);
-  owi_list_offsets(from_offsets, pattern->axes, pattern->rank, OWI_FROM);
-  for (ptrdiff_t column = 0; column < shuffle->period; column++) {
-    for (ptrdiff_t e = 0; e < elements; e++) {
-      owi_window to = piece_start(piece, OWI_TO);
-      owi_window from = piece_start(piece, OWI_FROM);
-      to.offset += column * to.column + to_offsets[e];
-      from.offset += column * from.column + from_offsets[e];
-      for (ptrdiff_t byte = 0; byte < pattern->width; byte++, to.offset++, from.offset++) {
-        route(shuffle, kernel, to, from);
+// Notes, at the position of each byte that `piece` writes, the position that it is read from.
+static void route(uint8_t *sources, const owi_piece *piece, const layout *chosen,
+                  const positions placed[2]) {
+  ptrdiff_t to[MAX_STEP_BYTES];
+  ptrdiff_t from[MAX_STEP_BYTES];
+  const owi_axis columns = piece->columns;
+  const ptrdiff_t period = chosen->period;
+  const ptrdiff_t width = piece->pattern.width;
+  const ptrdiff_t count = locate(to, piece, chosen, &placed[OWI_TO], OWI_TO);
+  locate(from, piece, chosen, &placed[OWI_FROM], OWI_FROM);
+  for (ptrdiff_t e = 0; e < count; e++) {
+    for (ptrdiff_t byte = 0; byte < width; byte++) {
+      for (ptrdiff_t column = 0; column < period; column++) {
+        sources[to[e] + byte + column * columns.to] =
+            (uint8_t)(from[e] + byte + column * columns.from);
       }
     }
   }
@@ -199,11 +224,26 @@ static void route_piece(owi_shuffle *shuffle, const owi_shuffle_kernel *kernel,
 
 static void build(owi_shuffle *shuffle, const layout *chosen, const owi_piece *pieces,
                   size_t count) {
-  shuffle->period = chosen->period;
-  place_windows(shuffle->stores, chosen->kernel->stores, &chosen->sides[OWI_TO], chosen->period);
-  place_windows(shuffle->loads, chosen->kernel->loads, &chosen->sides[OWI_FROM], chosen->period);
+  const owi_shuffle_kernel kernel = *chosen->kernel;
+  const positions placed[2] = {
+      place_windows(shuffle->stores, kernel.stores, &chosen->sides[OWI_TO], chosen->period),
+      place_windows(shuffle->loads, kernel.loads, &chosen->sides[OWI_FROM], chosen->period)};
+  uint8_t sources[MAX_STEP_BYTES];
   for (size_t p = 0; p < count; p++) {
-    route_piece(shuffle, chosen->kernel, &pieces[p]);
+    route(sources, &pieces[p], chosen, placed);
+  }
+  shuffle->period = chosen->period;
+  for (int s = 0; s < kernel.stores; s++) {
+    uint8_t wanted[OWI_LANE];
+    memcpy(wanted, sources + placed[OWI_TO].of_windows[s], sizeof wanted);
+    for (int l = 0; l < kernel.loads; l++) {
+      uint8_t mask[OWI_LANE];
+      for (int byte = 0; byte < OWI_LANE; byte++) {
+        const uint8_t place = (uint8_t)(wanted[byte] - placed[OWI_FROM].of_windows[l]);
+        mask[byte] = place < OWI_LANE ? place : UINT8_MAX;
+      }
+      memcpy(shuffle->masks[s][l], mask, sizeof mask);
+    }
   }
 }
 
@@ -212,7 +252,7 @@ static ptrdiff_t pattern_bytes(const owi_piece *piece) {
 }
 
 static ptrdiff_t building_cycles(const owi_shuffle_kernel *kernel) {
-  return OWI_LANE * kernel->stores * (4 + kernel->stores + 2 * kernel->loads);
+  return 100 + kernel->stores * (40 + 5 * kernel->loads);
 }
 
 static void adopt(owi_plan *plan, const owi_shuffle *shuffle, const layout *chosen,

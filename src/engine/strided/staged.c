@@ -62,12 +62,27 @@ static void follow_source(owi_move *move, ptrdiff_t *block) {
   }
 }
 
-// Goes to the next block. The last along an axis steps back, so that all have the same shape.
+// Shortens a step along a contiguous axis, so that it ends where a cache line starts.
+static ptrdiff_t step_to_line(ptrdiff_t step, ptrdiff_t stride, const char *start) {
+  if (stride <= 0 || stride >= OWI_LINE || step * stride < OWI_LINE) {
+    return step;
+  }
+  return step - (ptrdiff_t)(((uintptr_t)start + (size_t)(step * stride)) % OWI_LINE) / stride;
+}
+
+// Goes to the next block. The last along an axis steps back, so that all have the same shape, and
+// so may the second, so that the rest are aligned.
 static bool advance(ptrdiff_t *at, const owi_move *move, const ptrdiff_t *block, char **to,
                     const char **from) {
   for (int d = move->rank - 1; d >= 0; d--) {
-    const ptrdiff_t last = move->axes[d].extent - block[d];
-    const ptrdiff_t next = at[d] < last ? owi_least(at[d] + block[d], last) : 0;
+    const owi_axis *axis = &move->axes[d];
+    const ptrdiff_t last = axis->extent - block[d];
+    ptrdiff_t step = block[d];
+    if (at[d] == 0 && last > 8 * step) {
+      step = axis->to < OWI_LINE ? step_to_line(step, axis->to, *to)
+                                 : step_to_line(step, axis->from, *from);
+    }
+    const ptrdiff_t next = at[d] < last ? owi_least(at[d] + step, last) : 0;
     *to += (next - at[d]) * move->axes[d].to;
     *from += (next - at[d]) * move->axes[d].from;
     at[d] = next;

@@ -30,10 +30,16 @@ union owi_tables {
   owi_shuffle shuffle;
 };
 
-// Plans a transposition, if the nest is one and its output and source rows hold at least
-// `shortest_to` and `shortest_from` bytes.
-bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
-                    ptrdiff_t shortest_from);
+// How well a nest suits the tile kernels.
+typedef struct owi_tile_fit {
+  ptrdiff_t cycles; // About what they would take; PTRDIFF_MAX if they cannot run it.
+  bool is_full;     // Its rows are long enough to fill them.
+} owi_tile_fit;
+
+owi_tile_fit owi_fit_tiles(const owi_nest *nest);
+
+// Plans a nest that they can run.
+void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling);
 
 // One of the moves that a shuffle serves.
 typedef struct owi_piece {

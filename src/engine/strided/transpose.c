@@ -3,9 +3,6 @@
 
 #if OWI_VECTORS
 
-// The rows in a block, on the side that has a choice.
-#define BLOCK_ROWS 64
-
 // More rows than any block has.
 #define ALL_ROWS 1024
 
@@ -17,7 +14,7 @@
 #define CACHE_WAYS 8
 
 // Less than this stays in the nearest cache, however its rows fall.
-#define CROWDS_FROM_BYTES 8192
+#define CROWDS_FROM_BYTES 4096
 
 // The steps of one edge that a block covers.
 typedef struct span {
@@ -118,14 +115,11 @@ static ptrdiff_t rows_that_fit(const owi_tile_edge *edge) {
   return ALL_ROWS;
 }
 
-// Cuts an edge into blocks of about `rows` elements, but leaves a short one whole.
-static void cut(owi_tile_edge *edge, ptrdiff_t rows, ptrdiff_t limit, ptrdiff_t width) {
-  const ptrdiff_t extent = edge->axis.extent;
-  const ptrdiff_t fewest = owi_divide_up(OWI_LINE, edge->unit * width);
+// Cuts an edge into blocks of at most `limit` elements, but at least a cache line.
+static void cut(owi_tile_edge *edge, ptrdiff_t limit, ptrdiff_t width) {
   const ptrdiff_t most = owi_least(limit, OWI_MAX_TILE_ROWS) / edge->unit;
-  edge->block = extent <= most ? extent : owi_least(owi_divide_up(rows, edge->unit), most);
-  edge->block = owi_least(owi_greatest(edge->block, fewest), extent);
-  edge->fewest = owi_least(edge->block, fewest);
+  edge->fewest = owi_least(edge->axis.extent, owi_divide_up(OWI_LINE, edge->unit * width));
+  edge->block = owi_greatest(owi_least(edge->axis.extent, most), edge->fewest);
 }
 
 static bool can_align(const owi_tile_edge *edge, const owi_tile_edge *other, ptrdiff_t width) {
@@ -164,32 +158,54 @@ static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to
     tiling->kernel = kernels->along_source;
     from_limit = output_rows / 2;
   }
-  cut(&tiling->to, owi_greatest(BLOCK_ROWS, 2 * OWI_LINE / width), to_limit, width);
-  cut(&tiling->from, OWI_MAX_TILE_ROWS, from_limit, width);
+  cut(&tiling->to, to_limit, width);
+  cut(&tiling->from, from_limit, width);
   tiling->to.aligns = can_align(&tiling->to, &tiling->from, width);
   tiling->from.aligns = can_align(&tiling->from, &tiling->to, width);
   return name;
 }
 
-bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
-                    ptrdiff_t shortest_from) {
+// Returns the axes that the edges take, a bit each, or 0 if the nest is no transposition.
+static unsigned find_edges(const owi_nest *nest, chain *to, chain *from) {
+  const ptrdiff_t width = nest->width;
+  to->first = from->first = OWI_MAX_AXES;
+  to->bytes = from->bytes = width;
+  unsigned taken = 0;
+  if (width >= OWI_LANE || (width & (width - 1)) != 0 || !extend(to, nest, &taken, OWI_TO) ||
+      !extend(from, nest, &taken, OWI_FROM)) {
+    return 0;
+  }
+  lengthen(to, nest, &taken, OWI_TO);
+  lengthen(from, nest, &taken, OWI_FROM);
+  return owi_least(to->bytes, from->bytes) >= owi_greatest(OWI_LANE / 2, 2 * width) ? taken : 0;
+}
+
+owi_tile_fit owi_fit_tiles(const owi_nest *nest) {
+  static const ptrdiff_t pair_cycles[] = {64, 26, 11, 6};
+  chain to;
+  chain from;
+  if (find_edges(nest, &to, &from) == 0) {
+    return (owi_tile_fit){PTRDIFF_MAX, false};
+  }
+  if (to.bytes >= OWI_VECTOR && from.bytes >= OWI_LANE) {
+    return (owi_tile_fit){0, true};
+  }
+  const ptrdiff_t width = nest->width;
+  const ptrdiff_t planes =
+      owi_count_points(nest->axes, nest->rank) / (to.bytes / width) / (from.bytes / width);
+  const ptrdiff_t tiles = owi_divide_up(to.bytes, OWI_LANE) * owi_divide_up(from.bytes, OWI_LANE);
+  const ptrdiff_t cycles =
+      planes * owi_divide_up(tiles, 2) * pair_cycles[__builtin_ctz((unsigned)width)];
+  return (owi_tile_fit){owi_least(to.bytes, from.bytes) < OWI_LANE ? cycles + cycles / 3 : cycles,
+                        false};
+}
+
+void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling) {
   owi_nest *nest = &plan->nest;
   const ptrdiff_t width = nest->width;
   chain to;
   chain from;
-  to.first = from.first = OWI_MAX_AXES;
-  to.bytes = from.bytes = width;
-  unsigned taken = 0;
-  if (width >= OWI_LANE || (width & (width - 1)) != 0 || !extend(&to, nest, &taken, OWI_TO) ||
-      !extend(&from, nest, &taken, OWI_FROM)) {
-    return false;
-  }
-  lengthen(&to, nest, &taken, OWI_TO);
-  lengthen(&from, nest, &taken, OWI_FROM);
-  if (to.bytes < shortest_to || from.bytes < shortest_from ||
-      owi_least(to.bytes, from.bytes) == width) {
-    return false;
-  }
+  const unsigned taken = find_edges(nest, &to, &from);
   straighten(&from, tiling);
   lay_out(&tiling->to, &to, width, OWI_FROM);
   lay_out(&tiling->from, &from, width, OWI_TO);
@@ -204,13 +220,13 @@ bool owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, ptrdiff_t shortest_to,
   // The kernel's planes are the next loop if one block is all, or else point at the next block.
   const owi_tile_edge *first_cut =
       tiling->from.block < tiling->from.axis.extent ? &tiling->from : &tiling->to;
-  owi_axis planes = {1, first_cut->block * first_cut->axis.to, first_cut->block * first_cut->axis.from};
+  owi_axis planes = {1, first_cut->block * first_cut->axis.to,
+                     first_cut->block * first_cut->axis.from};
   if (first_cut->block == first_cut->axis.extent && plan->outer_rank > 0) {
     planes = nest->axes[--plan->outer_rank];
   }
   plan->kernel = run_blocks;
   plan->block = (owi_block){.width = width, .planes = planes, .table = tiling};
-  return true;
 }
 
 #endif
