@@ -29,9 +29,12 @@ struct owi_block {
   };
 };
 
+#define OWI_FEW_COLUMNS 4
+
 // Portable kernels that take any strides. A width that this build cannot need is NULL.
-extern owi_kernel *const owi_exact_runs[OWI_WIDTHS];       // Elements of that width.
-extern owi_kernel *const owi_overlapping_runs[OWI_WIDTHS]; // Elements of up to twice that width.
+// Exact runs are of that width; entry 0 takes any number of columns, and entry n just n + 1.
+extern owi_kernel *const owi_exact_runs[OWI_WIDTHS][OWI_FEW_COLUMNS];
+extern owi_kernel *const owi_overlapping_runs[OWI_WIDTHS]; // Of up to twice that width.
 owi_kernel owi_any_runs;
 
 // Repeats an element of any width along a row. Portable, and meant for long rows.

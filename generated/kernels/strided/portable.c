@@ -18,7 +18,26 @@ static inline void move_twice(char *out, const char *in, size_t size, ptrdiff_t 
   memcpy(out + tail, in + tail, size);
 }
 
-static void exact_runs_1(char *to, const char *from, const owi_block *block) {
+// With a constant `count` of columns, there is no inner loop.
+OWI_INLINE void few_columns(char *to, const char *from, const owi_block *block, size_t size,
+                            ptrdiff_t count) {
+  const owi_axis planes = block->planes;
+  const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
+  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      _Pragma("GCC unroll 4") for (ptrdiff_t column = 0; column < count; column++) {
+        memcpy(out + column * columns.to, in + column * columns.from, size);
+      }
+    }
+  }
+}
+
+OWI_INLINE void many_columns(char *to, const char *from, const owi_block *block, size_t size) {
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
   const owi_axis columns = block->columns;
@@ -30,112 +49,96 @@ static void exact_runs_1(char *to, const char *from, const owi_block *block) {
       const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; UNROLLS && left >= 4; left -= 4) {
-        memcpy(out, in, 1), out += columns.to, in += columns.from;
-        memcpy(out, in, 1), out += columns.to, in += columns.from;
-        memcpy(out, in, 1), out += columns.to, in += columns.from;
-        memcpy(out, in, 1), out += columns.to, in += columns.from;
+        memcpy(out, in, size), out += columns.to, in += columns.from;
+        memcpy(out, in, size), out += columns.to, in += columns.from;
+        memcpy(out, in, size), out += columns.to, in += columns.from;
+        memcpy(out, in, size), out += columns.to, in += columns.from;
       }
       for (; left > 0; left--, out += columns.to, in += columns.from) {
-        memcpy(out, in, 1);
+        memcpy(out, in, size);
       }
     }
   }
+}
+
+static void exact_runs_1_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 1, 2);
+}
+
+static void exact_runs_1_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 1, 3);
+}
+
+static void exact_runs_1_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 1, 4);
+}
+
+static void exact_runs_1(char *to, const char *from, const owi_block *block) {
+  many_columns(to, from, block, 1);
+}
+
+static void exact_runs_2_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 2, 2);
+}
+
+static void exact_runs_2_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 2, 3);
+}
+
+static void exact_runs_2_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 2, 4);
 }
 
 static void exact_runs_2(char *to, const char *from, const owi_block *block) {
-  const owi_axis planes = block->planes;
-  const owi_axis rows = block->rows;
-  const owi_axis columns = block->columns;
-  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *to_row = to;
-    const char *from_row = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
-      char *out = to_row;
-      const char *in = from_row;
-      ptrdiff_t left = columns.extent;
-      for (; UNROLLS && left >= 4; left -= 4) {
-        memcpy(out, in, 2), out += columns.to, in += columns.from;
-        memcpy(out, in, 2), out += columns.to, in += columns.from;
-        memcpy(out, in, 2), out += columns.to, in += columns.from;
-        memcpy(out, in, 2), out += columns.to, in += columns.from;
-      }
-      for (; left > 0; left--, out += columns.to, in += columns.from) {
-        memcpy(out, in, 2);
-      }
-    }
-  }
+  many_columns(to, from, block, 2);
+}
+
+static void exact_runs_4_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 4, 2);
+}
+
+static void exact_runs_4_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 4, 3);
+}
+
+static void exact_runs_4_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 4, 4);
 }
 
 static void exact_runs_4(char *to, const char *from, const owi_block *block) {
-  const owi_axis planes = block->planes;
-  const owi_axis rows = block->rows;
-  const owi_axis columns = block->columns;
-  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *to_row = to;
-    const char *from_row = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
-      char *out = to_row;
-      const char *in = from_row;
-      ptrdiff_t left = columns.extent;
-      for (; UNROLLS && left >= 4; left -= 4) {
-        memcpy(out, in, 4), out += columns.to, in += columns.from;
-        memcpy(out, in, 4), out += columns.to, in += columns.from;
-        memcpy(out, in, 4), out += columns.to, in += columns.from;
-        memcpy(out, in, 4), out += columns.to, in += columns.from;
-      }
-      for (; left > 0; left--, out += columns.to, in += columns.from) {
-        memcpy(out, in, 4);
-      }
-    }
-  }
+  many_columns(to, from, block, 4);
+}
+
+static void exact_runs_8_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 8, 2);
+}
+
+static void exact_runs_8_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 8, 3);
+}
+
+static void exact_runs_8_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 8, 4);
 }
 
 static void exact_runs_8(char *to, const char *from, const owi_block *block) {
-  const owi_axis planes = block->planes;
-  const owi_axis rows = block->rows;
-  const owi_axis columns = block->columns;
-  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *to_row = to;
-    const char *from_row = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
-      char *out = to_row;
-      const char *in = from_row;
-      ptrdiff_t left = columns.extent;
-      for (; UNROLLS && left >= 4; left -= 4) {
-        memcpy(out, in, 8), out += columns.to, in += columns.from;
-        memcpy(out, in, 8), out += columns.to, in += columns.from;
-        memcpy(out, in, 8), out += columns.to, in += columns.from;
-        memcpy(out, in, 8), out += columns.to, in += columns.from;
-      }
-      for (; left > 0; left--, out += columns.to, in += columns.from) {
-        memcpy(out, in, 8);
-      }
-    }
-  }
+  many_columns(to, from, block, 8);
+}
+
+static void exact_runs_16_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 16, 2);
+}
+
+static void exact_runs_16_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 16, 3);
+}
+
+static void exact_runs_16_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 16, 4);
 }
 
 static void exact_runs_16(char *to, const char *from, const owi_block *block) {
-  const owi_axis planes = block->planes;
-  const owi_axis rows = block->rows;
-  const owi_axis columns = block->columns;
-  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *to_row = to;
-    const char *from_row = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
-      char *out = to_row;
-      const char *in = from_row;
-      ptrdiff_t left = columns.extent;
-      for (; UNROLLS && left >= 4; left -= 4) {
-        memcpy(out, in, 16), out += columns.to, in += columns.from;
-        memcpy(out, in, 16), out += columns.to, in += columns.from;
-        memcpy(out, in, 16), out += columns.to, in += columns.from;
-        memcpy(out, in, 16), out += columns.to, in += columns.from;
-      }
-      for (; left > 0; left--, out += columns.to, in += columns.from) {
-        memcpy(out, in, 16);
-      }
-    }
-  }
+  many_columns(to, from, block, 16);
 }
 
 static void overlapping_runs_2(char *to, const char *from, const owi_block *block) {
@@ -297,12 +300,37 @@ void owi_repeat(char *to, const char *from, const owi_block *block) {
 #define HAS_8 (OW_SIMD || OWI_ANY_BUILT(0x20000290U))
 #define HAS_16 (OW_SIMD || OWI_ANY_BUILT(0x400U))
 
-owi_kernel *const owi_exact_runs[OWI_WIDTHS] = {
-    HAS_1 ? exact_runs_1 : NULL,
-    HAS_2 ? exact_runs_2 : NULL,
-    HAS_4 ? exact_runs_4 : NULL,
-    HAS_8 ? exact_runs_8 : NULL,
-    HAS_16 ? exact_runs_16 : NULL,
+owi_kernel *const owi_exact_runs[OWI_WIDTHS][OWI_FEW_COLUMNS] = {
+    {
+        HAS_1 ? exact_runs_1 : NULL,
+        HAS_1 ? (UNROLLS ? exact_runs_1_by_2 : exact_runs_1) : NULL,
+        HAS_1 ? (UNROLLS ? exact_runs_1_by_3 : exact_runs_1) : NULL,
+        HAS_1 ? (UNROLLS ? exact_runs_1_by_4 : exact_runs_1) : NULL,
+    },
+    {
+        HAS_2 ? exact_runs_2 : NULL,
+        HAS_2 ? (UNROLLS ? exact_runs_2_by_2 : exact_runs_2) : NULL,
+        HAS_2 ? (UNROLLS ? exact_runs_2_by_3 : exact_runs_2) : NULL,
+        HAS_2 ? (UNROLLS ? exact_runs_2_by_4 : exact_runs_2) : NULL,
+    },
+    {
+        HAS_4 ? exact_runs_4 : NULL,
+        HAS_4 ? (UNROLLS ? exact_runs_4_by_2 : exact_runs_4) : NULL,
+        HAS_4 ? (UNROLLS ? exact_runs_4_by_3 : exact_runs_4) : NULL,
+        HAS_4 ? (UNROLLS ? exact_runs_4_by_4 : exact_runs_4) : NULL,
+    },
+    {
+        HAS_8 ? exact_runs_8 : NULL,
+        HAS_8 ? (UNROLLS ? exact_runs_8_by_2 : exact_runs_8) : NULL,
+        HAS_8 ? (UNROLLS ? exact_runs_8_by_3 : exact_runs_8) : NULL,
+        HAS_8 ? (UNROLLS ? exact_runs_8_by_4 : exact_runs_8) : NULL,
+    },
+    {
+        HAS_16 ? exact_runs_16 : NULL,
+        HAS_16 ? (UNROLLS ? exact_runs_16_by_2 : exact_runs_16) : NULL,
+        HAS_16 ? (UNROLLS ? exact_runs_16_by_3 : exact_runs_16) : NULL,
+        HAS_16 ? (UNROLLS ? exact_runs_16_by_4 : exact_runs_16) : NULL,
+    },
 };
 
 owi_kernel *const owi_overlapping_runs[OWI_WIDTHS] = {

@@ -1,11 +1,9 @@
 // The one place where a loop nest gets its kernel.
+#include "common/compiler.h"
 #include "engine/strided/tables.h"
 
 // From this size the C library's memcpy and memset know best.
 #define HUGE_RUN 16384
-
-// Fewer elements than this repay no tables and no blocking.
-#define TINY 256
 
 // A block of runs keeps both of its sides in the nearest cache.
 #define BLOCK_ROWS 256
@@ -47,13 +45,16 @@ static bool suits_streaming(const owi_nest *nest) {
 #endif
 
 // Moves an element at a time, whatever the strides.
-static void use_runs(owi_plan *plan, const owi_pass *pass) {
+OWI_INLINE void use_runs(owi_plan *plan, const owi_pass *pass) {
   const ptrdiff_t width = plan->nest.width;
   const char *name = "memcpy";
   owi_kernel *kernel = NULL;
   if (width < OWI_VECTOR) {
     name = "short runs";
-    kernel = (is_lane_fraction(width) ? owi_exact_runs : owi_overlapping_runs)[floor_log2(width)];
+    const ptrdiff_t columns = owi_inner_axis(&plan->nest, 0).extent;
+    kernel = is_lane_fraction(width)
+                 ? owi_exact_runs[floor_log2(width)][columns <= OWI_FEW_COLUMNS ? columns - 1 : 0]
+                 : owi_overlapping_runs[floor_log2(width)];
   }
 #if OWI_VECTORS
   else if (pass->streams && suits_streaming(&plan->nest)) {
@@ -68,27 +69,39 @@ static void use_runs(owi_plan *plan, const owi_pass *pass) {
   owi_use_kernel(plan, name, kernel != NULL ? kernel : owi_any_runs, plan->nest.rank, 3);
 }
 
-// Runs, with the loops arranged so that the innermost is long and no cache line is fetched twice.
-static void arrange_runs(owi_plan *plan, const owi_pass *pass, ptrdiff_t elements) {
+// Runs, with the loops arranged so that no cache line is fetched twice, and the innermost is long.
+static void arrange_runs(owi_plan *plan, const owi_pass *pass) {
   owi_nest *nest = &plan->nest;
   const int last = nest->rank - 1;
   bool needs_blocks = false;
   if (last > 0 && nest->width < 2 * OWI_LINE) {
-    if (elements >= TINY && owi_abs(nest->axes[last].from) >= OWI_LINE) {
+    if (owi_abs(nest->axes[last].from) >= OWI_LINE) {
       const int densest = owi_densest_source_axis(nest);
       needs_blocks = densest != last && owi_abs(nest->axes[densest].from) < 2 * OWI_LINE;
       owi_sink_axis(nest->axes, needs_blocks ? densest : last, last - 1);
     }
-    if (nest->axes[last].extent < 4 && nest->axes[last - 1].extent > nest->axes[last].extent) {
+    if (nest->axes[last].extent < OWI_FEW_COLUMNS && !is_lane_fraction(nest->width) &&
+        nest->axes[last - 1].extent > nest->axes[last].extent) {
       owi_sink_axis(nest->axes, last - 1, last);
       needs_blocks = true;
     }
   }
   use_runs(plan, pass);
-  if (needs_blocks && elements >= TINY && plan->block.columns.extent > CROSSWISE_COLUMNS) {
+  if (needs_blocks && plan->block.columns.extent > CROSSWISE_COLUMNS) {
     plan->block.inner = plan->kernel;
     owi_use_kernel(plan, "blocked runs", run_in_blocks, nest->rank, 2);
   }
+}
+
+void owi_choose_tiny_kernel(owi_plan *plan, const owi_pass *pass) {
+  owi_fold_run(&plan->nest);
+  owi_axis *const axes = plan->nest.axes;
+  for (owi_axis *next = axes + 1; next < axes + plan->nest.rank; next++) {
+    for (owi_axis *place = next; place > axes && place[-1].extent > place->extent; place--) {
+      owi_sink_axis(place - 1, 0, 1);
+    }
+  }
+  use_runs(plan, pass);
 }
 
 // For a kernel that writes the innermost axis as one row.
@@ -117,18 +130,18 @@ static bool use_tables(owi_plan *plan, owi_tables *tables, ptrdiff_t cycles) {
 void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables) {
   owi_fold_run(&plan->nest);
   const ptrdiff_t width = plan->nest.width;
-  const ptrdiff_t elements = owi_count_points(plan->nest.axes, plan->nest.rank);
   const owi_axis columns = owi_inner_axis(&plan->nest, 0);
   const bool writes_rows = columns.to == width && width < OWI_VECTOR && columns.extent > 1;
   const bool repeats = writes_rows && columns.from == 0;
 
 #if OWI_VECTORS
   if (owi_has_vectors(pass) && width < OWI_VECTOR) {
+    const ptrdiff_t elements = owi_count_points(plan->nest.axes, plan->nest.rank);
     const ptrdiff_t row = columns.extent * width;
     const bool in_lanes = is_lane_fraction(width);
     const bool reverses = in_lanes && writes_rows && columns.from == -width && row >= OWI_LANE;
     const bool broadcasts = in_lanes && repeats && row < HUGE_RUN;
-    if (tables != NULL && elements >= TINY && !((reverses || repeats) && row >= OWI_VECTOR)) {
+    if (tables != NULL && elements >= OWI_TINY && !((reverses || repeats) && row >= OWI_VECTOR)) {
       const ptrdiff_t rows = elements / columns.extent;
       const ptrdiff_t cycles =
           reverses || broadcasts ? 3 * rows : elements * (in_lanes ? 3 : 4) / 2;
@@ -150,6 +163,6 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
   if (repeats && columns.extent >= 64) {
     use_rows(plan, "repeat", owi_repeat);
   } else {
-    arrange_runs(plan, pass, elements);
+    arrange_runs(plan, pass);
   }
 }

@@ -144,12 +144,12 @@ static owi_group next_group(owi_move *moves, size_t count) {
   return (owi_group){moves, 1, 0};
 }
 
-void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
+static OWI_NOINLINE void run_batch(const ow_context *context, owi_pass pass, owi_move *moves,
+                                   size_t count) {
   owi_move *const end = moves + count;
   for (owi_move *move = moves; move < end; move++) {
     owi_order_axes(move);
   }
-  owi_pass pass = {context->trace != NULL ? context : NULL, 1, context->isa, false};
   while (moves < end) {
     const owi_group group = next_group(moves, (size_t)(end - moves));
     size_t bytes = 0;
@@ -162,4 +162,21 @@ void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
       run_here(&pass, &group);
     }
   }
+}
+
+void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
+  const owi_pass pass = {context->trace != NULL ? context : NULL, 1, context->isa, false};
+#ifndef __OPTIMIZE_SIZE__
+  if (count == 1 && moves->to_dtype == moves->from_dtype &&
+      owi_count_points(moves->axes, moves->rank) < OWI_TINY) {
+    owi_plan plan;
+    moves->rank = owi_merge_axes(moves->axes, moves->rank);
+    plan.nest = owi_nest_of(moves, 0);
+    owi_choose_tiny_kernel(&plan, &pass);
+    owi_announce(&pass, &plan);
+    owi_run_plan(&plan, moves->to, owi_source(moves));
+    return;
+  }
+#endif
+  run_batch(context, pass, moves, count);
 }

@@ -24,29 +24,6 @@ void owi_order_axes(owi_move *move) {
   move->rank = (int)(end - first);
 }
 
-int owi_merge_axes(owi_axis *axes, int rank) {
-  if (rank == 0) {
-    return 0;
-  }
-  owi_axis *last = axes;
-  for (const owi_axis *next = axes + 1; next < axes + rank; next++) {
-    if (owi_continues(last, next)) {
-      *last = (owi_axis){last->extent * next->extent, next->to, next->from};
-    } else {
-      *++last = *next;
-    }
-  }
-  return (int)(last - axes) + 1;
-}
-
-void owi_sink_axis(owi_axis *axes, int axis, int place) {
-  for (int d = axis; d < place; d++) {
-    const owi_axis sunk = axes[d];
-    axes[d] = axes[d + 1];
-    axes[d + 1] = sunk;
-  }
-}
-
 int owi_densest_source_axis(const owi_nest *nest) {
   int densest = -1;
   ptrdiff_t least = PTRDIFF_MAX;

@@ -85,11 +85,30 @@ static inline void owi_fold_run(owi_nest *nest) {
 // Drops unit axes, and orders the rest so that the output is written from its lowest address up.
 void owi_order_axes(owi_move *move);
 
-// Joins neighbouring axes that amount to one, and returns how many are left.
-int owi_merge_axes(owi_axis *axes, int rank);
+// Drops unit axes and joins neighbours that amount to one. Returns how many are left.
+static inline int owi_merge_axes(owi_axis *axes, int rank) {
+  owi_axis *end = axes;
+  for (const owi_axis *next = axes; next < axes + rank; next++) {
+    if (next->extent == 1) {
+      continue;
+    }
+    if (end > axes && owi_continues(end - 1, next)) {
+      end[-1] = (owi_axis){end[-1].extent * next->extent, next->to, next->from};
+    } else {
+      *end++ = *next;
+    }
+  }
+  return (int)(end - axes);
+}
 
 // Moves an axis inwards, to position `place`.
-void owi_sink_axis(owi_axis *axes, int axis, int place);
+static inline void owi_sink_axis(owi_axis *axes, int axis, int place) {
+  for (int d = axis; d < place; d++) {
+    const owi_axis sunk = axes[d];
+    axes[d] = axes[d + 1];
+    axes[d + 1] = sunk;
+  }
+}
 
 // The axis along which the source is densest, but for broadcasts; -1 if there is none.
 int owi_densest_source_axis(const owi_nest *nest);

@@ -51,9 +51,30 @@ typedef union owi_tables owi_tables;
 // only kernels that need none are considered.
 void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables);
 
-// Tells the trace of a plan, if there is one, and returns whether to run it.
-bool owi_announce(const owi_pass *pass, const owi_plan *plan);
+// Fewer elements than this cost less to move one by one than to plan for.
+#define OWI_TINY 128
 
-void owi_run_plan(const owi_plan *plan, char *to, const char *from);
+// Plans so few, with their axes in any order, in as few instructions as it can.
+void owi_choose_tiny_kernel(owi_plan *plan, const owi_pass *pass);
+
+void owi_trace_plan(const owi_pass *pass, const owi_plan *plan);
+
+// Tells the trace of a plan, if there is one, and returns whether to run it.
+static inline bool owi_announce(const owi_pass *pass, const owi_plan *plan) {
+  if (pass->traced != NULL) {
+    owi_trace_plan(pass, plan);
+  }
+  return pass->parts == 1;
+}
+
+void owi_run_loops(const owi_plan *plan, char *to, const char *from);
+
+static inline void owi_run_plan(const owi_plan *plan, char *to, const char *from) {
+  if (plan->outer_rank == 0) {
+    plan->kernel(to, from, &plan->block);
+  } else {
+    owi_run_loops(plan, to, from);
+  }
+}
 
 #endif

@@ -138,7 +138,7 @@ static OWI_NOINLINE void run_in_turns(const owi_pass *pass, const owi_group *gro
     owi_move *move = &group->moves[m];
     all.cuts[m] = move->axes[cut];
     move->axes[cut].extent = all.round;
-    all.plans[m].nest = owi_nest_of(move, all.round > 1 ? cut : cut + 1);
+    all.plans[m].nest = owi_nest_of(move, cut);
     all.plans[m].nest.rank = owi_merge_axes(all.plans[m].nest.axes, all.plans[m].nest.rank);
     owi_choose_kernel(&all.plans[m], &cached, NULL);
     owi_announce(pass, &all.plans[m]);

@@ -36,18 +36,15 @@ static void size_block(ptrdiff_t *block, const owi_nest *nest, ptrdiff_t room) {
 static owi_nest block_nest(owi_axis *axes, const owi_move *move, const ptrdiff_t *block,
                            ptrdiff_t width, owi_side side) {
   ptrdiff_t dense = width;
-  int rank = 0;
   for (int d = 0; d < move->rank; d++) {
     dense *= block[d];
   }
   for (int d = 0; d < move->rank; d++) {
     dense /= block[d];
-    if (block[d] > 1) {
-      axes[rank++] = side == OWI_TO ? (owi_axis){block[d], move->axes[d].to, dense}
-                                    : (owi_axis){block[d], dense, move->axes[d].from};
-    }
+    axes[d] = side == OWI_TO ? (owi_axis){block[d], move->axes[d].to, dense}
+                             : (owi_axis){block[d], dense, move->axes[d].from};
   }
-  return (owi_nest){axes, owi_merge_axes(axes, rank), width};
+  return (owi_nest){axes, owi_merge_axes(axes, move->rank), width};
 }
 
 // Orders the blocks so that each continues the source rows of the one before.
