@@ -55,6 +55,11 @@ static inline int64_t owi_at(owi_call *call, ow_ints list, int64_t position) {
   return owi_has_item(call, list.count, &position) ? list.at[position] : 0;
 }
 
+// A position that is safe to read in an array that is not empty.
+static inline int64_t owi_position(owi_call *call, size_t count, int64_t position) {
+  return owi_has_item(call, count, &position) ? position : 0;
+}
+
 static inline double owi_float_at(owi_call *call, ow_floats list, int64_t position) {
   return owi_has_item(call, list.count, &position) ? list.at[position] : 0;
 }
@@ -100,6 +105,13 @@ int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t st
 
 // Fails the call unless a list of `count` items can be unpacked into `names` variables.
 bool owi_unpacks(owi_call *call, size_t count, int64_t names);
+
+// Fails the call unless there were items to take the least or greatest of.
+static inline void owi_require_items(owi_call *call, bool any) {
+  if (!any) {
+    OWI_REFUSE(call, "min or max is taken of no items");
+  }
+}
 
 // Whether `shape` can be broadcast to `target`.
 bool owi_broadcasts(ow_ints shape, ow_ints target);

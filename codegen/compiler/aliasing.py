@@ -1,0 +1,59 @@
+"""Which arguments an op can overwrite while it reads them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ..diagnostics import Mistake
+from ..model import Entry, Kind
+from . import ir
+from .ir import Node, Statement, Sweep, Variable
+
+_READS = ("element", "count_true", "nth_true")
+
+
+def reusable_arguments(
+    entry: Entry,
+    lets: Mapping[Variable, Node],
+    preparation: tuple[Statement, ...],
+    copy: tuple[Statement, ...],
+) -> frozenset[str]:
+    """Those whose elements are read only by a first statement `out[i] = argument[i]`, if at all.
+
+    Raises if the formula reads its output in any other way.
+    """
+    nodes = ir.descendants(*ir.expressions_in(preparation + copy))
+    reads = Counter(
+        root for node in nodes if ir.is_op(node, *_READS) for root in node.args[0].type.roots
+    )
+    for statement in ir.statements_in(copy):
+        if isinstance(statement, Sweep):
+            reads.subtract(statement.target.args[0].type.roots)
+    if copy and isinstance(copy[0], Sweep) and entry.for_each is None and not entry.broadcast:
+        reads.subtract(_read_in_place(copy[0], lets))
+
+    output = entry.signature.output
+    if reads[output.name] > 0:
+        cause = f"`{output.name}` is being written, so the formula cannot read its elements"
+        if entry.signature.in_place:
+            cause += f", but in a first statement `out[i] = {output.name}[i]`"
+        raise Mistake((entry.copy or entry.shape).where, cause)
+    tensors = (p.name for p in entry.signature.inputs if p.kind in (Kind.TENSOR, Kind.OUTPUT))
+    return frozenset(name for name in tensors if reads[name] == 0)
+
+
+def _read_in_place(sweep: Sweep, lets: Mapping[Variable, Node]) -> Iterator[str]:
+    """The root of each element that `sweep` reads just where it writes."""
+    target, coordinate = sweep.target.args
+    if not sweep.whole or sweep.accumulate or not isinstance(target, ir.Ref):
+        return
+    values = [sweep.value]
+    for value in values:
+        if ir.is_op(value, "if"):
+            values += value.args[1:]
+        elif ir.is_op(value, "element") and value.args[1] == coordinate:
+            tensor = value.args[0]
+            # If it is the output, then broadcasting it to the output's shape changes nothing.
+            while ir.is_op(tensor, "expand", "given") or (isinstance(tensor, ir.Ref) and tensor.variable in lets):
+                tensor = lets[tensor.variable] if isinstance(tensor, ir.Ref) else tensor.args[0]
+            if isinstance(tensor, ir.Ref):
+                yield from tensor.type.roots

@@ -1,0 +1,1 @@
+"""Writes typed expressions and statements as C."""

@@ -1,0 +1,103 @@
+"""The C functions that `define` and `let` functions become: one for each way that they are called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from ..ir import Function, Variable
+from ..types import Sort
+from . import lists, text
+from .block import Block, function_text
+from .emitter import Emitter
+from .values import Value, declaration
+
+_IMPLICIT = {"call": "owi_call *call", "op": "const owi_scope *op"}
+
+
+@dataclass(frozen=True)
+class Instance:
+    name: str
+    text: str
+    implicit: tuple[str, ...]
+    """Which of `call` and `op` it takes."""
+    result: Value
+    uses: frozenset[str]
+    """The names in its body."""
+
+
+@dataclass
+class FunctionFile:
+    """The functions in one C file, each after those that it calls."""
+
+    instances: dict[str, Instance] = field(default_factory=dict)
+    by_code: dict[tuple[str, ...], Instance] = field(default_factory=dict)
+    by_use: dict[tuple[Function, tuple[bool, ...]], Instance] = field(default_factory=dict)
+
+    def reachable(self, code: str) -> set[str]:
+        """The functions that `code` calls, directly or not."""
+        names = text.names_in(code)
+        for instance in reversed(self.instances.values()):
+            if instance.name in names:
+                names |= instance.uses
+        return names & self.instances.keys()
+
+
+class Functions:
+    """What the code of one op can refer to, besides local variables."""
+
+    def __init__(self, shared: FunctionFile, shared_names: Iterable[str], own_names: Iterable[str]) -> None:
+        self.shared = shared
+        self.own = FunctionFile()
+        self.members: dict[Variable, Value] = {}
+        """The members of the op's scope."""
+        self._shared_names = frozenset(map(text.identifier, shared_names))
+        self._all_names = self._shared_names.union(map(text.identifier, own_names))
+
+    def emitter(self, *, shared: bool = False) -> Emitter:
+        """For a new function, whose variables hide no function."""
+        return Emitter(Block(self._shared_names if shared else self._all_names), self)
+
+    def call(self, function: Function, args: list[Value]) -> Value:
+        file = self.shared if function.shared else self.own
+        key = (function, tuple(arg.form for arg in args))
+        if key not in file.by_use:
+            file.by_use[key] = self._instantiate(file, *key)
+        instance = file.by_use[key]
+        code = f"{instance.name}({', '.join([*instance.implicit, *(arg.code for arg in args)])})"
+        borrows = instance.result.type.sort is Sort.INTS and not instance.result.stored
+        return replace(instance.result, code=code, local=borrows and any(arg.local for arg in args))
+
+    def _instantiate(self, file: FunctionFile, function: Function, forms: tuple[bool, ...]) -> Instance:
+        emitter = self.emitter(shared=function.shared)
+        for parameter, form in zip(function.parameters, forms, strict=True):
+            emitter.variables[parameter] = Value(emitter.block.name(parameter.name), parameter.type, form=form)
+        parameters = [emitter.variables[parameter] for parameter in function.parameters]
+        result = lists.outliving(emitter, emitter.value(function.body, "result"), "result")
+        emitter.block.add(f"return {result.code};")
+        body = emitter.block.statements()
+        uses = frozenset().union(*(text.names_in(code) for _, code in body))
+        body[:0] = [(0, f"(void){value.code};") for value in parameters if value.code not in uses]
+
+        implicit = tuple(name for name in _IMPLICIT if name in uses)
+        listed = [*(_IMPLICIT[name] for name in implicit), *(declaration(p.c_type, p.code) for p in parameters)]
+        code = (function.name, result.c_type, *listed, *(line for _, line in body))
+        if code not in file.by_code:
+            name = self._new_name(file, function, with_forms=any(forms))
+            head = f"static inline {declaration(result.c_type, name)}({', '.join(listed) or 'void'})"
+            returned = Value("", result.type, form=result.form, stored=result.stored)
+            instance = Instance(name, function_text(head, body), implicit, returned, uses)
+            file.by_code[code] = file.instances[name] = instance
+        return replace(file.by_code[code], result=replace(file.by_code[code].result, type=result.type))
+
+    def _new_name(self, file: FunctionFile, function: Function, *, with_forms: bool) -> str:
+        stem = text.identifier(function.name)
+        if not function.shared and stem in self._shared_names:
+            stem += "_own"
+        if with_forms:
+            stem += "_forms"
+        name, version = stem, 1
+        while name in file.instances:
+            version += 1
+            name = f"{stem}_v{version}"
+        return name

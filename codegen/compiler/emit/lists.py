@@ -1,0 +1,98 @@
+"""Builds, copies and unpacks lists."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .. import ir
+from ..ir import Apply, Node
+from ..types import INTS, Sort
+from .loops import array, iterate
+from .values import Value
+
+if TYPE_CHECKING:
+    from .emitter import Emitter, Item
+
+
+def assign(emitter: Emitter, target: Value, value: Value) -> None:
+    if not target.stored or value.stored:
+        emitter.block.add(f"{target.code} = {value.code};")
+    elif target.type.is_tensor:
+        emitter.block.add(f"{target.code} = *{value.operand()};")
+    else:
+        emitter.block.add(f"{target.code}.count = 0;")
+        emitter.block.add(f"{target.list_function('extend')}(call, &{target.code}, {value.code});")
+
+
+def outliving(emitter: Emitter, value: Value, hint: str) -> Value:
+    """`value`, as a list of its own if what it borrows would end with the block."""
+    if not value.local or value.stored:
+        return value
+    if value.type.is_tensor:
+        return Value(f"*{value.operand()}", value.type, stored=True)
+    copy = Value(emitter.block.name(hint), INTS, form=value.form, stored=True)
+    emitter.block.add(f"OWI_EMPTY({copy.c_type}, {copy.code});")
+    emitter.block.add(f"{copy.list_function('extend')}(call, &{copy.code}, {value.code});")
+    return copy
+
+
+def unpacked(emitter: Emitter, items: Value, count: int) -> tuple[Value, ...]:
+    items = emitter.named(items, "point")
+    if items.length == count:
+        return tuple(items.item(str(k)) for k in range(count))
+    span = emitter.borrowed(items)
+    emitter.block.add(f"owi_unpacks(call, {span.code}.count, {count});")
+    reader = span.list_function("at")
+    return tuple(replace(span.item("0"), code=f"{reader}(call, {span.code}, {k})") for k in range(count))
+
+
+def array_item(emitter: Emitter, node: Apply) -> Value:
+    """A subscript of a literal whose items are not ints."""
+    items, count = array(emitter, node.args[0])
+    code = f"{items}[owi_position(call, {count}, {emitter.value(node.args[1]).code})]"
+    return Value(code, node.type, local=node.type.sort in (Sort.INTS, Sort.VIEW))
+
+
+def fill(emitter: Emitter, name: str, node: Node) -> bool:
+    """Appends the items of `node` to the list `name`. Returns whether that must hold forms."""
+    forms = []
+
+    def push(inner: Emitter, item: Item) -> None:
+        assert isinstance(item, Value)
+        forms.append(item.form)
+        inner.block.add(f"{item.list_function('push')}(call, &{name}, {item.code});")
+
+    if ir.is_op(node, "list"):
+        iterate(emitter, node.args[0], push)
+        return any(forms)
+
+    parts: list[Value] = []
+    for part in node.args if ir.is_op(node, "join") else (node,):
+        parts += map(emitter.value, part.args) if ir.is_op(part, "items") else [emitter.value(part)]
+    form = any(part.form for part in parts)
+    for value in parts:
+        added = emitter.borrowed(emitter.as_forms(value) if form else value)
+        function = added.list_function("push" if added.type.sort is Sort.INT else "extend")
+        emitter.block.add(f"{function}(call, &{name}, {added.code});")
+    return form
+
+
+def _built(emitter: Emitter, node: Apply, hint: str) -> Value:
+    name, start = emitter.block.name(hint), len(emitter.block)
+    result = Value(name, INTS, form=fill(emitter, name, node), stored=True)
+    emitter.block.add(f"OWI_EMPTY({result.c_type}, {name});", at=start)
+    return result
+
+
+def _literal(emitter: Emitter, node: Apply, hint: str) -> Value:
+    items = [emitter.value(item) for item in node.args]
+    if not items:
+        return Value("OWI_NO_INTS", INTS, length=0)
+    form = any(item.form for item in items)
+    listed = ", ".join(item.as_form if form else item.code for item in items)
+    code = f"OWI_FORMS({listed})" if form else f"OW_INTS({listed})"
+    return Value(code, INTS, form=form, local=True, length=len(items))
+
+
+WRITERS = {"items": _literal, "join": _built, "list": _built}

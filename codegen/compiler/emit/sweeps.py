@@ -1,0 +1,135 @@
+"""Writes a sweep in either of its two ways: as a plan of boxes, or as a reference loop."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from .. import ir
+from ..ir import Node, Sweep
+from ..types import INTS
+from .emitter import Emitter
+from .statements import branch
+from .values import Value
+
+
+def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
+    """The shape of all its loops together, and of each."""
+    shapes = [emitter.named(emitter.value(loop.shape, "shape"), "shape") for loop in sweep.loops]
+    if len(shapes) <= 1:
+        return emitter.borrowed(shapes[0]) if shapes else Value("OWI_NO_INTS", INTS), shapes
+    whole = emitter.block.name("shape")
+    emitter.block.add(f"OWI_EMPTY(owi_list, {whole});")
+    for shape in shapes:
+        emitter.block.add(f"owi_extend(call, &{whole}, {emitter.borrowed(shape).code});")
+    return Value(f"owi_items(&{whole})", INTS), shapes
+
+
+def _bind_coordinate(emitter: Emitter, sweep: Sweep, shapes: list[Value], coordinate: Value) -> None:
+    if len(shapes) > 1:
+        coordinate = emitter.borrowed(emitter.named(coordinate, "point"))
+    start = "0"
+    for loop, shape in zip(sweep.loops, shapes, strict=True):
+        part = coordinate
+        if len(shapes) > 1:
+            end = f"{start} + {shape.count.code}".removeprefix("0 + ")
+            part = replace(part, code=f"{part.list_function('slice')}({part.code}, {start}, {end})")
+            start = end
+        emitter.bind(loop.pattern, replace(part, length=shape.length))
+
+
+def _guarded(emitter: Emitter, guards: tuple[Node, ...], body: Callable[[Emitter], None]) -> None:
+    if guards:
+        branch(emitter, guards[0], lambda inner: _guarded(inner, guards[1:], body))
+    else:
+        body(emitter)
+
+
+def _each_source(emitter: Emitter, value: Node, write: Callable[[Emitter, Node], None]) -> None:
+    if ir.is_op(value, "if"):
+        condition, then, otherwise = value.args
+        branch(
+            emitter,
+            condition,
+            lambda inner: _each_source(inner, then, write),
+            lambda inner: _each_source(inner, otherwise, write),
+        )
+    else:
+        write(emitter, value)
+
+
+def _store(sweep: Sweep) -> str:
+    return "OWI_ACCUMULATE" if sweep.accumulate else "OWI_ASSIGN"
+
+
+# ---- Plans
+
+
+def write_plan(emitter: Emitter, sweep: Sweep) -> None:
+    shape, shapes = _shape(emitter, sweep)
+    order = "OWI_ANY_ORDER" if sweep.whole else "OWI_IN_ORDER"
+    emitter.block.add(f"owi_begin_loop(call, {shape.code}, {order});")
+    box = emitter.inner()
+    _bind_coordinate(box, sweep, shapes, Value("owi_coordinate(call)", INTS, form=True))
+    _guarded(box, sweep.guards, lambda inner: (_plan_choice if sweep.chosen else _plan_move)(inner, sweep))
+    emitter.block.compound(("while (owi_next_box(call))", box.block))
+
+
+def _place(emitter: Emitter, element: Node) -> str:
+    return emitter.element(element, as_place=True)[0]
+
+
+def _read(emitter: Emitter, source: Node) -> None:
+    if ir.is_op(source, "element"):
+        emitter.block.add(f"owi_read(call, {_place(emitter, source)});")
+    else:
+        emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, out->dtype);")
+
+
+def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
+    _each_source(emitter, sweep.value, _read)
+    target = _place(emitter, sweep.target)
+    if sweep.indexed:
+        emitter.block.add(f"owi_store_indexed(call, {_store(sweep)}, {target});")
+    else:
+        emitter.block.add(f"owi_write_to(call, {target});")
+
+
+def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
+    test, *sources = sweep.value.args
+    choice = emitter.block.name("choice")
+    emitter.block.add(f"owi_choice {choice};")
+    if ir.is_op(test, "element"):
+        emitter.block.add(f"owi_choose_by_mask(call, &{choice}, {_place(emitter, test)});")
+    else:
+        left, right = (emitter.value(arg).as_form for arg in test.args)
+        emitter.block.add(f"owi_choose_by_order(call, &{choice}, {left}, {right});")
+    heads = (f"if (owi_true_side(&{choice}))", f"if (owi_false_side(call, &{choice}))")
+    for head, source in zip(heads, sources, strict=True):
+        side = emitter.inner()
+        _read(side, source)
+        emitter.block.compound((head, side.block))
+    emitter.block.add(f"owi_write_choice(call, &{choice}, {_place(emitter, sweep.target)});")
+
+
+# ---- Reference loops
+
+
+def write_reference(emitter: Emitter, sweep: Sweep) -> None:
+    shape, shapes = _shape(emitter, sweep)
+    count = emitter.block.constant("int64_t", "count", f"owi_count(call, {shape.code})")
+    loop = emitter.inner()
+    k = loop.block.name("k")
+    _bind_coordinate(loop, sweep, shapes, Value(f"owi_unravel({k}, {shape.code})", INTS, stored=True))
+    _guarded(loop, sweep.guards, lambda inner: _move_one_element(inner, sweep))
+    head = f"for (int64_t {k} = 0; {k} < {count} && owi_ok(call); ++{k})"
+    emitter.block.compound((head, loop.block))
+
+
+def _move_one_element(emitter: Emitter, sweep: Sweep) -> None:
+    to = emitter.block.constant("owi_cell", "to", emitter.element(sweep.target)[0])
+
+    def store(inner: Emitter, source: Node) -> None:
+        is_cell = ir.is_op(source, "element")
+        code = inner.element(source)[0] if is_cell else inner.value(source).code
+        inner.block.add(f"owi_store_{'cell' if is_cell else 'scalar'}(call, {_store(sweep)}, {to}, {code});")
+
+    _each_source(emitter, sweep.value, store)

@@ -1,0 +1,115 @@
+"""C's spelling: names, literals, comments and line breaks."""
+
+import re
+import textwrap
+from collections.abc import Container
+
+WIDTH = 100
+
+_KEYWORDS = """
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl concept
+    const const_cast consteval constexpr constinit continue co_await co_return co_yield decltype
+    default delete do double dynamic_cast else enum explicit export extern false float for friend
+    goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq
+    private protected public register reinterpret_cast requires restrict return short signed sizeof
+    static static_assert static_cast struct switch template this thread_local throw true try typedef
+    typeid typename typeof typeof_unqual union unsigned using virtual void volatile while xor xor_eq
+"""
+_LIBRARY_NAMES = """
+    I abs assert ceil complex cos errno exp floor fmod i386 imaginary isfinite isinf isnan linux log
+    main memcmp memcpy memmove memset noreturn offsetof pow round signbit sin sqrt stderr stdin
+    stdout trunc unix
+"""
+_TEMPLATE_NAMES = """
+    boxed_call boxed_shape call check_arguments context copy_elements definition infer_shapes lookups
+    op parameters plan_moves validate
+"""
+_TAKEN = frozenset((_KEYWORDS + _LIBRARY_NAMES + _TEMPLATE_NAMES).split())
+
+# The runtime's names, macros, types, and the names of a function's variants.
+_TAKEN_KIND = re.compile(r"(?i:owi?_.*)|[A-Z][A-Z\d_]+|.*_(t|forms|own|v\d+)")
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+
+
+def identifier(name: str, taken: Container[str] = ()) -> str:
+    """A C name like `name` that is neither `taken` nor means anything else in C or C++."""
+    name = re.sub(r"\W", "x", name, flags=re.ASCII).lstrip("_") or "unused"
+    if name[0].isdigit():
+        name = f"v{name}"
+    if name in _TAKEN or _TAKEN_KIND.fullmatch(name):
+        name += "_"
+    numbered, number = name, 1
+    while numbered in taken:
+        number += 1
+        numbered = f"{name}{number}"
+    return numbered
+
+
+def names_in(code: str) -> set[str]:
+    """The identifiers in `code`, apart from members of structs."""
+    return set(re.findall(r"(?<![\w.])(?<!->)[A-Za-z_]\w*", _STRING.sub("", code)))
+
+
+def string(text: str) -> str:
+    def escaped(character: str) -> str:
+        if character in '"\\':
+            return f"\\{character}"
+        if character.isprintable():
+            return character
+        return "".join(f"\\{byte:03o}" for byte in character.encode(errors="replace"))
+
+    # `??` could start a trigraph.
+    return '"' + re.sub(r"(?<=\?)\?", r"\\?", "".join(map(escaped, text))) + '"'
+
+
+def integer(value: int) -> str:
+    return "INT64_MIN" if value == -(2**63) else str(value)
+
+
+def real(value: float) -> str:
+    return repr(value).replace("inf", "__builtin_inf()").replace("nan", '__builtin_nan("")')
+
+
+def comment(text: str) -> str:
+    """`text` as `//` lines, none of which can run on into the next."""
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    lines = textwrap.wrap(re.sub(r"(?<=\?)\?", " ?", printable), WIDTH - 3, break_on_hyphens=False)
+    return "\n".join(f"// {line}." if line.endswith("\\") else f"// {line}" for line in lines)
+
+
+def _breaks(code: str) -> list[tuple[int, int, bool]]:
+    """Each place where a line may end: its position, its cost, and whether it is in a string."""
+    places = []
+    depth = 0
+    for token in re.finditer(rf"{_STRING.pattern}|[()\[\]{{}}]|, | (?:&&|\|\||\||=) | (?=[?:] )", code):
+        mark = token.group()
+        if mark in ("(", "[", "{"):
+            depth += 1
+            places.append((token.end(), 4 * depth + 3, False))
+        elif mark in (")", "]", "}"):
+            depth -= 1
+        elif mark.startswith('"'):
+            spaces = (token.start() + k + 1 for k, c in enumerate(mark[:-2]) if c == " ")
+            places += [(position, 4 * depth + 9, True) for position in spaces]
+        else:
+            places.append((token.end(), 4 * depth + (6 if mark == " = " else 0), False))
+    return places
+
+
+def wrapped(code: str, indent: int = 0) -> str:
+    """One statement or declaration, broken at its loosest joints to fit the width."""
+    lines = []
+    start, margin, opening = 0, " " * indent, ""
+    places = _breaks(code) if indent + len(code) > WIDTH else []
+    while len(margin + opening) + len(code) - start > WIDTH:
+        room = WIDTH - len(margin + opening) - 1
+        fitting = [place for place in places if start < place[0] <= start + room]
+        if not fitting:
+            break
+        # A joint early in the line is worth a little less than one that fills it.
+        end, _, in_string = min(fitting, key=lambda place: place[1] + 6 * (1 - (place[0] - start) / room))
+        piece = code[start:end]
+        lines.append(margin + opening + (f'{piece}"' if in_string else piece.rstrip()))
+        start, margin, opening = end, " " * (indent + 4), '"' if in_string else ""
+    return "\n".join([*lines, margin + opening + code[start:]])

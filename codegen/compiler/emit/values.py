@@ -1,0 +1,119 @@
+"""A C expression, and how it represents a value of the language."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from ..types import BOOL, INT, Sort, Type
+from . import text
+
+_C_TYPES = {
+    Sort.BOOL: "bool",
+    Sort.INT: "int64_t",
+    Sort.FLOAT: "double",
+    Sort.SCALAR: "ow_scalar",
+    Sort.DTYPE: "ow_dtype",
+    Sort.FORMAT: "ow_memory_format",
+    Sort.INTS: "ow_ints",
+    Sort.FLOATS: "ow_floats",
+    Sort.TENSORS: "ow_tensors",
+}
+
+
+class Binding(IntEnum):
+    """How tightly an expression holds together."""
+
+    CONDITIONAL = 0
+    OR = 1
+    AND = 2
+    BINARY = 3
+    UNARY = 4
+    ATOM = 5
+
+
+def c_type(type_: Type) -> str:
+    """The type of an argument, or of any value that is neither stored nor a form."""
+    if type_.is_tensor:
+        return "const ow_tensor *"
+    return f"const {_C_TYPES[type_.sort]} *" if type_.optional else _C_TYPES[type_.sort]
+
+
+def declaration(type_name: str, name: str) -> str:
+    return f"{type_name}{name}" if type_name.endswith("*") else f"{type_name} {name}"
+
+
+@dataclass(frozen=True)
+class Value:
+    code: str
+    type: Type
+    binding: Binding = Binding.ATOM
+    form: bool = False
+    """It is a form, or a list of forms."""
+    stored: bool = False
+    """It is a list or a tensor itself, and does not borrow or point to one."""
+    local: bool = False
+    """It borrows from something that does not outlive the block."""
+    narrow: bool = False
+    """Its C type is not `int64_t`, which matters to a variadic function."""
+    shape_of: str | None = None
+    """The tensor whose shape it is."""
+    length: int | None = None
+
+    @property
+    def c_type(self) -> str:
+        if self.type.sort is Sort.INTS and self.stored:
+            return "owi_form_list" if self.form else "owi_list"
+        if self.form:
+            return "owi_form" if self.type.sort is Sort.INT else "owi_forms"
+        return "ow_tensor" if self.stored else c_type(self.type)
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether writing it twice costs nothing."""
+        return bool(re.fullmatch(r"-?[\w.]+(->\w+)*", self.shape_of or self.code))
+
+    def operand(self, binding: Binding = Binding.UNARY) -> str:
+        return self.code if self.binding >= binding else f"({self.code})"
+
+    def called(self, name: str) -> Value:
+        return replace(self, code=name, binding=Binding.ATOM, narrow=False, shape_of=None)
+
+    def list_function(self, name: str) -> str:
+        return f"owi_form_{name}" if self.form else f"owi_{name}"
+
+    @property
+    def as_form(self) -> str:
+        return self.code if self.form else f"owi_const({self.code})"
+
+    # The rest are for a simple list.
+
+    @property
+    def count(self) -> Value:
+        if self.length is not None:
+            return int_value(str(self.length), narrow=True)
+        if self.shape_of is not None:
+            return int_value(f"{self.shape_of}->rank", narrow=True)
+        return int_value(f"OWI_LEN({self.code})")
+
+    def item(self, position: str) -> Value:
+        items = f"{self.code}.at" if self.shape_of is None else f"{self.shape_of}->sizes"
+        return Value(f"{items}[{position}]", self.type.item, form=self.form)
+
+
+def int_value(code: str, *, narrow: bool = False, form: bool = False) -> Value:
+    return Value(code, INT, narrow=narrow, form=form)
+
+
+def bool_value(code: str, binding: Binding = Binding.ATOM) -> Value:
+    return Value(code, BOOL, binding)
+
+
+def tensor_name(type_: Type) -> str:
+    """What messages call a tensor, as a C string."""
+    return text.string(" or ".join(type_.roots))
+
+
+def dtype_mask(names: tuple[str, ...]) -> str:
+    return " | ".join(f"OW_DTYPE_BIT(OW_{name.upper()})" for name in names) or "0"

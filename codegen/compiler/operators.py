@@ -1,0 +1,174 @@
+"""The types of operators, subscripts and attributes."""
+
+import ast
+
+from . import ir, types
+from .conversions import (
+    TRUE,
+    ZERO,
+    Fault,
+    expect,
+    given,
+    map_items,
+    mismatch,
+    negated,
+    to_float,
+    to_int,
+    to_ints,
+    to_iterable,
+    to_numbers,
+    to_plain_tensor,
+    unify,
+)
+from .ir import Const, Node, apply
+from .types import BOOL, ELEMENT, FLOAT, INT, INTS, Sort
+from ..diagnostics import suggestion
+
+_ARITHMETIC: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_INTEGER_ONLY: dict[type[ast.operator], str] = {
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+}
+_ORDERINGS: dict[type[ast.cmpop], str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_LISTS = (Sort.INTS, Sort.STREAM)
+_ATTRIBUTES = {"shape": INTS, "rank": INT, "numel": INT, "dtype": types.DTYPE, "dim_order": INTS}
+
+
+def binary(operator: ast.operator, left: Node, right: Node) -> Node:
+    if isinstance(operator, ast.Add) and left.type.sort in _LISTS:
+        parts = (to_ints(left), to_ints(right))
+        flat = (item for part in parts for item in (part.args if ir.is_op(part, "join") else [part]))
+        return apply("join", INTS, *flat)
+    if isinstance(operator, ast.Mult) and left.type.sort in _LISTS:
+        return _repeated(to_ints(left), to_int(right))
+    if isinstance(operator, ast.Div):
+        return apply("/", FLOAT, to_float(left), to_float(right))
+    if op := _ARITHMETIC.get(type(operator)):
+        left, right = to_numbers(left, right)
+        return apply(op, left.type, left, right)
+    if op := _INTEGER_ONLY.get(type(operator)):
+        return apply(op, INT, to_int(left), to_int(right))
+    raise Fault("the language has no `**` or `@`; write `x * x`, or `1 << n`")
+
+
+def _repeated(items: Node, times: Node) -> Node:
+    if not ir.is_op(items, "items") or len(items.args) != 1:
+        raise Fault("only a list of one item can be repeated, as in `[0] * n`")
+    source = apply("range", types.stream_of(INT), times)
+    arguments = (source, TRUE, items.args[0])
+    return to_ints(ir.Generator(source.type, arguments, ir.Variable("k", INT), nested=False))
+
+
+def minus(operand: Node) -> Node:
+    [operand] = to_numbers(operand)
+    if isinstance(operand, Const) and isinstance(operand.value, int | float):
+        return Const(operand.type, (), -operand.value)
+    return apply("neg", operand.type, operand)
+
+
+def compare(operator: ast.cmpop, left: Node, right: Node) -> Node:
+    if op := _ORDERINGS.get(type(operator)):
+        return apply(op, BOOL, *to_numbers(left, right))
+    if isinstance(operator, ast.Eq | ast.NotEq):
+        return _equal(left, right, "==" if isinstance(operator, ast.Eq) else "!=")
+    if isinstance(operator, ast.In | ast.NotIn):
+        holds = _contains(right, left)
+    elif right.type.sort is Sort.NONE:
+        holds = _is_none(left)
+    else:
+        raise Fault("`is` compares with None only; write `==`")
+    return negated(holds) if isinstance(operator, ast.NotIn | ast.IsNot) else holds
+
+
+def _is_none(node: Node) -> Node:
+    if node.type.optional:
+        return apply("is_none", BOOL, node)
+    return Const(BOOL, (), node.type.sort is Sort.NONE)
+
+
+def _equal(left: Node, right: Node, op: str) -> Node:
+    if Sort.NONE in (left.type.sort, right.type.sort):
+        same = _is_none(right if left.type.sort is Sort.NONE else left)
+    elif left.type.optional and right.type.optional:
+        both = apply("and", BOOL, _is_none(left), _is_none(right))
+        some = apply("and", BOOL, negated(_is_none(right)), _equal(left, given(right), "=="))
+        same = apply("or", BOOL, both, some)
+    elif left.type.optional or right.type.optional:
+        present = negated(_is_none(left if left.type.optional else right))
+        same = apply("and", BOOL, present, _equal(given(left), given(right), "=="))
+    elif left.type.sort in _LISTS:
+        same = apply("same_list", BOOL, to_ints(left), to_ints(right))
+    elif left.type.sort in (Sort.DTYPE, Sort.FORMAT):
+        return apply(op, BOOL, left, expect(right, left.type.sort))
+    else:
+        return apply(op, BOOL, *to_numbers(left, right))
+    return same if op == "==" else negated(same)
+
+
+def _contains(container: Node, item: Node) -> Node:
+    if container.type.sort is Sort.DTYPE_SET:
+        return apply("in_set", BOOL, expect(item, Sort.DTYPE), container)
+    container = to_iterable(container)
+    if ir.is_op(container, "items") and container.args:
+        tests = [_equal(given(item), candidate, "==") for candidate in container.args]
+        found = tests[0] if len(tests) == 1 else apply("or", BOOL, *tests)
+        return apply("and", BOOL, negated(_is_none(item)), found) if item.type.optional else found
+    if container.type.sort is Sort.INTS and not item.type.optional:
+        return apply("contains", BOOL, container, to_int(item))
+    return apply("any", BOOL, map_items(container, lambda each: _equal(item, each, "==")))
+
+
+def literal(items: list[Node]) -> Node:
+    if all(item.type.sort in (Sort.INT, Sort.BOOL, Sort.ELEMENT) for item in items):
+        return apply("items", INTS, *map(to_int, items))
+    type_, items = unify(items)
+    if not type_.is_storable:
+        raise Fault("the elements of a tensor can only stand in a list as ints")
+    return apply("items", types.stream_of(type_), *items)
+
+
+def conditional(condition: Node, then: Node, otherwise: Node) -> Node:
+    type_, arms = unify([then, otherwise])
+    return apply("if", type_, condition, *arms)
+
+
+def element(tensor: Node, indices: list[Node]) -> Node:
+    """`t[a, b]`, or `t[coordinate]`."""
+    if len(indices) == 1 and indices[0].type.sort in _LISTS:
+        coordinate = to_ints(indices[0])
+    else:
+        coordinate = apply("items", INTS, *map(to_int, indices))
+    return apply("element", ELEMENT, given(tensor), coordinate)
+
+
+def item(container: Node, position: Node) -> Node:
+    if not container.type.is_iterable:
+        raise mismatch(container, "a list or a tensor")
+    if container.type.sort is Sort.STREAM and not ir.is_op(container, "items"):
+        container = to_ints(container)
+    return apply("at", container.type.item, given(container), to_int(position))
+
+
+def part(container: Node, start: Node | None, stop: Node | None) -> Node:
+    """`xs[start:stop]`."""
+    bounds = [ZERO if start is None else to_int(start), *([] if stop is None else [to_int(stop)])]
+    return apply("slice", INTS, to_ints(container), *bounds)
+
+
+def attribute(tensor: Node, name: str) -> Node:
+    if not tensor.type.is_tensor:
+        raise mismatch(tensor, f"for `.{name}` a tensor")
+    if name not in _ATTRIBUTES:
+        hint = suggestion(name, _ATTRIBUTES) or f"; it has {', '.join(_ATTRIBUTES)}"
+        raise Fault(f"a tensor has no `{name}`{hint}")
+    if ir.is_op(tensor, "reshape") and name != "dim_order":
+        base, shape = tensor.args
+        if name in ("shape", "rank"):
+            return shape if name == "shape" else apply("len", INT, shape)
+        tensor = base
+    return apply(name, _ATTRIBUTES[name], to_plain_tensor(tensor))

@@ -1,0 +1,280 @@
+"""Compiles an entry: its validation, its shapes and its formula, typed and classified."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from ..diagnostics import Diagnostics, Mistake
+from ..model import Check, Definition, DtypeSet, Entry, Kind, Parameter, Schema, Source
+from . import aliasing, builtins, ir, syntax, types
+from .checker import Checker, Clause, Context, FunctionCache, builtin_constant
+from .classify import Classification, classify
+from .conversions import TRUE, mismatch, negated, to_bool, to_dtype, to_ints, to_numbers
+from .formula import Formula
+from .ir import Node, Statement, Variable, apply
+from .types import Sort, Type
+
+_SORTS = {
+    Kind.BOOL: types.BOOL,
+    Kind.INT: types.INT,
+    Kind.FLOAT: types.FLOAT,
+    Kind.SCALAR: types.SCALAR,
+    Kind.MEMORY_FORMAT: types.FORMAT,
+    Kind.INTS: types.INTS,
+    Kind.FLOATS: types.FLOATS,
+}
+_UNPRINTABLE = (Sort.TENSOR, Sort.VIEW, Sort.RESHAPED, Sort.TENSORS, Sort.DTYPE_SET, Sort.NONE)
+
+
+@dataclass(frozen=True)
+class Op:
+    entry: Entry
+    arguments: dict[str, Variable]
+    members: tuple[Variable, ...]
+    """What its scope holds besides the arguments."""
+    out: Variable
+    validation: tuple[Statement, ...]
+    shapes: tuple[Statement, ...]
+    copy: tuple[Statement, ...]
+    classification: Classification
+    reusable: frozenset[str]
+    """The arguments that the output may be."""
+
+
+def compile_schema(schema: Schema, diagnostics: Diagnostics) -> tuple[Op, ...]:
+    """The ops that have no mistakes. The others' are reported."""
+    shared: FunctionCache = {}
+    _check_names(Checker(schema, shared, {}, {}), schema.definitions.values(), diagnostics, in_op=False)
+    ops = (_Compilation(schema, shared, entry, diagnostics).compile() for entry in schema.entries)
+    return tuple(op for op in ops if op is not None)
+
+
+def _check_names(
+    checker: Checker, definitions: Iterable[Definition], diagnostics: Diagnostics, *, in_op: bool
+) -> None:
+    """A function has no types until it is called, but its syntax and names can be checked."""
+    for definition in definitions:
+        context = Context(definition.body, in_op=in_op)
+        with diagnostics.recovering():
+            for name in syntax.free_names(syntax.parse_expression(definition.body)):
+                if not (
+                    name.id in (*(definition.parameters or ()), *builtins.FUNCTIONS)
+                    or checker.find(name.id, context)
+                    or builtin_constant(name.id)
+                ):
+                    parameters = dict.fromkeys(definition.parameters or (), TRUE)
+                    with diagnostics.recovering(), context.at(name):
+                        raise checker.unknown(name.id, context.binding(parameters))
+
+
+def _type_of(parameter: Parameter) -> Type:
+    tensor = Type(Sort.TENSOR, parameter.optional, roots=(parameter.name,))
+    if parameter.kind is Kind.TENSORS:
+        return Type(Sort.TENSORS, parts=(tensor,))
+    return replace(_SORTS.get(parameter.kind, tensor), optional=parameter.optional)
+
+
+def _nest(clauses: list[Clause], body: tuple[Statement, ...]) -> tuple[Statement, ...]:
+    for clause in reversed(clauses):
+        guarded = body if clause.condition == TRUE else (ir.When(clause.condition, body),)
+        body = (ir.For(clause.pattern, clause.source, guarded),)
+    return body
+
+
+class _Compilation:
+    def __init__(
+        self, schema: Schema, shared: FunctionCache, entry: Entry, diagnostics: Diagnostics
+    ) -> None:
+        self._entry = entry
+        self._diagnostics = diagnostics
+        self._arguments = {
+            parameter.name: Variable(parameter.name, _type_of(parameter), in_scope=True)
+            for parameter in entry.signature.inputs
+        }
+        names = {name: ir.ref(variable) for name, variable in self._arguments.items()}
+        self._checker = Checker(schema, shared, names, entry.lets)
+        self._out = Variable("out", Type(Sort.TENSOR, roots=(entry.signature.output.name,)))
+        self._assigned: set[Variable] = set()
+        self._pieces: dict[str, Node] = {}
+        """The names of `for_each`."""
+
+    def compile(self) -> Op | None:
+        """Goes on after a mistake, to find those in the entry's other parts too."""
+        entry, diagnostics = self._entry, self._diagnostics
+        earlier = len(diagnostics.mistakes)
+        self._check_lets()
+        validation: list[Statement] = []
+        for name, rule in entry.dtypes.items():
+            if name in self._arguments and isinstance(rule, Source):
+                with diagnostics.recovering():
+                    validation += self._after_its_lets(self._dtype_rule(name, rule))
+        for check in entry.checks:
+            with diagnostics.recovering():
+                validation += self._after_its_lets(self._check(check))
+        validation += self._assignments(self._checker.stored)
+
+        shapes: tuple[Statement, ...] = ()
+        copy: tuple[Statement, ...] = ()
+        with diagnostics.recovering():
+            clauses, assignments = self._for_each()
+            result = self._result()
+            shapes = _nest(clauses, (*assignments, result))
+            copy = self._formula(result.shape)
+        if len(diagnostics.mistakes) == earlier:
+            with diagnostics.recovering():
+                return self._op(tuple(validation), shapes, copy)
+        return None
+
+    def _op(
+        self,
+        validation: tuple[Statement, ...],
+        shapes: tuple[Statement, ...],
+        copy: tuple[Statement, ...],
+    ) -> Op:
+        assignments = (s for s in ir.statements_in(validation + shapes) if isinstance(s, ir.Assign))
+        return Op(
+            self._entry,
+            self._arguments,
+            tuple(assignment.variable for assignment in assignments),
+            self._out,
+            validation,
+            shapes,
+            _fit_checks(copy, self._out) + copy,
+            classify(_fit_checks(copy, self._out) + copy),
+            aliasing.reusable_arguments(self._entry, self._checker.stored, validation + shapes, copy),
+        )
+
+    def _typed(self, source: Source, convert: Callable[[Node], Node]) -> Node:
+        context = Context(source, self._pieces)
+        tree = syntax.parse_expression(source)
+        with context.at(tree):
+            return convert(self._checker.expression(tree, context))
+
+    # ---- Validation
+
+    def _check_lets(self) -> None:
+        lets = self._entry.lets.values()
+        functions = [let for let in lets if let.parameters is not None]
+        _check_names(self._checker, functions, self._diagnostics, in_op=True)
+        for let in lets:
+            with self._diagnostics.recovering():
+                if let.parameters is None:
+                    if let.name in (*self._arguments, "out", self._entry.signature.output.name):
+                        raise Mistake(let.body.where, f"`{let.name}` is already an argument")
+                    self._checker.value(let)
+
+    def _assignments(self, variables: Iterable[Variable]) -> list[Statement]:
+        """Sets those of `variables` that are lets, and the lets that they need, unless they are set."""
+        stored = self._checker.stored
+        needed = set(variables)
+        for variable in reversed(stored):
+            if variable in needed and variable not in self._assigned:
+                needed |= stored[variable].variables
+        due = [variable for variable in stored if variable in needed - self._assigned]
+        self._assigned.update(due)
+        return [ir.Assign(variable, stored[variable]) for variable in due]
+
+    def _after_its_lets(self, statements: tuple[Statement, ...]) -> list[Statement]:
+        used = (variable for node in ir.expressions_in(statements) for variable in node.variables)
+        return [*self._assignments(used), *statements]
+
+    def _dtype_rule(self, name: str, rule: Source) -> tuple[Statement, ...]:
+        dtype = self._typed(rule, to_dtype)
+        argument = ir.ref(self._arguments[name])
+        if argument.type.sort is not Sort.TENSORS:
+            return (ir.Evaluate(apply("require_dtype", types.BOOL, argument, dtype)),)
+        item = Variable("tensor", argument.type.item)
+        check = ir.Evaluate(apply("require_dtype", types.BOOL, ir.ref(item), dtype))
+        return (ir.For(item, argument, (check,)),)
+
+    def _check(self, check: Check) -> tuple[Statement, ...]:
+        """An outermost `all(...)` becomes a loop, so that the message can quote its names."""
+        context = Context(check.condition)
+        tree = syntax.parse_expression(check.condition)
+        clauses: list[Clause] = []
+        match tree:
+            case ast.Call(ast.Name("all"), [ast.GeneratorExp() | ast.ListComp() as loop], []):
+                clauses, context = self._checker.clauses(loop.generators, context)
+                tree = loop.elt
+        failed: Node = TRUE
+        with self._diagnostics.recovering(), context.at(tree):
+            failed = negated(to_bool(self._checker.expression(tree, context)))
+        message = tuple(
+            part if isinstance(part, str) else self._quoted(replace(context, source=part))
+            for part in syntax.parse_message(check.message)
+        )
+        return _nest(clauses, (ir.When(failed, (ir.Refuse(message),)),))
+
+    def _quoted(self, context: Context) -> Node:
+        tree = syntax.parse_expression(context.source)
+        node = self._checker.expression(tree, context)
+        with context.at(tree):
+            if node.type.sort in _UNPRINTABLE:
+                raise mismatch(node, "in a message a number, a list, a dtype or a memory format")
+            if node.type.sort is Sort.ELEMENT:
+                return to_numbers(node)[0]
+            return to_ints(node) if node.type.sort is Sort.STREAM else node
+
+    # ---- Results
+
+    def _for_each(self) -> tuple[list[Clause], list[Statement]]:
+        """Its loops, and the statements that put their names into the scope, for the formula."""
+        source = self._entry.for_each
+        if source is None:
+            return [], []
+        clauses, context = self._checker.clauses(syntax.parse_loop_head(source), Context(source))
+        assignments: list[Statement] = []
+        for name, node in context.names.items():
+            type_ = replace(node.type, sort=Sort.TENSOR) if node.type.is_tensor else node.type
+            member = Variable(name, type_, in_scope=True)
+            assignments.append(ir.Assign(member, node))
+            self._pieces[name] = ir.ref(member)
+        return clauses, assignments
+
+    def _result(self) -> ir.Yield:
+        entry = self._entry
+        # After a mistake, stand-ins let the formula be checked too.
+        row_major = apply("items", types.INTS)
+        dtype: Node = TRUE
+        shape: Node = row_major
+        dim_order: Node = row_major
+        with self._diagnostics.recovering():
+            dtype = self._result_dtype()
+        with self._diagnostics.recovering():
+            shape = self._typed(entry.shape, to_ints)
+        if entry.dim_order is not None:
+            with self._diagnostics.recovering():
+                dim_order = self._typed(entry.dim_order, to_ints)
+        return ir.Yield(dtype, shape, dim_order)
+
+    def _result_dtype(self) -> Node:
+        signature = self._entry.signature
+        if signature.in_place:
+            return to_dtype(ir.ref(self._arguments[signature.output.name]))
+        rule = self._entry.dtypes["out"]
+        if not isinstance(rule, DtypeSet):
+            return self._typed(rule, to_dtype)
+        if len(rule.dtypes) != 1:
+            cause = "`out` needs one dtype, such as `self`; list any others under `cast`"
+            raise Mistake(self._entry.where, cause)
+        return ir.Const(types.DTYPE, (), rule.dtypes[0].name)
+
+    def _formula(self, shape: Node) -> tuple[Statement, ...]:
+        entry = self._entry
+        if entry.copy is None:
+            return ()
+        out = dict.fromkeys(("out", entry.signature.output.name), ir.ref(self._out))
+        formula = Formula(self._checker, self._out, shape if entry.broadcast else None)
+        return formula.check(Context(entry.copy, {**self._pieces, **out}))
+
+
+def _fit_checks(copy: tuple[Statement, ...], out: Variable) -> tuple[Statement, ...]:
+    """A Scalar argument that is stored must fit the output, even if no element gets it."""
+    waiting = [s.value for s in ir.statements_in(copy) if isinstance(s, ir.Sweep)]
+    scalars: dict[Variable, Node] = {}
+    for value in waiting:
+        if ir.is_op(value, "if"):
+            waiting += value.args[1:]
+        elif isinstance(value, ir.Ref) and value.variable.in_scope:
+            scalars[value.variable] = value
+    return tuple(ir.Evaluate(apply("fits", types.BOOL, s, ir.ref(out))) for s in scalars.values())

@@ -1,0 +1,161 @@
+"""Renders a library's C files: one for each op, the header, and the registry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..dtypes import DTYPES
+from ..library import Library
+from ..model import DtypeSet, Kind, Parameter
+from ..render import Files, render
+from .api import Interface
+from .documents import render_reference
+from .emit import statements, sweeps, text
+from .emit.block import function_text
+from .emit.emitter import Emitter
+from .emit.functions import FunctionFile, Functions
+from .emit.values import Value, declaration, dtype_mask
+from .ir import Statement, Sweep, statements_in
+from .ops import Op
+
+_TEXT = {"wrapped": text.wrapped, "comment": text.comment, "string": text.string}
+
+
+def render_ops(library: Library, ops: Sequence[Op]) -> Files:
+    shared = _Shared(library)
+    files = {f"ops/{op.entry.c_name}.c": _OpSource(library, op, shared).render() for op in ops}
+    interfaces = [Interface(library, op.entry) for op in ops]
+    by_name = sorted(interfaces, key=lambda interface: interface.entry.signature.full_name)
+    return files | {
+        "ops/shared-definitions.h": render("ops/definitions.h.j2", shared=shared, **_TEXT),
+        f"include/{library.header}": render("ops/header.h.j2", library=library, ops=interfaces, **_TEXT),
+        "registry.c": render("ops/registry.c.j2", library=library, ops=by_name),
+        "reference.md": render_reference(library, ops),
+    }
+
+
+class _Shared:
+    """What the ops of a library have in common."""
+
+    def __init__(self, library: Library) -> None:
+        files = (library.schema, library.schema.prelude)
+        self.function_names = [name for file in files if file for name in file.definitions]
+        self.functions = FunctionFile()
+        self.dtype_sets: dict[str, tuple[str, ...]] = {}
+
+    def dtypes(self, rule: object) -> str:
+        """The C for what an entry's rule lets an argument be, before any narrower check."""
+        if not isinstance(rule, DtypeSet) or len(rule.dtypes) == len(DTYPES):
+            return "OWI_ALL_DTYPES"
+        names = tuple(dtype.name for dtype in rule.dtypes)
+        macro = f"DTYPES_{(rule.name or '').upper()}"
+        if rule.name is not None and self.dtype_sets.setdefault(macro, names) == names:
+            return macro
+        return dtype_mask(names)
+
+    @property
+    def macros(self) -> list[str]:
+        lines = (text.wrapped(f"({dtype_mask(names)})", 2) for names in self.dtype_sets.values())
+        return [
+            f"#define {macro}\n{body}".replace("\n", " \\\n")
+            for macro, body in zip(self.dtype_sets, lines, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class _Section:
+    """C functions, after the helpers that only they need."""
+
+    helpers: list[str]
+    functions: list[str]
+
+
+class _OpSource:
+    def __init__(self, library: Library, op: Op, shared: _Shared) -> None:
+        self._op = op
+        self._shared = shared
+        self._interface = Interface(library, op.entry)
+        own = (let.name for let in op.entry.lets.values() if let.parameters is not None)
+        self._functions = Functions(shared.functions, shared.function_names, own)
+        for variable in op.arguments.values():
+            statements.member(self._functions.emitter(), variable)
+
+    def render(self) -> str:
+        op, plan = self._op, self._op.classification.plan
+        common = [self._check_arguments(), self._validate(), self._infer_shapes()]
+        reference = [self._copy("copy_elements", op.copy, sweeps.write_reference)] if op.copy else []
+        planned = [self._copy("plan_moves", plan, sweeps.write_plan)] if plan else []
+        if plan is None:
+            common, reference = common + reference, []
+        sections = self._sections(common, reference, planned)
+
+        members = self._functions.members
+        arguments = {name: members[variable].code[len("op->") :] for name, variable in op.arguments.items()}
+        return render(
+            "ops/op.c.j2",
+            op=op,
+            entry=op.entry,
+            interface=self._interface,
+            members=[declaration(value.c_type, value.code[len("op->") :]) for value in members.values()],
+            arguments=arguments,
+            sections=sections,
+            casts=self._shared.dtypes(op.entry.cast) if op.entry.cast else None,
+            needs_lookups=any(isinstance(s, Sweep) and s.indexed for s in statements_in(plan or ())),
+            **_TEXT,
+        )
+
+    def _sections(self, *groups: list[str]) -> list[_Section]:
+        """The first is in every build, the second in the reference's, the third in the library's."""
+        own = self._functions.own
+        common, reference, planned = (own.reachable("\n".join(group)) for group in groups)
+        common |= reference & planned
+        return [
+            _Section([helper.text for name, helper in own.instances.items() if name in names], group)
+            for names, group in zip((common, reference - common, planned - common), groups, strict=True)
+        ]
+
+    def _function(self, head: str, emitter: Emitter) -> str:
+        body = emitter.block.statements()
+        uses = set().union(*(text.names_in(code) for _, code in body))
+        unused = [name for name in ("call", "op") if name not in uses]
+        return function_text(f"static {head}", [(0, f"(void){name};") for name in unused] + body)
+
+    def _check_arguments(self) -> str:
+        emitter = self._functions.emitter()
+        checks = filter(None, map(self._argument_check, self._op.entry.signature.inputs))
+        emitter.block.add(f"return {' && '.join(checks) or 'true'};")
+        return self._function("bool check_arguments(owi_call *call, const owi_scope *op)", emitter)
+
+    def _argument_check(self, parameter: Parameter) -> str | None:
+        name = text.string(parameter.name)
+        value = self._functions.members[self._op.arguments[parameter.name]].code
+        if parameter.kind in (Kind.TENSOR, Kind.TENSORS, Kind.OUTPUT):
+            flags = ["OWI_OPTIONAL"] * parameter.optional
+            flags += ["OWI_REUSABLE"] * (parameter.name in self._op.reusable)
+            dtypes = self._shared.dtypes(self._op.entry.dtypes.get(parameter.name))
+            function = "owi_check_tensors" if parameter.kind is Kind.TENSORS else "owi_check_tensor"
+            return f"{function}(call, {name}, {value}, {dtypes}, {' | '.join(flags) or 'OWI_REQUIRED'})"
+        whole, part = (f"*{value}", f"{value}->") if parameter.optional else (value, f"{value}.")
+        check = {
+            Kind.INTS: f"owi_check_list(call, {name}, {part}at, {part}count)",
+            Kind.FLOATS: f"owi_check_list(call, {name}, {part}at, {part}count)",
+            Kind.SCALAR: f"owi_check_scalar(call, {name}, {whole})",
+            Kind.MEMORY_FORMAT: f"owi_check_memory_format(call, {name}, {whole})",
+        }.get(parameter.kind)
+        return f"({value} == NULL || {check})" if check and parameter.optional else check
+
+    def _validate(self) -> str:
+        emitter = self._functions.emitter()
+        statements.write(emitter, self._op.validation)
+        emitter.block.add("return owi_ok(call);")
+        return self._function("bool validate(owi_call *call, owi_scope *op)", emitter)
+
+    def _infer_shapes(self) -> str:
+        emitter = self._functions.emitter()
+        statements.write(emitter, self._op.shapes)
+        return self._function("void infer_shapes(owi_call *call, owi_scope *op)", emitter)
+
+    def _copy(self, name: str, formula: tuple[Statement, ...], sweep: statements.SweepWriter) -> str:
+        emitter = self._functions.emitter()
+        emitter.variables[self._op.out] = Value(emitter.block.name("out"), self._op.out.type)
+        statements.write(emitter, formula, sweep)
+        return self._function(f"void {name}(owi_call *call, const owi_scope *op, const ow_tensor *out)", emitter)
