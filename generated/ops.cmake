@@ -2,11 +2,47 @@
 
 # Each op by its short name, by the stem of its files, and by its name in the registry.
 set(op_names
-  )
+  flip unfold_copy diagonal_copy split_with_sizes_copy tile_crop alias_copy detach_copy
+  lift_fresh_copy clone to_copy clone_dim_order to_dim_order_copy copy copy_ empty empty_dim_order
+  zeros ones full scalar_tensor full_like fill_scalar fill_tensor view_copy unsqueeze_copy
+  squeeze_copy_dim squeeze_copy_dims permute_copy transpose_copy t_copy view_as_real_copy roll
+  pixel_shuffle pixel_unshuffle select_copy select_scatter slice_copy slice_scatter narrow_copy
+  as_strided_copy tril triu cat stack split_copy unbind_copy expand_copy repeat upsample_nearest2d
+  constant_pad_nd reflection_pad1d reflection_pad2d reflection_pad3d replication_pad1d
+  replication_pad2d replication_pad3d embedding index_select index_copy gather scatter_src
+  scatter_add scatter_value index index_put index_put_ where masked_fill masked_select
+  masked_scatter)
 set(op_c_names
-  )
+  flip unfold_copy diagonal_copy split_with_sizes_copy tile_crop alias_copy detach_copy
+  lift_fresh_copy clone to_copy clone_dim_order to_dim_order_copy copy copy_inplace empty
+  empty_dim_order zeros ones full scalar_tensor full_like fill_scalar fill_tensor view_copy
+  unsqueeze_copy squeeze_copy_dim squeeze_copy_dims permute_copy transpose_copy t_copy
+  view_as_real_copy roll pixel_shuffle pixel_unshuffle select_copy select_scatter slice_copy
+  slice_scatter narrow_copy as_strided_copy tril triu cat stack split_copy unbind_copy expand_copy
+  repeat upsample_nearest2d constant_pad_nd reflection_pad1d reflection_pad2d reflection_pad3d
+  replication_pad1d replication_pad2d replication_pad3d embedding index_select index_copy gather
+  scatter_src scatter_add scatter_value index index_put index_put_inplace where masked_fill
+  masked_select masked_scatter)
 set(op_registry_names
-  )
+  aten::flip.out aten::unfold_copy.out aten::diagonal_copy.out aten::split_with_sizes_copy.out
+  preprocess::tile_crop.out aten::alias_copy.out aten::detach_copy.out aten::lift_fresh_copy.out
+  aten::clone.out aten::_to_copy.out dim_order_ops::_clone_dim_order.out
+  dim_order_ops::_to_dim_order_copy.out aten::copy.out aten::copy_ aten::empty.out
+  dim_order_ops::_empty_dim_order.out aten::zeros.out aten::ones.out aten::full.out
+  aten::scalar_tensor.out aten::full_like.out aten::fill.Scalar_out aten::fill.Tensor_out
+  aten::view_copy.out aten::unsqueeze_copy.out aten::squeeze_copy.dim_out
+  aten::squeeze_copy.dims_out aten::permute_copy.out aten::transpose_copy.int_out aten::t_copy.out
+  aten::view_as_real_copy.out aten::roll.out aten::pixel_shuffle.out aten::pixel_unshuffle.out
+  aten::select_copy.int_out aten::select_scatter.out aten::slice_copy.Tensor_out
+  aten::slice_scatter.out aten::narrow_copy.out aten::as_strided_copy.out aten::tril.out
+  aten::triu.out aten::cat.out aten::stack.out aten::split_copy.Tensor_out
+  aten::unbind_copy.int_out aten::expand_copy.out aten::repeat.out aten::upsample_nearest2d.vec_out
+  aten::constant_pad_nd.out aten::reflection_pad1d.out aten::reflection_pad2d.out
+  aten::reflection_pad3d.out aten::replication_pad1d.out aten::replication_pad2d.out
+  aten::replication_pad3d.out aten::embedding.out aten::index_select.out aten::index_copy.out
+  aten::gather.out aten::scatter.src_out aten::scatter_add.out aten::scatter.value_out
+  aten::index.Tensor_out aten::index_put.out aten::index_put_ aten::where.self_out
+  aten::masked_fill.Scalar_out aten::masked_select.out aten::masked_scatter.out)
 
 # Each of PyTorch's names for a dtype, and its value in ow_dtype.
 set(dtype_names

@@ -53,7 +53,9 @@ def _read_in_place(sweep: Sweep, lets: Mapping[Variable, Node]) -> Iterator[str]
         elif ir.is_op(value, "element") and value.args[1] == coordinate:
             tensor = value.args[0]
             # If it is the output, then broadcasting it to the output's shape changes nothing.
-            while ir.is_op(tensor, "expand", "given") or (isinstance(tensor, ir.Ref) and tensor.variable in lets):
+            while ir.is_op(tensor, "expand", "given") or (
+                isinstance(tensor, ir.Ref) and tensor.variable in lets
+            ):
                 tensor = lets[tensor.variable] if isinstance(tensor, ir.Ref) else tensor.args[0]
             if isinstance(tensor, ir.Ref):
                 yield from tensor.type.roots

@@ -41,7 +41,9 @@ class Interface:
         """The C name of each parameter."""
         names: dict[str, str] = {}
         for parameter in self.entry.signature.parameters:
-            names[parameter.name] = text.identifier(parameter.name, {"result", "results", *names.values()})
+            names[parameter.name] = text.identifier(
+                parameter.name, {"result", "results", *names.values()}
+            )
         return names
 
     def prototype(self, suffix: str = "") -> str:
@@ -55,7 +57,9 @@ class Interface:
 
     def unboxed(self) -> dict[str, str]:
         """Each argument, as an expression of the boxed `args`."""
-        return {p.name: _unboxed(p, f"args[{k}]") for k, p in enumerate(self.entry.signature.parameters)}
+        return {
+            p.name: _unboxed(p, f"args[{k}]") for k, p in enumerate(self.entry.signature.parameters)
+        }
 
     def parameter_table(self) -> list[str]:
         return list(map(_parameter_row, self.entry.signature.parameters))
@@ -66,7 +70,9 @@ def _by_pointer(parameter: Parameter) -> bool:
 
 
 def _c_type(parameter: Parameter, writable: bool) -> str:
-    name = _KINDS[parameter.kind if writable or parameter.kind is not Kind.OUTPUT else Kind.TENSOR][0]
+    name = _KINDS[parameter.kind if writable or parameter.kind is not Kind.OUTPUT else Kind.TENSOR][
+        0
+    ]
     return f"const {name} *" if _by_pointer(parameter) else name
 
 
@@ -81,11 +87,15 @@ def _unboxed(parameter: Parameter, value: str) -> str:
 
 def _parameter_row(parameter: Parameter) -> str:
     fields = [f".name = {text.string(parameter.name)}", f".kind = OW_KIND_{parameter.kind.name}"]
-    fields += [f".{flag} = true" for flag in ("optional", "keyword_only") if getattr(parameter, flag)]
+    fields += [
+        f".{flag} = true" for flag in ("optional", "keyword_only") if getattr(parameter, flag)
+    ]
     if parameter.length:
         fields.append(f".length = {parameter.length}")
     if parameter.has_default:
-        fields.append(f".default_value = &(const ow_value){{{_boxed(parameter.kind, parameter.default)}}}")
+        fields.append(
+            f".default_value = &(const ow_value){{{_boxed(parameter.kind, parameter.default)}}}"
+        )
     return f"{{{', '.join(fields)}}},"
 
 

@@ -97,7 +97,9 @@ class Checker:
             raise syntax.too_deep(where)
         if node.size > MOST_NODES or self._steps > MOST_STEPS:
             raise Mistake(where, "this is too large once the names in it are written out")
-        return node if node.written and not isinstance(tree, ast.Name) else replace(node, written=tree)
+        return (
+            node if node.written and not isinstance(tree, ast.Name) else replace(node, written=tree)
+        )
 
     def _visit(self, tree: ast.expr, context: Context) -> Node:
         def typed(part: ast.expr) -> Node:
@@ -212,7 +214,9 @@ class Checker:
     def unknown(self, name: str, context: Context) -> Fault:
         if name in ("out", "i"):
             where = "in `copy`" if name == "out" else "in a store such as `out[i] = ...`"
-            return Fault(f"`{name}` has a meaning only {where}; a function can take it as a parameter")
+            return Fault(
+                f"`{name}` has a meaning only {where}; a function can take it as a parameter"
+            )
         known = {*context.names, *builtins.FUNCTIONS, *DTYPES, *MEMORY_FORMATS}
         if context.in_op:
             known |= {*self._arguments, *self._lets}
@@ -252,7 +256,11 @@ class Checker:
     def value(self, definition: Definition) -> Node:
         if definition not in self._values:
             node = self._body(definition, [])
-            if self._is_let(definition) and node.type.is_storable and not isinstance(node, ir.Ref | Const):
+            if (
+                self._is_let(definition)
+                and node.type.is_storable
+                and not isinstance(node, ir.Ref | Const)
+            ):
                 type_ = replace(node.type, sort=Sort.TENSOR) if node.type.is_tensor else node.type
                 variable = Variable(definition.name, type_, in_scope=True)
                 self.stored[variable] = node

@@ -115,7 +115,9 @@ def _plan_sweep(sweep: Sweep, findings: _Findings) -> Sweep:
         return replace(sweep, target=target, value=choice, chosen=True)
     guards = tuple(map(analysis.rewrite, sweep.guards))
     value = analysis.rewrite(sweep.value)
-    indexed = sweep.accumulate or any(map(analysis.looks_up, (*sweep.guards, sweep.target, sweep.value)))
+    indexed = sweep.accumulate or any(
+        map(analysis.looks_up, (*sweep.guards, sweep.target, sweep.value))
+    )
     return replace(sweep, guards=guards, target=target, value=value, indexed=indexed)
 
 
@@ -133,7 +135,10 @@ def _plan_choice(value: Node, analysis: _Analysis) -> Node | None:
         test, remark = left.args[0], "is a mask that chooses between two sources"
         if analysis.varies(test) is not _Varies.AFFINE:
             return None
-    elif condition.op not in ("==", "!=") and len(analysis.keys(condition, analysis.is_atom) or ()) > 1:
+    elif (
+        condition.op not in ("==", "!=")
+        and len(analysis.keys(condition, analysis.is_atom) or ()) > 1
+    ):
         operands = (left, right) if condition.op in ("<", ">=") else (right, left)
         test, remark = replace(condition, op="<", args=operands), "draws a slanted edge"
     else:
@@ -235,7 +240,11 @@ class _Analysis:
             return True
         if ir.is_op(node, *_LOADS) or (self._is_guarded(node) and node.type.sort is not Sort.FLOAT):
             return False
-        if or_prefers and ir.is_op(node, *_CUTTING, "//", "%") and _Varies.LOOKED_UP in map(self.varies, node.args):
+        if (
+            or_prefers
+            and ir.is_op(node, *_CUTTING, "//", "%")
+            and _Varies.LOOKED_UP in map(self.varies, node.args)
+        ):
             return True
         return any(self._wants_table(arg, or_prefers=or_prefers) for arg in node.args)
 
@@ -254,8 +263,10 @@ class _Analysis:
     # ---- Tables
 
     def is_atom(self, node: Node) -> bool:
-        return isinstance(node, ir.Ref) or ir.is_op(node, *_LOADS) or (
-            ir.is_op(node, "at") and not self.varies(node.args[1])
+        return (
+            isinstance(node, ir.Ref)
+            or ir.is_op(node, *_LOADS)
+            or (ir.is_op(node, "at") and not self.varies(node.args[1]))
         )
 
     def keys(self, root: Node, is_key: Callable[[Node], bool]) -> list[Node] | None:
@@ -265,7 +276,13 @@ class _Analysis:
 
         def collect(node: Node, bound: frozenset[Variable]) -> bool:
             varying = self.varies(node) is not _Varies.FIXED
-            if varying and node.type == INT and node is not root and not node.variables & bound and is_key(node):
+            if (
+                varying
+                and node.type == INT
+                and node is not root
+                and not node.variables & bound
+                and is_key(node)
+            ):
                 keys.extend([] if node in keys else [node])
                 return True
             if isinstance(node, ir.Ref):
@@ -310,7 +327,11 @@ class _Analysis:
             raise _General(self._why_general(node))
         self._note(node)
         rewritten = replace(node, args=tuple(map(self.rewrite, node.args)))
-        if isinstance(rewritten, Call) and isinstance(node, Call) and any(map(self.varies, node.args)):
+        if (
+            isinstance(rewritten, Call)
+            and isinstance(node, Call)
+            and any(map(self.varies, node.args))
+        ):
             callee = self._callee(node)
             self.findings.reasons |= callee.reasons
             return replace(rewritten, function=callee.planned or node.function)

@@ -22,7 +22,10 @@ _CLASSES = {
     FormulaClass.SPLIT: ("affine once axes are split", "strided moves with more axes"),
     FormulaClass.PIECEWISE: ("piecewise affine", "boxes, each a strided move or a fill"),
     FormulaClass.INDEXED: ("indexed", "gather, scatter and select kernels; whole rows are copied"),
-    FormulaClass.GENERAL: ("general", "the reference loop, one element at a time: NOT the fast path"),
+    FormulaClass.GENERAL: (
+        "general",
+        "the reference loop, one element at a time: NOT the fast path",
+    ),
 }
 
 
@@ -97,7 +100,9 @@ def _definition(definition: Definition) -> str:
 
 
 def _equation(left: str, right: Source) -> str:
-    return textwrap.fill(f"{left} = {_line(right)}", text.WIDTH, subsequent_indent="    ", break_on_hyphens=False)
+    return textwrap.fill(
+        f"{left} = {_line(right)}", text.WIDTH, subsequent_indent="    ", break_on_hyphens=False
+    )
 
 
 def _formula(entry: Entry) -> list[str]:

@@ -97,7 +97,9 @@ def _can_sweep(statement: For) -> bool:
             return False
         if isinstance(inner, For):
             loop = _as_loop(inner)
-            if loop is None or (ir.is_op(inner.source, "coords") and ir.is_op(statement.source, "range")):
+            if loop is None or (
+                ir.is_op(inner.source, "coords") and ir.is_op(statement.source, "range")
+            ):
                 return False
             loops.append(loop)
     bound = _bound_by(tuple(loops))
@@ -130,7 +132,9 @@ def _gather(
                 gathered += _gather(statement.then, loops, (*guards, condition))
                 gathered += _gather(statement.otherwise, loops, (*guards, negated(condition)))
             case When(condition, then, otherwise):
-                gathered.append(When(condition, _gather(then, loops, ()), _gather(otherwise, loops, ())))
+                gathered.append(
+                    When(condition, _gather(then, loops, ()), _gather(otherwise, loops, ()))
+                )
             case For() if (loop := _as_loop(statement)) and (loops or _can_sweep(statement)):
                 gathered += _gather(statement.body, _merged(loops, loop), guards)
             case For():

@@ -236,7 +236,9 @@ def statements_in(statements: tuple[Statement, ...]) -> Iterator[Statement]:
 def expressions_in(statements: tuple[Statement, ...]) -> Iterator[Node]:
     for statement in statements_in(statements):
         match statement:
-            case Assign(value=node) | Evaluate(check=node) | When(condition=node) | For(source=node):
+            case (
+                Assign(value=node) | Evaluate(check=node) | When(condition=node) | For(source=node)
+            ):
                 yield node
             case Refuse(message=parts):
                 yield from (part for part in parts if isinstance(part, Node))

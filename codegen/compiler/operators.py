@@ -2,6 +2,7 @@
 
 import ast
 
+from ..diagnostics import suggestion
 from . import ir, types
 from .conversions import (
     TRUE,
@@ -22,7 +23,6 @@ from .conversions import (
 )
 from .ir import Const, Node, apply
 from .types import BOOL, ELEMENT, FLOAT, INT, INTS, Sort
-from ..diagnostics import suggestion
 
 _ARITHMETIC: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _INTEGER_ONLY: dict[type[ast.operator], str] = {
@@ -42,7 +42,9 @@ _ATTRIBUTES = {"shape": INTS, "rank": INT, "numel": INT, "dtype": types.DTYPE, "
 def binary(operator: ast.operator, left: Node, right: Node) -> Node:
     if isinstance(operator, ast.Add) and left.type.sort in _LISTS:
         parts = (to_ints(left), to_ints(right))
-        flat = (item for part in parts for item in (part.args if ir.is_op(part, "join") else [part]))
+        flat = (
+            item for part in parts for item in (part.args if ir.is_op(part, "join") else [part])
+        )
         return apply("join", INTS, *flat)
     if isinstance(operator, ast.Mult) and left.type.sort in _LISTS:
         return _repeated(to_ints(left), to_int(right))

@@ -44,7 +44,9 @@ class Op:
 def compile_schema(schema: Schema, diagnostics: Diagnostics) -> tuple[Op, ...]:
     """The ops that have no mistakes. The others' are reported."""
     shared: FunctionCache = {}
-    _check_names(Checker(schema, shared, {}, {}), schema.definitions.values(), diagnostics, in_op=False)
+    _check_names(
+        Checker(schema, shared, {}, {}), schema.definitions.values(), diagnostics, in_op=False
+    )
     ops = (_Compilation(schema, shared, entry, diagnostics).compile() for entry in schema.entries)
     return tuple(op for op in ops if op is not None)
 
@@ -141,7 +143,9 @@ class _Compilation:
             shapes,
             _fit_checks(copy, self._out) + copy,
             classify(_fit_checks(copy, self._out) + copy),
-            aliasing.reusable_arguments(self._entry, self._checker.stored, validation + shapes, copy),
+            aliasing.reusable_arguments(
+                self._entry, self._checker.stored, validation + shapes, copy
+            ),
         )
 
     def _typed(self, source: Source, convert: Callable[[Node], Node]) -> Node:

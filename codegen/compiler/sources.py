@@ -27,7 +27,9 @@ def render_ops(library: Library, ops: Sequence[Op]) -> Files:
     by_name = sorted(interfaces, key=lambda interface: interface.entry.signature.full_name)
     return files | {
         "ops/shared-definitions.h": render("ops/definitions.h.j2", shared=shared, **_TEXT),
-        f"include/{library.header}": render("ops/header.h.j2", library=library, ops=interfaces, **_TEXT),
+        f"include/{library.header}": render(
+            "ops/header.h.j2", library=library, ops=interfaces, **_TEXT
+        ),
         "registry.c": render("ops/registry.c.j2", library=library, ops=by_name),
         "reference.md": render_reference(library, ops),
     }
@@ -82,24 +84,32 @@ class _OpSource:
     def render(self) -> str:
         op, plan = self._op, self._op.classification.plan
         common = [self._check_arguments(), self._validate(), self._infer_shapes()]
-        reference = [self._copy("copy_elements", op.copy, sweeps.write_reference)] if op.copy else []
+        reference = (
+            [self._copy("copy_elements", op.copy, sweeps.write_reference)] if op.copy else []
+        )
         planned = [self._copy("plan_moves", plan, sweeps.write_plan)] if plan else []
         if plan is None:
             common, reference = common + reference, []
         sections = self._sections(common, reference, planned)
 
         members = self._functions.members
-        arguments = {name: members[variable].code[len("op->") :] for name, variable in op.arguments.items()}
+        arguments = {
+            name: members[variable].code[len("op->") :] for name, variable in op.arguments.items()
+        }
         return render(
             "ops/op.c.j2",
             op=op,
             entry=op.entry,
             interface=self._interface,
-            members=[declaration(value.c_type, value.code[len("op->") :]) for value in members.values()],
+            members=[
+                declaration(value.c_type, value.code[len("op->") :]) for value in members.values()
+            ],
             arguments=arguments,
             sections=sections,
             casts=self._shared.dtypes(op.entry.cast) if op.entry.cast else None,
-            needs_lookups=any(isinstance(s, Sweep) and s.indexed for s in statements_in(plan or ())),
+            needs_lookups=any(
+                isinstance(s, Sweep) and s.indexed for s in statements_in(plan or ())
+            ),
             **_TEXT,
         )
 
@@ -109,8 +119,12 @@ class _OpSource:
         common, reference, planned = (own.reachable("\n".join(group)) for group in groups)
         common |= reference & planned
         return [
-            _Section([helper.text for name, helper in own.instances.items() if name in names], group)
-            for names, group in zip((common, reference - common, planned - common), groups, strict=True)
+            _Section(
+                [helper.text for name, helper in own.instances.items() if name in names], group
+            )
+            for names, group in zip(
+                (common, reference - common, planned - common), groups, strict=True
+            )
         ]
 
     def _function(self, head: str, emitter: Emitter) -> str:
@@ -154,8 +168,12 @@ class _OpSource:
         statements.write(emitter, self._op.shapes)
         return self._function("void infer_shapes(owi_call *call, owi_scope *op)", emitter)
 
-    def _copy(self, name: str, formula: tuple[Statement, ...], sweep: statements.SweepWriter) -> str:
+    def _copy(
+        self, name: str, formula: tuple[Statement, ...], sweep: statements.SweepWriter
+    ) -> str:
         emitter = self._functions.emitter()
         emitter.variables[self._op.out] = Value(emitter.block.name("out"), self._op.out.type)
         statements.write(emitter, formula, sweep)
-        return self._function(f"void {name}(owi_call *call, const owi_scope *op, const ow_tensor *out)", emitter)
+        return self._function(
+            f"void {name}(owi_call *call, const owi_scope *op, const ow_tensor *out)", emitter
+        )

@@ -96,7 +96,11 @@ class _Either:
 
 def _flattened(compound: _Compound) -> Iterator[tuple[int, str]]:
     parts = list(compound.parts)
-    while parts[-1][0] == "else" and (chain := parts[-1][1].lone_compound()) and chain[0][0].startswith("if"):
+    while (
+        parts[-1][0] == "else"
+        and (chain := parts[-1][1].lone_compound())
+        and chain[0][0].startswith("if")
+    ):
         parts[-1:] = [(f"else {chain[0][0]}", chain[0][1]), *chain[1:]]
     for k, (head, block) in enumerate(parts):
         yield 0, f"{'} ' if k else ''}{head} {{".lstrip()

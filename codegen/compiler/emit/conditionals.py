@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 def _not(emitter: Emitter, node: Apply, hint: str) -> Value:
     [operand] = node.args
-    if isinstance(operand, Apply) and operand.op in OPPOSITES and operand.args[0].type.sort is not Sort.FLOAT:
+    if (
+        isinstance(operand, Apply)
+        and operand.op in OPPOSITES
+        and operand.args[0].type.sort is not Sort.FLOAT
+    ):
         return emitter.value(replace(operand, op=OPPOSITES[operand.op]))
     if ir.is_op(operand, "is_none"):
         return bool_value(f"{emitter.operand(operand.args[0]).operand()} != NULL", Binding.BINARY)
@@ -60,7 +64,9 @@ def _conditional(emitter: Emitter, node: Apply, hint: str) -> Value:
     form = any(arm.form for arm in arms)
     if form:
         arms = [side.as_forms(arm) for side, arm in zip(sides, arms, strict=True)]
-    arms = [side.borrowed(arm) if arm.is_simple else arm for side, arm in zip(sides, arms, strict=True)]
+    arms = [
+        side.borrowed(arm) if arm.is_simple else arm for side, arm in zip(sides, arms, strict=True)
+    ]
     result = Value(
         "",
         node.type,

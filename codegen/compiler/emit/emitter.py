@@ -32,7 +32,9 @@ class Emitter:
 
     def inner(self, present: frozenset[Node] = frozenset()) -> Emitter:
         """For a block within this one, which the caller is to add."""
-        return Emitter(Block(self.block), self.functions, dict(self.variables), self.present | present)
+        return Emitter(
+            Block(self.block), self.functions, dict(self.variables), self.present | present
+        )
 
     # ---- Ways to hold a value
 
@@ -83,14 +85,24 @@ class Emitter:
             case ir.Ref(variable=variable):
                 return self.variables.get(variable) or self.functions.members[variable]
             case Call():
-                return self.functions.call(node.function, [self.operand(arg, parameter.name) for arg, parameter in zip(node.args, node.function.parameters, strict=True)])
+                return self.functions.call(
+                    node.function,
+                    [
+                        self.operand(arg, parameter.name)
+                        for arg, parameter in zip(node.args, node.function.parameters, strict=True)
+                    ],
+                )
             case ir.Table():
                 return self._table(node)
         assert isinstance(node, Apply)
         return self._apply(node, hint)
 
     def _apply(self, node: Apply, hint: str) -> Value:
-        if write := conditionals.WRITERS.get(node.op) or lists.WRITERS.get(node.op) or reductions.WRITERS.get(node.op):
+        if (
+            write := conditionals.WRITERS.get(node.op)
+            or lists.WRITERS.get(node.op)
+            or reductions.WRITERS.get(node.op)
+        ):
             return write(self, node, hint)
         if node.op in ("load", "load_wrapped"):
             return self._load(node)
@@ -105,7 +117,9 @@ class Emitter:
 
     def _table(self, node: ir.Table) -> Value:
         key, body = node.args
-        table = self.block.constant("owi_table", "table", f"owi_tabulate(call, {self.value(key).as_form})")
+        table = self.block.constant(
+            "owi_table", "table", f"owi_tabulate(call, {self.value(key).as_form})"
+        )
         loop = self.inner()
         k = loop.block.name("k")
         loop.bind(node.variable, int_value(f"{table}.at[{k}]"))
@@ -123,7 +137,11 @@ class Emitter:
         coordinate = self.value(coordinate_node, "at")
         as_place = as_place or coordinate.form
         coordinate = self.borrowed(self.as_forms(coordinate) if as_place else coordinate, "at")
-        plain, reshaped = ("owi_locate", "owi_locate_reshaped") if as_place else ("owi_cell_at", "owi_reshaped_cell_at")
+        plain, reshaped = (
+            ("owi_locate", "owi_locate_reshaped")
+            if as_place
+            else ("owi_cell_at", "owi_reshaped_cell_at")
+        )
         listed = ", ".join([tensor_name(tensor.type), *arguments, coordinate.code])
         return f"{reshaped if len(view) > 1 else plain}(call, {listed})", as_place
 

@@ -46,7 +46,9 @@ class FunctionFile:
 class Functions:
     """What the code of one op can refer to, besides local variables."""
 
-    def __init__(self, shared: FunctionFile, shared_names: Iterable[str], own_names: Iterable[str]) -> None:
+    def __init__(
+        self, shared: FunctionFile, shared_names: Iterable[str], own_names: Iterable[str]
+    ) -> None:
         self.shared = shared
         self.own = FunctionFile()
         self.members: dict[Variable, Value] = {}
@@ -68,10 +70,14 @@ class Functions:
         borrows = instance.result.type.sort is Sort.INTS and not instance.result.stored
         return replace(instance.result, code=code, local=borrows and any(arg.local for arg in args))
 
-    def _instantiate(self, file: FunctionFile, function: Function, forms: tuple[bool, ...]) -> Instance:
+    def _instantiate(
+        self, file: FunctionFile, function: Function, forms: tuple[bool, ...]
+    ) -> Instance:
         emitter = self.emitter(shared=function.shared)
         for parameter, form in zip(function.parameters, forms, strict=True):
-            emitter.variables[parameter] = Value(emitter.block.name(parameter.name), parameter.type, form=form)
+            emitter.variables[parameter] = Value(
+                emitter.block.name(parameter.name), parameter.type, form=form
+            )
         parameters = [emitter.variables[parameter] for parameter in function.parameters]
         result = lists.outliving(emitter, emitter.value(function.body, "result"), "result")
         emitter.block.add(f"return {result.code};")
@@ -80,15 +86,22 @@ class Functions:
         body[:0] = [(0, f"(void){value.code};") for value in parameters if value.code not in uses]
 
         implicit = tuple(name for name in _IMPLICIT if name in uses)
-        listed = [*(_IMPLICIT[name] for name in implicit), *(declaration(p.c_type, p.code) for p in parameters)]
+        listed = [
+            *(_IMPLICIT[name] for name in implicit),
+            *(declaration(p.c_type, p.code) for p in parameters),
+        ]
         code = (function.name, result.c_type, *listed, *(line for _, line in body))
         if code not in file.by_code:
             name = self._new_name(file, function, with_forms=any(forms))
-            head = f"static inline {declaration(result.c_type, name)}({', '.join(listed) or 'void'})"
+            head = (
+                f"static inline {declaration(result.c_type, name)}({', '.join(listed) or 'void'})"
+            )
             returned = Value("", result.type, form=result.form, stored=result.stored)
             instance = Instance(name, function_text(head, body), implicit, returned, uses)
             file.by_code[code] = file.instances[name] = instance
-        return replace(file.by_code[code], result=replace(file.by_code[code].result, type=result.type))
+        return replace(
+            file.by_code[code], result=replace(file.by_code[code].result, type=result.type)
+        )
 
     def _new_name(self, file: FunctionFile, function: Function, *, with_forms: bool) -> str:
         stem = text.identifier(function.name)

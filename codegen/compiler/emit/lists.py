@@ -44,7 +44,9 @@ def unpacked(emitter: Emitter, items: Value, count: int) -> tuple[Value, ...]:
     span = emitter.borrowed(items)
     emitter.block.add(f"owi_unpacks(call, {span.code}.count, {count});")
     reader = span.list_function("at")
-    return tuple(replace(span.item("0"), code=f"{reader}(call, {span.code}, {k})") for k in range(count))
+    return tuple(
+        replace(span.item("0"), code=f"{reader}(call, {span.code}, {k})") for k in range(count)
+    )
 
 
 def array_item(emitter: Emitter, node: Apply) -> Value:

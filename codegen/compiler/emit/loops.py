@@ -38,7 +38,11 @@ def iterate(
         _iterate_generator(emitter, stream, body, until)
     elif is_countable(stream):
         sequence = _sequence(emitter, stream, pattern)
-        count = emitter.named(sequence.count, "count") if "(call" in sequence.count.code else sequence.count
+        count = (
+            emitter.named(sequence.count, "count")
+            if "(call" in sequence.count.code
+            else sequence.count
+        )
         loop = emitter.inner()
         k = loop.block.name(_counter_name(stream, pattern))
         body(loop, sequence.item(loop, k))
@@ -124,7 +128,9 @@ def _literal(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Seque
     name, count = array(emitter, stream)
     type_ = stream.type.item
     local = type_.sort in (Sort.INTS, Sort.VIEW)
-    return _Sequence(int_value(str(count), narrow=True), lambda _, k: Value(f"{name}[{k}]", type_, local=local))
+    return _Sequence(
+        int_value(str(count), narrow=True), lambda _, k: Value(f"{name}[{k}]", type_, local=local)
+    )
 
 
 def _range(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
@@ -155,7 +161,9 @@ def _coords(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequen
 
 def _enumerate(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
     source = _sequence(emitter, stream.args[0], pattern[1] if isinstance(pattern, tuple) else None)
-    return _Sequence(source.count, lambda loop, k: (int_value(k), source.item(loop, k)), source.bounded)
+    return _Sequence(
+        source.count, lambda loop, k: (int_value(k), source.item(loop, k)), source.bounded
+    )
 
 
 def _zip(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
@@ -163,7 +171,9 @@ def _zip(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
     sources = [_sequence(emitter, *pair) for pair in zip(stream.args, patterns, strict=True)]
     counts = dict.fromkeys(source.count for source in sources)
     return _Sequence(
-        emitter.named(reduce(lambda a, b: int_value(f"owi_min({a.code}, {b.code})"), counts), "count")
+        emitter.named(
+            reduce(lambda a, b: int_value(f"owi_min({a.code}, {b.code})"), counts), "count"
+        )
         if len(counts) > 1
         else sources[0].count,
         lambda loop, k: tuple(source.item(loop, k) for source in sources),
@@ -173,7 +183,9 @@ def _zip(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
 
 def _reversed(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
     source = _sequence(emitter, stream.args[0], None)
-    return _Sequence(source.count, lambda loop, k: source.item(loop, f"{source.count.code} - 1 - {k}"))
+    return _Sequence(
+        source.count, lambda loop, k: source.item(loop, f"{source.count.code} - 1 - {k}")
+    )
 
 
 def _offsets(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:

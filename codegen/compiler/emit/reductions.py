@@ -38,7 +38,12 @@ def _declare(emitter: Emitter, type_name: str, hint: str, initial: str) -> str:
 def _all_or_any(emitter: Emitter, node: Apply, hint: str) -> Value:
     is_all = node.op == "all"
     name = _declare(emitter, "bool", node.op, str(is_all).lower())
-    _fold(emitter, node.args[0], lambda item: f"{name} = {item.code};", until=name if is_all else f"!{name}")
+    _fold(
+        emitter,
+        node.args[0],
+        lambda item: f"{name} = {item.code};",
+        until=name if is_all else f"!{name}",
+    )
     return bool_value(name)
 
 
@@ -63,7 +68,9 @@ def _product(emitter: Emitter, node: Apply, hint: str) -> Value:
 
 
 def _extreme(emitter: Emitter, node: Apply, hint: str) -> Value:
-    function, noun, initial = ("min", "least", "INT64_MAX") if node.op == "min_of" else ("max", "greatest", "INT64_MIN")
+    function, noun, initial = (
+        ("min", "least", "INT64_MAX") if node.op == "min_of" else ("max", "greatest", "INT64_MIN")
+    )
     name = _declare(emitter, "int64_t", noun, initial)
     seen = _declare(emitter, "bool", "seen", "false")
 

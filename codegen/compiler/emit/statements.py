@@ -25,7 +25,9 @@ _FORMAT_LETTERS = {
 }
 
 
-def write(emitter: Emitter, statements: tuple[Statement, ...], sweep: SweepWriter | None = None) -> None:
+def write(
+    emitter: Emitter, statements: tuple[Statement, ...], sweep: SweepWriter | None = None
+) -> None:
     for statement in statements:
         match statement:
             case ir.Assign():

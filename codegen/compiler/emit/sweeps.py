@@ -23,7 +23,9 @@ def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
     return Value(f"owi_items(&{whole})", INTS), shapes
 
 
-def _bind_coordinate(emitter: Emitter, sweep: Sweep, shapes: list[Value], coordinate: Value) -> None:
+def _bind_coordinate(
+    emitter: Emitter, sweep: Sweep, shapes: list[Value], coordinate: Value
+) -> None:
     if len(shapes) > 1:
         coordinate = emitter.borrowed(emitter.named(coordinate, "point"))
     start = "0"
@@ -69,7 +71,11 @@ def write_plan(emitter: Emitter, sweep: Sweep) -> None:
     emitter.block.add(f"owi_begin_loop(call, {shape.code}, {order});")
     box = emitter.inner()
     _bind_coordinate(box, sweep, shapes, Value("owi_coordinate(call)", INTS, form=True))
-    _guarded(box, sweep.guards, lambda inner: (_plan_choice if sweep.chosen else _plan_move)(inner, sweep))
+    _guarded(
+        box,
+        sweep.guards,
+        lambda inner: (_plan_choice if sweep.chosen else _plan_move)(inner, sweep),
+    )
     emitter.block.compound(("while (owi_next_box(call))", box.block))
 
 
@@ -118,7 +124,9 @@ def write_reference(emitter: Emitter, sweep: Sweep) -> None:
     count = emitter.block.constant("int64_t", "count", f"owi_count(call, {shape.code})")
     loop = emitter.inner()
     k = loop.block.name("k")
-    _bind_coordinate(loop, sweep, shapes, Value(f"owi_unravel({k}, {shape.code})", INTS, stored=True))
+    _bind_coordinate(
+        loop, sweep, shapes, Value(f"owi_unravel({k}, {shape.code})", INTS, stored=True)
+    )
     _guarded(loop, sweep.guards, lambda inner: _move_one_element(inner, sweep))
     head = f"for (int64_t {k} = 0; {k} < {count} && owi_ok(call); ++{k})"
     emitter.block.compound((head, loop.block))
@@ -130,6 +138,8 @@ def _move_one_element(emitter: Emitter, sweep: Sweep) -> None:
     def store(inner: Emitter, source: Node) -> None:
         is_cell = ir.is_op(source, "element")
         code = inner.element(source)[0] if is_cell else inner.value(source).code
-        inner.block.add(f"owi_store_{'cell' if is_cell else 'scalar'}(call, {_store(sweep)}, {to}, {code});")
+        inner.block.add(
+            f"owi_store_{'cell' if is_cell else 'scalar'}(call, {_store(sweep)}, {to}, {code});"
+        )
 
     _each_source(emitter, sweep.value, store)

@@ -82,7 +82,9 @@ def _breaks(code: str) -> list[tuple[int, int, bool]]:
     """Each place where a line may end: its position, its cost, and whether it is in a string."""
     places = []
     depth = 0
-    for token in re.finditer(rf"{_STRING.pattern}|[()\[\]{{}}]|, | (?:&&|\|\||\||=) | (?=[?:] )", code):
+    for token in re.finditer(
+        rf"{_STRING.pattern}|[()\[\]{{}}]|, | (?:&&|\|\||\||=) | (?=[?:] )", code
+    ):
         mark = token.group()
         if mark in ("(", "[", "{"):
             depth += 1
@@ -108,7 +110,9 @@ def wrapped(code: str, indent: int = 0) -> str:
         if not fitting:
             break
         # A joint early in the line is worth a little less than one that fills it.
-        end, _, in_string = min(fitting, key=lambda place: place[1] + 6 * (1 - (place[0] - start) / room))
+        end, _, in_string = min(
+            fitting, key=lambda place: place[1] + 6 * (1 - (place[0] - start) / room)
+        )
         piece = code[start:end]
         lines.append(margin + opening + (f'{piece}"' if in_string else piece.rstrip()))
         start, margin, opening = end, " " * (indent + 4), '"' if in_string else ""
