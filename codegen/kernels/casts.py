@@ -73,9 +73,11 @@ class Cast:
     def scalar(self) -> str:
         """The C expression that casts `value`, whose imaginary part, if any, is `imaginary`."""
         source, target = self.source, self.target
-        if Category.BOOL in (source.category, target.category):
+        if target.category is Category.BOOL:
             is_complex = source.category is Category.COMPLEX
             return "value != 0 || imaginary != 0" if is_complex else "value != 0"
+        if source.category is Category.BOOL:
+            return f"({c_type(target)})(value != 0)"
         halves = any(d.category is Category.FLOATING and d.width == 2 for d in (source, target))
         if halves or (self.has_floats and _is_integer(target)):
             return f"owi_{source.name}_to_{target.name}(value)"

@@ -45,7 +45,7 @@ static void cast_bool_to_int8(char *restrict to, const char *restrict from, size
   for (size_t i = 0; i < count; i++) {
     uint8_t value;
     memcpy(&value, from + i, sizeof value);
-    const int8_t result = value != 0;
+    const int8_t result = (int8_t)(value != 0);
     memcpy(to + i, &result, sizeof result);
   }
 }
@@ -54,7 +54,7 @@ static void cast_bool_to_int16(char *restrict to, const char *restrict from, siz
   for (size_t i = 0; i < count; i++) {
     uint8_t value;
     memcpy(&value, from + i, sizeof value);
-    const int16_t result = value != 0;
+    const int16_t result = (int16_t)(value != 0);
     memcpy(to + i * 2, &result, sizeof result);
   }
 }
@@ -63,7 +63,7 @@ static void cast_bool_to_int32(char *restrict to, const char *restrict from, siz
   for (size_t i = 0; i < count; i++) {
     uint8_t value;
     memcpy(&value, from + i, sizeof value);
-    const int32_t result = value != 0;
+    const int32_t result = (int32_t)(value != 0);
     memcpy(to + i * 4, &result, sizeof result);
   }
 }
@@ -72,7 +72,7 @@ static void cast_bool_to_int64(char *restrict to, const char *restrict from, siz
   for (size_t i = 0; i < count; i++) {
     uint8_t value;
     memcpy(&value, from + i, sizeof value);
-    const int64_t result = value != 0;
+    const int64_t result = (int64_t)(value != 0);
     memcpy(to + i * 8, &result, sizeof result);
   }
 }

@@ -7,7 +7,7 @@ static void cast_bool_to_int32(char *restrict to, const char *restrict from, siz
   for (size_t i = 0; i < count; i++) {
     uint8_t value;
     memcpy(&value, from + i, sizeof value);
-    const int32_t result = value != 0;
+    const int32_t result = (int32_t)(value != 0);
     memcpy(to + i * 4, &result, sizeof result);
   }
 }
@@ -362,7 +362,8 @@ static void cast_complex128_to_bool(char *restrict to, const char *restrict from
   }
 }
 
-static void cast_complex64_to_complex128(char *restrict to, const char *restrict from, size_t count) {
+static void cast_complex64_to_complex128(char *restrict to, const char *restrict from,
+                                         size_t count) {
   for (size_t i = 0; i < count; i++) {
     float value;
     memcpy(&value, from + i * 8, sizeof value);
@@ -375,7 +376,8 @@ static void cast_complex64_to_complex128(char *restrict to, const char *restrict
   }
 }
 
-static void cast_complex128_to_complex64(char *restrict to, const char *restrict from, size_t count) {
+static void cast_complex128_to_complex64(char *restrict to, const char *restrict from,
+                                         size_t count) {
   for (size_t i = 0; i < count; i++) {
     double value;
     memcpy(&value, from + i * 16, sizeof value);

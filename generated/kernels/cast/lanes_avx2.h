@@ -123,7 +123,8 @@ OWI_INLINE __m256i round_to_bfloat16(float32_lanes lanes, bool has_nans) {
 }
 
 OWI_INLINE void store_bfloat16(char *to, float32_lanes first, float32_lanes second) {
-  const bool has_nans = OWI_UNLIKELY(_mm256_movemask_ps(_mm256_cmp_ps(first, second, _CMP_UNORD_Q)));
+  const __m256 unordered = _mm256_cmp_ps(first, second, _CMP_UNORD_Q);
+  const bool has_nans = OWI_UNLIKELY(_mm256_movemask_ps(unordered));
   store_halves(to, round_to_bfloat16(first, has_nans), round_to_bfloat16(second, has_nans),
                0x0F0E0B0A07060302);
 }

@@ -23,7 +23,8 @@ OWI_INLINE void add_float16(char *to, const char *from) {
 }
 
 static void scatter_add_float16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 static void row_add_float16(char *restrict to, const char *restrict from, size_t count) {

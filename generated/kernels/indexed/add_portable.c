@@ -21,7 +21,8 @@ static void row_add_bool(char *restrict to, const char *restrict from, size_t co
 }
 
 static void scatter_add_bool(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_bool(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_bool(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint8(char *to, const char *from) {
@@ -40,7 +41,8 @@ static void row_add_uint8(char *restrict to, const char *restrict from, size_t c
 }
 
 static void scatter_add_uint8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_uint8(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_uint8(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint16(char *to, const char *from) {
@@ -59,7 +61,8 @@ static void row_add_uint16(char *restrict to, const char *restrict from, size_t 
 }
 
 static void scatter_add_uint16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_uint16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_uint16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint32(char *to, const char *from) {
@@ -78,7 +81,8 @@ static void row_add_uint32(char *restrict to, const char *restrict from, size_t 
 }
 
 static void scatter_add_uint32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_uint32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_uint32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_uint64(char *to, const char *from) {
@@ -97,7 +101,8 @@ static void row_add_uint64(char *restrict to, const char *restrict from, size_t 
 }
 
 static void scatter_add_uint64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_uint64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_uint64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_float16(char *to, const char *from) {
@@ -105,7 +110,8 @@ OWI_INLINE void add_float16(char *to, const char *from) {
   uint16_t term;
   memcpy(&sum, to, sizeof sum);
   memcpy(&term, from, sizeof term);
-  sum = owi_float32_to_float16(owi_float16_to_float32(sum) + owi_float16_to_float32(term));
+  const float wide = owi_float16_to_float32(sum) + owi_float16_to_float32(term);
+  sum = owi_float32_to_float16(wide);
   memcpy(to, &sum, sizeof sum);
 }
 
@@ -116,7 +122,8 @@ static void row_add_float16(char *restrict to, const char *restrict from, size_t
 }
 
 static void scatter_add_float16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_bfloat16(char *to, const char *from) {
@@ -124,7 +131,8 @@ OWI_INLINE void add_bfloat16(char *to, const char *from) {
   uint16_t term;
   memcpy(&sum, to, sizeof sum);
   memcpy(&term, from, sizeof term);
-  sum = owi_float32_to_bfloat16(owi_bfloat16_to_float32(sum) + owi_bfloat16_to_float32(term));
+  const float wide = owi_bfloat16_to_float32(sum) + owi_bfloat16_to_float32(term);
+  sum = owi_float32_to_bfloat16(wide);
   memcpy(to, &sum, sizeof sum);
 }
 
@@ -135,7 +143,8 @@ static void row_add_bfloat16(char *restrict to, const char *restrict from, size_
 }
 
 static void scatter_add_bfloat16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_bfloat16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_bfloat16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_float32(char *to, const char *from) {
@@ -154,7 +163,8 @@ static void row_add_float32(char *restrict to, const char *restrict from, size_t
 }
 
 static void scatter_add_float32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_float32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_float32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_float64(char *to, const char *from) {
@@ -173,7 +183,8 @@ static void row_add_float64(char *restrict to, const char *restrict from, size_t
 }
 
 static void scatter_add_float64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_float64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_float64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_complex64(char *to, const char *from) {
@@ -188,7 +199,8 @@ static void row_add_complex64(char *restrict to, const char *restrict from, size
 }
 
 static void scatter_add_complex64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_complex64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_complex64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 OWI_INLINE void add_complex128(char *to, const char *from) {
@@ -203,7 +215,8 @@ static void row_add_complex128(char *restrict to, const char *restrict from, siz
 }
 
 static void scatter_add_complex128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, add_complex128(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  OWI_FOR_EACH_PICK(picks, to,
+                    add_complex128(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
 }
 
 owi_adders owi_find_adders_portable(ow_dtype dtype) {

@@ -5,7 +5,8 @@
 #if OW_SIMD && defined(__aarch64__)
 #include "kernels/strided/vector_neon.h"
 
-INLINE vector shuffle_window(const owi_local_table *table, size_t step, int window, uintptr_t from) {
+INLINE vector shuffle_window(const owi_local_table *table, size_t step, int window,
+                             uintptr_t from) {
   const int16_t *starts = &table->starts[window][2 * step];
   const vector bytes = load_lanes(owi_pointer(from) + starts[0], owi_pointer(from) + starts[1]);
   return shuffle(bytes, load(&table->masks[window][step * sizeof(vector)]));

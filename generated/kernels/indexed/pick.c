@@ -74,7 +74,8 @@ static void gather_1_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 1, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 1))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 1))
 }
 
 static void gather_1_by_int64(const owi_picks *picks) {
@@ -82,7 +83,8 @@ static void gather_1_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 1, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 1))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 1))
 }
 
 static void gather_2_by_int32(const owi_picks *picks) {
@@ -90,7 +92,8 @@ static void gather_2_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 2, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 2))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 2))
 }
 
 static void gather_2_by_int64(const owi_picks *picks) {
@@ -98,7 +101,8 @@ static void gather_2_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 2, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 2))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 2))
 }
 
 static void gather_4_by_int32(const owi_picks *picks) {
@@ -106,7 +110,8 @@ static void gather_4_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 4, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 4))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 4))
 }
 
 static void gather_4_by_int64(const owi_picks *picks) {
@@ -114,7 +119,8 @@ static void gather_4_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 4, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 4))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 4))
 }
 
 static void gather_8_by_int32(const owi_picks *picks) {
@@ -122,7 +128,8 @@ static void gather_8_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 8, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 8))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 8))
 }
 
 static void gather_8_by_int64(const owi_picks *picks) {
@@ -130,7 +137,8 @@ static void gather_8_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 8, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 8))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 8))
 }
 
 static void gather_16_by_int32(const owi_picks *picks) {
@@ -138,7 +146,8 @@ static void gather_16_by_int32(const owi_picks *picks) {
     pick_dense(picks, false, 16, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 16))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 16))
 }
 
 static void gather_16_by_int64(const owi_picks *picks) {
@@ -146,7 +155,8 @@ static void gather_16_by_int64(const owi_picks *picks) {
     pick_dense(picks, false, 16, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, from, memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 16))
+  OWI_FOR_EACH_PICK(picks, from,
+                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 16))
 }
 
 static void scatter_1_by_int32(const owi_picks *picks) {
@@ -154,7 +164,8 @@ static void scatter_1_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 1, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 1))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 1))
 }
 
 static void scatter_1_by_int64(const owi_picks *picks) {
@@ -162,7 +173,8 @@ static void scatter_1_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 1, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 1))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 1))
 }
 
 static void scatter_2_by_int32(const owi_picks *picks) {
@@ -170,7 +182,8 @@ static void scatter_2_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 2, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 2))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 2))
 }
 
 static void scatter_2_by_int64(const owi_picks *picks) {
@@ -178,7 +191,8 @@ static void scatter_2_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 2, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 2))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 2))
 }
 
 static void scatter_4_by_int32(const owi_picks *picks) {
@@ -186,7 +200,8 @@ static void scatter_4_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 4, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 4))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 4))
 }
 
 static void scatter_4_by_int64(const owi_picks *picks) {
@@ -194,7 +209,8 @@ static void scatter_4_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 4, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 4))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 4))
 }
 
 static void scatter_8_by_int32(const owi_picks *picks) {
@@ -202,7 +218,8 @@ static void scatter_8_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 8, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 8))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 8))
 }
 
 static void scatter_8_by_int64(const owi_picks *picks) {
@@ -210,7 +227,8 @@ static void scatter_8_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 8, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 8))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 8))
 }
 
 static void scatter_16_by_int32(const owi_picks *picks) {
@@ -218,7 +236,8 @@ static void scatter_16_by_int32(const owi_picks *picks) {
     pick_dense(picks, true, 16, false);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 16))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 16))
 }
 
 static void scatter_16_by_int64(const owi_picks *picks) {
@@ -226,7 +245,8 @@ static void scatter_16_by_int64(const owi_picks *picks) {
     pick_dense(picks, true, 16, true);
     return;
   }
-  OWI_FOR_EACH_PICK(picks, to, memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 16))
+  OWI_FOR_EACH_PICK(picks, to,
+                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 16))
 }
 
 owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide) {
@@ -256,51 +276,63 @@ OWI_INLINE void copy_ends(char *to, const char *from, size_t length, size_t chun
 }
 
 static void gather_up_to_4(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 2))
+  OWI_FOR_EACH_PICK(picks, from,
+                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 2))
 }
 
 static void gather_up_to_8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 4))
+  OWI_FOR_EACH_PICK(picks, from,
+                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 4))
 }
 
 static void gather_up_to_16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 8))
+  OWI_FOR_EACH_PICK(picks, from,
+                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 8))
 }
 
 static void gather_up_to_32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 16))
+  OWI_FOR_EACH_PICK(picks, from,
+                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 16))
 }
 
 static void gather_up_to_64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 32))
+  OWI_FOR_EACH_PICK(picks, from,
+                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 32))
 }
 
 static void gather_up_to_128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 64))
+  OWI_FOR_EACH_PICK(picks, from,
+                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 64))
 }
 
 static void scatter_up_to_4(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 2))
+  OWI_FOR_EACH_PICK(picks, to,
+                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 2))
 }
 
 static void scatter_up_to_8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 4))
+  OWI_FOR_EACH_PICK(picks, to,
+                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 4))
 }
 
 static void scatter_up_to_16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 8))
+  OWI_FOR_EACH_PICK(picks, to,
+                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 8))
 }
 
 static void scatter_up_to_32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 16))
+  OWI_FOR_EACH_PICK(picks, to,
+                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 16))
 }
 
 static void scatter_up_to_64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 32))
+  OWI_FOR_EACH_PICK(picks, to,
+                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 32))
 }
 
 static void scatter_up_to_128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 64))
+  OWI_FOR_EACH_PICK(picks, to,
+                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 64))
 }
 
 owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length) {
@@ -327,7 +359,8 @@ OWI_INLINE void prefetch_row(const owi_picks *picks, uintptr_t base, ptrdiff_t s
                              ptrdiff_t left) {
   if (OW_SIMD && left > ROWS_AHEAD) {
     const uintptr_t index = at + (uintptr_t)picks->columns.indices * ROWS_AHEAD;
-    const char *row = owi_displaced(base + (uintptr_t)stride * ROWS_AHEAD, index, true, picks->scale);
+    const uintptr_t later = base + (uintptr_t)stride * ROWS_AHEAD;
+    const char *row = owi_displaced(later, index, true, picks->scale);
     for (uintptr_t line = 0; line < LINES_AHEAD; line++) {
       __builtin_prefetch(owi_pointer((uintptr_t)row + 64 * line));
     }

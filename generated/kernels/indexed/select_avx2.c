@@ -30,14 +30,17 @@ OWI_INLINE __m256i zeros_in(const char *mask, size_t width) {
   const __m256i zero = _mm256_setzero_si256();
   switch (width) {
   case 1: return _mm256_cmpeq_epi8(load(mask), zero);
-  case 2: return _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)mask)), zero);
-  case 4: return _mm256_cmpeq_epi32(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)mask)), zero);
+  case 2:
+    return _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)mask)), zero);
+  case 4:
+    return _mm256_cmpeq_epi32(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)mask)), zero);
   case 8: {
     int32_t bytes;
     memcpy(&bytes, mask, sizeof bytes);
     return _mm256_cmpeq_epi64(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(bytes)), zero);
   }
-  default: return _mm256_cmpeq_epi8(_mm256_set_m128i(_mm_set1_epi8(mask[1]), _mm_set1_epi8(mask[0])), zero);
+  default:
+    return _mm256_cmpeq_epi8(_mm256_set_m128i(_mm_set1_epi8(mask[1]), _mm_set1_epi8(mask[0])), zero);
   }
 }
 

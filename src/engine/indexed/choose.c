@@ -210,7 +210,7 @@ static owi_visit *choose(owi_indexed_job *job, const char **name) {
   plan_prefetch(job, side, dense);
   const size_t row_bytes = (size_t)sweep->loops[OWI_COLUMNS].extent * job->bytes;
   const bool rows_share = (owi_lookups_along(sweep, OWI_ROWS) & job->sides[side].varying) == 0;
-  if (scatters || !rows_share || row_bytes < 32) {
+  if (scatters || !job->apart || !rows_share || row_bytes < 32) {
     return owi_tile_by_kernel;
   }
   // Tiles are passed over in several strips, so they should stay in the cache.
