@@ -4,7 +4,7 @@
 
 #include <opweave/testing.h>
 
-#define OWT_MAX_PARAMETERS 32
+#define OWT_MAX_PARAMETERS 64 // As many as a schema may declare.
 #define OWT_MAX_ITEMS 64
 #define OWT_MAX_TENSORS 128
 

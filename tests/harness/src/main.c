@@ -182,9 +182,8 @@ int owt_main(const owt_suite *suite, int argc, char **argv) {
   int failed = 0;
   for (const owt_subject *const *subject = suite->subjects; *subject != NULL; subject++) {
     const ow_op *op = ow_find_op_in(suite->registry(), (*subject)->name);
-    if (op == NULL || op->parameter_count > OWT_MAX_PARAMETERS) {
-      (void)fprintf(stderr, "%s is not in the registry, or has more than %d parameters\n",
-                    (*subject)->name, OWT_MAX_PARAMETERS);
+    if (op == NULL) {
+      (void)fprintf(stderr, "%s is not in the registry\n", (*subject)->name);
       failed++;
     } else if (is_chosen(&chosen, op)) {
       failed += test_op(&chosen, *subject, op);
