@@ -137,7 +137,7 @@ static void check_ops(void) {
   for (int64_t run = 1; run <= 33; run++) {
     expect("permuted runs", permutes(OW_INTS(5, 6, run), OW_INTS(1, 0, 2)));
     expect("joined channels", joins(OW_INTS(3, 4, run), OW_INTS(3, 4, 3), 2));
-    expect("a border", pads(OW_INTS(5, 4, run), OW_INTS(0, 0, 1, 1, 1, 2)));
+    expect("a border", pads(OW_INTS(2, 3, run), OW_INTS(0, 0, 1, 1, 1, 2)));
   }
   expect("six joined", joins(OW_INTS(2, 2, 3, 2, 2, 3), OW_INTS(2, 2, 4, 2, 2, 3), 2));
   expect("a crop", pads(OW_INTS(9, 20), OW_INTS(-3, 5, 2, -1)));
