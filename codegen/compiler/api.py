@@ -47,7 +47,7 @@ class Interface:
         return names
 
     def prototype(self, suffix: str = "") -> str:
-        """That of the call, of its `_shape` function, or of any other that takes the call's arguments."""
+        """That of the call, or with the suffix `_shape`, of the shape function."""
         signature, names = self.entry.signature, self.names
         parameters = signature.inputs if suffix == "_shape" else signature.parameters
         listed = [declaration(_c_type(p, suffix != "_shape"), names[p.name]) for p in parameters]

@@ -34,7 +34,7 @@ class Classification:
 
 
 class _Varies(IntEnum):
-    """What a value is within one box. The outcome of a comparison is fixed: the box is cut to it."""
+    """How a value varies in a box. The outcome of a comparison does not: the box is cut to it."""
 
     FIXED = 0
     AFFINE = 1
@@ -122,7 +122,7 @@ def _plan_sweep(sweep: Sweep, findings: _Findings) -> Sweep:
 
 
 def _plan_choice(value: Node, analysis: _Analysis) -> Node | None:
-    """`value` as `a if mask_element else b` or `a if x < y else b`, if the engine can choose by it."""
+    """`value` as `a if mask_element else b` or `a if x < y else b`, if the engine can choose so."""
     if not ir.is_op(value, "if"):
         return None
     condition, then, otherwise = value.args
@@ -252,12 +252,11 @@ class _Analysis:
         return ir.is_op(node, "if", "and", "or") and self.keys(node.args[0], self.is_atom) == []
 
     def looks_up(self, node: Node) -> bool:
-        self.varies(node)
         if self.varies(node) is _Varies.LOOKED_UP or self._needs_numbers(node):
             return True
-        if isinstance(node, Call) and any(map(self.varies, node.args)):
-            if FormulaClass.INDEXED in self._callee(node).reasons.values():
-                return True
+        reasons = self._callee(node).reasons if isinstance(node, Call) else {}
+        if FormulaClass.INDEXED in reasons.values():
+            return True
         return any(map(self.looks_up, node.args))
 
     # ---- Tables

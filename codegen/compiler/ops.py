@@ -168,7 +168,7 @@ class _Compilation:
                     self._checker.value(let)
 
     def _assignments(self, variables: Iterable[Variable]) -> list[Statement]:
-        """Sets those of `variables` that are lets, and the lets that they need, unless they are set."""
+        """Sets the lets among `variables`, and those that they need, unless they are set."""
         stored = self._checker.stored
         needed = set(variables)
         for variable in reversed(stored):

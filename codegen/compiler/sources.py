@@ -114,7 +114,7 @@ class _OpSource:
         )
 
     def _sections(self, *groups: list[str]) -> list[_Section]:
-        """The first is in every build, the second in the reference's, the third in the library's."""
+        """The first is in both builds, the second in the reference, the third in the library."""
         own = self._functions.own
         common, reference, planned = (own.reachable("\n".join(group)) for group in groups)
         common |= reference & planned
@@ -147,7 +147,8 @@ class _OpSource:
             flags += ["OWI_REUSABLE"] * (parameter.name in self._op.reusable)
             dtypes = self._shared.dtypes(self._op.entry.dtypes.get(parameter.name))
             function = "owi_check_tensors" if parameter.kind is Kind.TENSORS else "owi_check_tensor"
-            return f"{function}(call, {name}, {value}, {dtypes}, {' | '.join(flags) or 'OWI_REQUIRED'})"
+            listed = [name, value, dtypes, " | ".join(flags) or "OWI_REQUIRED"]
+            return f"{function}(call, {', '.join(listed)})"
         whole, part = (f"*{value}", f"{value}->") if parameter.optional else (value, f"{value}.")
         check = {
             Kind.INTS: f"owi_check_list(call, {name}, {part}at, {part}count)",

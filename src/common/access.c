@@ -7,11 +7,12 @@ bool owi_wrong_rank(owi_call *call, const char *name, ow_ints shape, size_t coor
                   shape, (int64_t)coordinates);
 }
 
-bool owi_out_of_range(owi_call *call, const char *name, ow_ints shape, size_t dim,
-                      int64_t coordinate) {
+bool owi_out_of_range(owi_call *call, const char *name, ow_ints shape, size_t dim, int64_t index) {
   return owi_fail(call, OW_ERROR_RANGE,
-                  "coordinate %d is out of range for dimension %d of %s, of shape %D", coordinate,
-                  (int64_t)dim, name, shape);
+                  shape.at[dim] > 0
+                      ? "index %d is out of range for dimension %d of %s (valid: 0 to %d)"
+                      : "index %d is out of range for dimension %d of %s, which is empty",
+                  index, (int64_t)dim, name, shape.at[dim] - 1);
 }
 
 bool owi_cannot_cast(owi_call *call, ow_dtype to, ow_dtype from) {

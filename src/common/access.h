@@ -9,7 +9,7 @@
 // These three fail the call and return false.
 OWI_COLD bool owi_wrong_rank(owi_call *call, const char *name, ow_ints shape, size_t coordinates);
 OWI_COLD bool owi_out_of_range(owi_call *call, const char *name, ow_ints shape, size_t dim,
-                               int64_t coordinate);
+                               int64_t index);
 OWI_COLD bool owi_cannot_cast(owi_call *call, ow_dtype to, ow_dtype from);
 
 static inline bool owi_check_cast(owi_call *call, ow_dtype to, ow_dtype from) {

@@ -72,8 +72,8 @@ OWI_COLD bool owi_fail(owi_call *call, ow_status status, const char *format, ...
 // A check of the op does not hold.
 #define OWI_REFUSE(call, ...) owi_fail(call, OW_ERROR_ARGUMENT, __VA_ARGS__)
 
-// Adds to a failed call's message which item of a list was at fault.
-OWI_COLD void owi_blame_item(owi_call *call, size_t item);
+// Says more about a failure, in the same format.
+OWI_COLD void owi_add_to_message(owi_call *call, const char *format, ...);
 
 // Forgets a failure of something that was only being tried.
 static inline void owi_recover(owi_call *call) {

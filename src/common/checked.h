@@ -50,8 +50,12 @@ int64_t owi_shift_right(owi_call *call, int64_t a, int64_t bits);
 
 double owi_true_div(owi_call *call, double a, double b);
 int64_t owi_truncate(owi_call *call, double a);
-static inline double owi_float_min(double a, double b) { return b < a ? b : a; }
-static inline double owi_float_max(double a, double b) { return b > a ? b : a; }
+static inline double owi_float_min(double a, double b) {
+  return b < a ? b : a;
+}
+static inline double owi_float_max(double a, double b) {
+  return b > a ? b : a;
+}
 static inline double owi_round_float32(double a) {
   return (double)(float)a;
 }

@@ -54,7 +54,7 @@ bool owi_check_tensors(owi_call *call, const char *name, ow_tensors tensors, ow_
   for (size_t k = 0; valid && k < tensors.count; ++k) {
     valid = owi_check_tensor(call, name, tensors.at[k], dtypes, flags);
     if (!valid) {
-      owi_blame_item(call, k);
+      owi_add_to_message(call, " (item %d)", (int64_t)k);
     }
   }
   return valid;

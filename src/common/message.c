@@ -196,36 +196,27 @@ static void put_value(text *out, char letter, const void *given, va_list *argume
   default: put_char(out, letter);
   }
 }
-// NOLINTEND(clang-analyzer-valist.Uninitialized)
 
-bool owi_fail(owi_call *call, ow_status status, const char *format, ...) {
-  if (!owi_ok(call)) {
-    return false;
+static void append(ow_context *context, const char *format, va_list *arguments) {
+  text out = {context->message, context->message + OW_MESSAGE_SIZE - 1};
+  while (*out.end != '\0') {
+    ++out.end;
   }
-  call->status = status;
-  text out = {call->context->message, call->context->message + OW_MESSAGE_SIZE - 1};
-  put_string(&out, call->op_name);
-  put_string(&out, ": ");
-
-  va_list arguments;
-  va_start(arguments, format);
   for (; *format != '\0'; ++format) {
     if (*format != '%') {
       put_char(&out, *format);
     } else if (*++format != '?') {
-      put_value(&out, *format, NULL, &arguments);
+      put_value(&out, *format, NULL, arguments);
     } else {
-      const void *given = va_arg(arguments, const void *);
+      const void *given = va_arg(*arguments, const void *);
       ++format;
       if (given != NULL) {
-        put_value(&out, *format, given, &arguments);
+        put_value(&out, *format, given, arguments);
       } else {
         put_string(&out, "None");
       }
     }
   }
-  va_end(arguments);
-
   // A full message ends in dots, and never within a UTF-8 sequence.
   if (out.end == out.limit) {
     for (out.end -= 3; ((unsigned char)*out.end & 0xc0U) == 0x80U;) {
@@ -234,16 +225,24 @@ bool owi_fail(owi_call *call, ow_status status, const char *format, ...) {
     put_string(&out, "...");
   }
   *out.end = '\0';
-  return false;
+}
+// NOLINTEND(clang-analyzer-valist.Uninitialized)
+
+void owi_add_to_message(owi_call *call, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  append(call->context, format, &arguments);
+  va_end(arguments);
 }
 
-void owi_blame_item(owi_call *call, size_t item) {
-  text out = {call->context->message, call->context->message + OW_MESSAGE_SIZE - 1};
-  while (*out.end != '\0') {
-    ++out.end;
+bool owi_fail(owi_call *call, ow_status status, const char *format, ...) {
+  if (owi_ok(call)) {
+    call->status = status;
+    owi_add_to_message(call, "%s: ", call->op_name);
+    va_list arguments;
+    va_start(arguments, format);
+    append(call->context, format, &arguments);
+    va_end(arguments);
   }
-  put_string(&out, " (item ");
-  put_digits(&out, item, 0);
-  put_char(&out, ')');
-  *out.end = '\0';
+  return false;
 }

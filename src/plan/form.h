@@ -53,8 +53,9 @@ static inline owi_form owi_start_form(const owi_walk *walk, int64_t value, uint6
 
 // ---- Lists of forms, as in list.h
 
-#define OWI_FORMS(...) \
-  ((owi_forms){(const owi_form[]){__VA_ARGS__}, sizeof((owi_form[]){__VA_ARGS__}) / sizeof(owi_form)})
+#define OWI_FORMS(...)                          \
+  ((owi_forms){(const owi_form[]){__VA_ARGS__}, \
+               sizeof((owi_form[]){__VA_ARGS__}) / sizeof(owi_form)})
 
 static inline owi_forms owi_form_items(const owi_form_list *list) {
   return (owi_forms){list->at, list->count};

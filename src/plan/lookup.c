@@ -239,19 +239,19 @@ owi_form owi_load(owi_call *call, const owi_place *place) {
 owi_form owi_load_wrapped(owi_call *call, const owi_place *place, int64_t size) {
   owi_walk *walk = call->walk;
   owi_form form = owi_load(call, place);
-  const int64_t count = owi_max(size, 0);
-  if (owi_ok(call) && (form.value < -count || form.value >= count)) {
-    const owi_list position = first_position(place);
-    owi_fail(call, OW_ERROR_RANGE, "index %d at %s%D is out of range for size %d (valid: %d to %d)",
-             form.value, place->name, owi_items(&position), size, -count, count - 1);
-  }
   if (!owi_ok(call)) {
+    return form;
+  }
+  const int64_t wrapped = owi_wrap_index(call, form.value, size);
+  if (!owi_ok(call)) {
+    const owi_list position = first_position(place);
+    owi_add_to_message(call, ", at %s%D", place->name, owi_items(&position));
     return owi_const(0);
   }
-  owi_confine(call, form, owi_room(form.value, -count, count - 1));
-  form.value += form.value < 0 ? count : 0;
+  owi_confine(call, form, owi_room(form.value, -size, size - 1));
+  form.value = wrapped;
   if (form.count > 0) {
-    walk->lookups->at[walk->lookup_count - 1].wrap = count;
+    walk->lookups->at[walk->lookup_count - 1].wrap = size;
     walk->lookups->origins[walk->lookup_count - 1].value = form.value;
   }
   return form;

@@ -22,15 +22,13 @@ owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *te
 }
 
 static OWI_COLD void out_of_range(owi_call *call, ow_ints shape, size_t dim, owi_form form) {
-  const owi_walk *walk = call->walk;
-  const owi_origin *origin = owi_origin_of(walk, form);
-  if (origin != NULL && origin->name != NULL) {
-    owi_fail(call, OW_ERROR_RANGE,
-             "index %d at %s%D is out of range for dimension %d of %s (valid: 0 to %d)", form.value,
-             origin->name, owi_items(&origin->position), (int64_t)dim, walk->place.name,
-             shape.at[dim] - 1);
+  if (owi_ok(call)) {
+    owi_out_of_range(call, call->walk->place.name, shape, dim, form.value);
+    const owi_origin *origin = owi_origin_of(call->walk, form);
+    if (origin != NULL && origin->name != NULL) {
+      owi_add_to_message(call, ", at %s%D", origin->name, owi_items(&origin->position));
+    }
   }
-  owi_out_of_range(call, walk->place.name, shape, dim, form.value);
 }
 
 static inline void add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,

@@ -112,7 +112,7 @@ void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order)
   } else {
     produce(call, results->outputs.at[results->count++], dtype, shape, dim_order);
     if (!owi_ok(call) && results->outputs.count > 1) {
-      owi_blame_item(call, results->count - 1);
+      owi_add_to_message(call, " (item %d)", (int64_t)results->count - 1);
     }
   }
 }

@@ -1,4 +1,4 @@
-"""The C functions that `define` and `let` functions become: one for each way that they are called."""
+"""The C functions that `define` and `let` functions become, one for each way of calling them."""
 
 from __future__ import annotations
 

@@ -71,10 +71,14 @@ def fill(emitter: Emitter, name: str, node: Node) -> bool:
 
     parts: list[Value] = []
     for part in node.args if ir.is_op(node, "join") else (node,):
-        parts += map(emitter.value, part.args) if ir.is_op(part, "items") else [emitter.value(part)]
+        parts += (
+            map(emitter.value, part.args)
+            if ir.is_op(part, "items")
+            else [emitter.value(part, "part")]
+        )
     form = any(part.form for part in parts)
     for value in parts:
-        added = emitter.borrowed(emitter.as_forms(value) if form else value)
+        added = emitter.borrowed(emitter.as_forms(value) if form else value, "part")
         function = added.list_function("push" if added.type.sort is Sort.INT else "extend")
         emitter.block.add(f"{function}(call, &{name}, {added.code});")
     return form

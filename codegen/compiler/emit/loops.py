@@ -31,11 +31,16 @@ class _Sequence:
 
 
 def iterate(
-    emitter: Emitter, stream: Node, body: Body, pattern: Pattern | None = None, *, until: str = ""
+    emitter: Emitter,
+    stream: Node,
+    body: Body,
+    pattern: Pattern | None = None,
+    *,
+    only_while: str = "",
 ) -> None:
-    """Writes `body` for each item. `pattern` is for names; `until` is a test that the loop needs."""
+    """Writes `body` for each item. `pattern` suggests names, and `only_while` is a C condition."""
     if isinstance(stream, Generator):
-        _iterate_generator(emitter, stream, body, until)
+        _iterate_generator(emitter, stream, body, only_while)
     elif is_countable(stream):
         sequence = _sequence(emitter, stream, pattern)
         count = (
@@ -46,7 +51,7 @@ def iterate(
         loop = emitter.inner()
         k = loop.block.name(_counter_name(stream, pattern))
         body(loop, sequence.item(loop, k))
-        tests = [f"{k} < {count.operand()}", until, "" if sequence.bounded else "owi_ok(call)"]
+        tests = [f"{k} < {count.operand()}", only_while, "" if sequence.bounded else "owi_ok(call)"]
         head = f"for (int64_t {k} = 0; {' && '.join(filter(None, tests))}; ++{k})"
         emitter.block.compound((head, loop.block))
     else:
@@ -57,10 +62,10 @@ def iterate(
             body(inner, (total, item) if numbering else total)
             _advance(inner, total, int_value("1") if numbering else item)
 
-        iterate(emitter, stream.args[0], step, until=until)
+        iterate(emitter, stream.args[0], step, only_while=only_while)
 
 
-def _iterate_generator(emitter: Emitter, stream: Generator, body: Body, until: str) -> None:
+def _iterate_generator(emitter: Emitter, stream: Generator, body: Body, only_while: str) -> None:
     source, condition, result = stream.args
 
     def step(loop: Emitter, item: Item) -> None:
@@ -68,13 +73,13 @@ def _iterate_generator(emitter: Emitter, stream: Generator, body: Body, until: s
         test = None if condition == TRUE else loop.value(condition)
         inner = loop if test is None else loop.inner(present_if(condition, True))
         if stream.nested:
-            iterate(inner, result, body, until=until)
+            iterate(inner, result, body, only_while=only_while)
         else:
             body(inner, inner.value(result, "item"))
         if test is not None:
             loop.block.compound((f"if ({test.code})", inner.block))
 
-    iterate(emitter, source, step, stream.pattern, until=until)
+    iterate(emitter, source, step, stream.pattern, only_while=only_while)
 
 
 def _counter_name(stream: Node, pattern: Pattern | None) -> str:

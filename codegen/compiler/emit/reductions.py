@@ -15,18 +15,20 @@ if TYPE_CHECKING:
     from .emitter import Emitter, Item
 
 
-def _fold(emitter: Emitter, items: Node, step: Callable[[Value], str], *, until: str = "") -> None:
+def _fold(
+    emitter: Emitter, items: Node, step: Callable[[Value], str], *, only_while: str = ""
+) -> None:
     """Writes the statement that `step` gives, for each item."""
 
     def body(loop: Emitter, item: Item) -> None:
         assert isinstance(item, Value)
         loop.block.add(step(loop.borrowed(item)))
 
-    if ir.is_op(items, "items") and items.type.sort is Sort.STREAM and not until:
+    if ir.is_op(items, "items") and items.type.sort is Sort.STREAM and not only_while:
         for item in items.args:
             body(emitter, emitter.value(item))
     else:
-        iterate(emitter, items, body, until=until)
+        iterate(emitter, items, body, only_while=only_while)
 
 
 def _declare(emitter: Emitter, type_name: str, hint: str, initial: str) -> str:
@@ -42,7 +44,7 @@ def _all_or_any(emitter: Emitter, node: Apply, hint: str) -> Value:
         emitter,
         node.args[0],
         lambda item: f"{name} = {item.code};",
-        until=name if is_all else f"!{name}",
+        only_while=name if is_all else f"!{name}",
     )
     return bool_value(name)
 
@@ -101,7 +103,7 @@ def _first(emitter: Emitter, node: Apply, hint: str) -> Value:
         loop.block.add(f"{name} = {loop.borrowed(item).code};")
         loop.block.add(f"{found} = true;")
 
-    iterate(emitter, node.args[0], body, until=f"!{found}")
+    iterate(emitter, node.args[0], body, only_while=f"!{found}")
     return Value(name, node.type)
 
 

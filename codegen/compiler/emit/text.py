@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 WIDTH = 100
 
@@ -21,8 +22,8 @@ _LIBRARY_NAMES = """
     stdout trunc unix
 """
 _TEMPLATE_NAMES = """
-    boxed_call boxed_shape call check_arguments context copy_elements definition infer_shapes lookups
-    op parameters plan_moves validate
+    boxed_call boxed_shape call check_arguments context copy_elements definition infer_shapes
+    lookups op parameters plan_moves validate
 """
 _TAKEN = frozenset((_KEYWORDS + _LIBRARY_NAMES + _TEMPLATE_NAMES).split())
 
@@ -30,6 +31,8 @@ _TAKEN = frozenset((_KEYWORDS + _LIBRARY_NAMES + _TEMPLATE_NAMES).split())
 _TAKEN_KIND = re.compile(r"(?i:owi?_.*)|[A-Z][A-Z\d_]+|.*_(t|forms|own|v\d+)")
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_JOINT_TOKENS = re.compile(rf"{_STRING.pattern}|[()\[\]{{}}]|, | (?:&&|\|\||\||=) | (?=[?:] )")
+_JOINT_COSTS = {" = ": 6, " | ": 3, " ": 1}
 
 
 def identifier(name: str, taken: Container[str] = ()) -> str:
@@ -78,42 +81,51 @@ def comment(text: str) -> str:
     return "\n".join(f"// {line}." if line.endswith("\\") else f"// {line}" for line in lines)
 
 
-def _breaks(code: str) -> list[tuple[int, int, bool]]:
-    """Each place where a line may end: its position, its cost, and whether it is in a string."""
-    places = []
+class _Joint(NamedTuple):
+    """A place where a line may end."""
+
+    position: int
+    depth: int
+    """Of brackets."""
+    cost: int
+    in_string: bool = False
+
+
+def _joints(code: str) -> Iterator[_Joint]:
     depth = 0
-    for token in re.finditer(
-        rf"{_STRING.pattern}|[()\[\]{{}}]|, | (?:&&|\|\||\||=) | (?=[?:] )", code
-    ):
+    for token in _JOINT_TOKENS.finditer(code):
         mark = token.group()
         if mark in ("(", "[", "{"):
             depth += 1
-            places.append((token.end(), 4 * depth + 3, False))
+            yield _Joint(token.end(), depth, 3)
         elif mark in (")", "]", "}"):
             depth -= 1
         elif mark.startswith('"'):
             spaces = (token.start() + k + 1 for k, c in enumerate(mark[:-2]) if c == " ")
-            places += [(position, 4 * depth + 9, True) for position in spaces]
+            yield from (_Joint(position, depth, 9, in_string=True) for position in spaces)
         else:
-            places.append((token.end(), 4 * depth + (6 if mark == " = " else 0), False))
-    return places
+            yield _Joint(token.end(), depth, _JOINT_COSTS.get(mark, 0))
 
 
 def wrapped(code: str, indent: int = 0) -> str:
     """One statement or declaration, broken at its loosest joints to fit the width."""
     lines = []
-    start, margin, opening = 0, " " * indent, ""
-    places = _breaks(code) if indent + len(code) > WIDTH else []
-    while len(margin + opening) + len(code) - start > WIDTH:
-        room = WIDTH - len(margin + opening) - 1
-        fitting = [place for place in places if start < place[0] <= start + room]
+    start, margin = 0, " " * indent
+    joints = list(_joints(code)) if indent + len(code) > WIDTH else []
+    depths: list[int] = []  # Each depth at which the statement is broken indents it once more.
+    while len(margin) + len(code) - start > WIDTH:
+        room = WIDTH - len(margin) - 1
+        # A joint early in the line is worth a little less than one that fills it.
+        fitting = [
+            (4 * joint.depth + joint.cost - 6 * (joint.position - start) / room, joint)
+            for joint in joints
+            if start < joint.position <= start + room
+        ]
         if not fitting:
             break
-        # A joint early in the line is worth a little less than one that fills it.
-        end, _, in_string = min(
-            fitting, key=lambda place: place[1] + 6 * (1 - (place[0] - start) / room)
-        )
-        piece = code[start:end]
-        lines.append(margin + opening + (f'{piece}"' if in_string else piece.rstrip()))
-        start, margin, opening = end, " " * (indent + 4), '"' if in_string else ""
-    return "\n".join([*lines, margin + opening + code[start:]])
+        joint = min(fitting)[1]
+        quote = '"' if joint.in_string else ""
+        lines.append((margin + code[start : joint.position] + quote).rstrip())
+        depths = [*(depth for depth in depths if depth < joint.depth), joint.depth]
+        start, margin = joint.position, " " * (indent + 4 * min(len(depths), 4)) + quote
+    return "\n".join([*lines, margin + code[start:]])
