@@ -41,9 +41,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_cell_at(call, "weight", op->weight,
-        OW_INTS(owi_cell_value(call,
-        owi_cell_at(call, "indices", op->indices, owi_slice(owi_items(&i), 0, -1))),
-        owi_at(call, owi_items(&i), -1))));
+            OW_INTS(owi_cell_value(call,
+                owi_cell_at(call, "indices", op->indices, owi_slice(owi_items(&i), 0, -1))),
+                owi_at(call, owi_items(&i), -1))));
   }
 }
 #define FORMULA copy_elements

@@ -13,7 +13,7 @@ struct owi_scope {
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_list(call, "size", op->size.at, op->size.count) &&
       (op->memory_format == NULL ||
-      owi_check_memory_format(call, "memory_format", *op->memory_format));
+          owi_check_memory_format(call, "memory_format", *op->memory_format));
 }
 
 static bool validate(owi_call *call, owi_scope *op) {

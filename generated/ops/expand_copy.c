@@ -26,16 +26,16 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "size %D has fewer dimensions than shape %D", op->size,
         owi_shape(op->self));
   }
-  OWI_EMPTY(owi_list, list);
-  const ow_ints list2 = owi_slice(op->size, op->added, OWI_END);
-  const int64_t count = owi_min(OWI_LEN(list2), op->self->rank);
+  OWI_EMPTY(owi_list, part);
+  const ow_ints list = owi_slice(op->size, op->added, OWI_END);
+  const int64_t count = owi_min(OWI_LEN(list), op->self->rank);
   for (int64_t k = 0; k < count; ++k) {
-    const int64_t n = list2.at[k];
+    const int64_t n = list.at[k];
     const int64_t old = op->self->sizes[k];
-    owi_push(call, &list, n == -1 ? old : n);
+    owi_push(call, &part, n == -1 ? old : n);
   }
   owi_extend(call, &op->resolved, owi_slice(op->size, 0, op->added));
-  owi_extend(call, &op->resolved, owi_items(&list));
+  owi_extend(call, &op->resolved, owi_items(&part));
   op->values = owi_expand(call, "self", op->self, owi_items(&op->resolved));
   return owi_ok(call);
 }

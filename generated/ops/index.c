@@ -25,8 +25,9 @@ static inline int64_t covers(owi_call *call, const ow_tensor *t) {
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_tensor(call, "self", op->self, OWI_ALL_DTYPES, OWI_REQUIRED) &&
-      owi_check_tensors(call, "indices", op->indices, OW_DTYPE_BIT(OW_BOOL) |
-      OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64), OWI_OPTIONAL);
+      owi_check_tensors(call, "indices", op->indices,
+          OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_INT32) |
+          OW_DTYPE_BIT(OW_INT64), OWI_OPTIONAL);
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
@@ -100,13 +101,13 @@ static bool validate(owi_call *call, owi_scope *op) {
       owi_at(call, owi_items(&op->indexed), 0)) < OWI_LEN(op->indexed)
       ? owi_at(call, owi_items(&op->indexed), 0) : 0;
   op->high = owi_add(call, op->low, OWI_LEN(op->block));
-  const owi_list list = picked(call, owi_shape(op->self),
+  const owi_list part = picked(call, owi_shape(op->self),
       owi_slice(owi_items(&op->kept), 0, op->low));
-  owi_extend(call, &op->part_shape, owi_items(&list));
+  owi_extend(call, &op->part_shape, owi_items(&part));
   owi_extend(call, &op->part_shape, owi_items(&op->block));
-  const owi_list list2 = picked(call, owi_shape(op->self),
+  const owi_list part2 = picked(call, owi_shape(op->self),
       owi_slice(owi_items(&op->kept), op->low, OWI_END));
-  owi_extend(call, &op->part_shape, owi_items(&list2));
+  owi_extend(call, &op->part_shape, owi_items(&part2));
   return owi_ok(call);
 }
 

@@ -37,8 +37,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static inline owi_list slice_at(owi_call *call, const owi_scope *op, ow_ints j) {
   return replaced(call, j, op->axis,
       owi_cell_value(call,
-      owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-      OW_INTS(owi_at(call, j, op->axis)))));
+          owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
+              OW_INTS(owi_at(call, j, op->axis)))));
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -59,7 +59,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static inline owi_form_list slice_at_forms(owi_call *call, const owi_scope *op, owi_forms j) {
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-      OWI_FORMS(owi_form_at(call, j, op->axis))));
+          OWI_FORMS(owi_form_at(call, j, op->axis))));
   return replaced_forms(call, j, op->axis, index);
 }
 

@@ -59,7 +59,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         OW_INTS(owi_nth_true(call, &op->chosen, k2)));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_reshaped_cell_at(call, "source", op->source, OW_INTS(ow_numel(op->source)),
-        OW_INTS(k2)));
+            OW_INTS(k2)));
   }
 }
 #define FORMULA copy_elements

@@ -42,7 +42,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_reshaped_cell_at(call, "self", &op->values, OW_INTS(ow_numel(&op->values)),
-        OW_INTS(owi_nth_true(call, &op->chosen, owi_at(call, owi_items(&i), 0)))));
+            OW_INTS(owi_nth_true(call, &op->chosen, owi_at(call, owi_items(&i), 0)))));
   }
 }
 #define FORMULA copy_elements

@@ -53,11 +53,12 @@ static inline owi_list source(owi_call *call, const owi_scope *op, int64_t c, in
   OWI_EMPTY(owi_list, result);
   owi_extend(call, &result,
       OW_INTS(
-      owi_add(call,
-      owi_mul(call,
-      owi_add(call, owi_mul(call, c, op->upscale_factor), owi_mod(call, y, op->upscale_factor)),
-      op->upscale_factor), owi_mod(call, x, op->upscale_factor)),
-      owi_div(call, y, op->upscale_factor), owi_div(call, x, op->upscale_factor)));
+          owi_add(call,
+              owi_mul(call,
+                  owi_add(call, owi_mul(call, c, op->upscale_factor),
+                  owi_mod(call, y, op->upscale_factor)), op->upscale_factor),
+              owi_mod(call, x, op->upscale_factor)), owi_div(call, y, op->upscale_factor),
+          owi_div(call, x, op->upscale_factor)));
   return result;
 }
 
@@ -68,9 +69,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
     owi_extend(call, &at, owi_slice(owi_items(&i), 0, -3));
-    const owi_list list = source(call, op, owi_at(call, owi_items(&i), -3),
+    const owi_list part = source(call, op, owi_at(call, owi_items(&i), -3),
         owi_at(call, owi_items(&i), -2), owi_at(call, owi_items(&i), -1));
-    owi_extend(call, &at, owi_items(&list));
+    owi_extend(call, &at, owi_items(&part));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
@@ -81,11 +82,10 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
   OWI_EMPTY(owi_form_list, result);
   owi_form_extend(call, &result,
       OWI_FORMS(owi_form_add(call,
-      owi_form_mul(call,
-      owi_form_add(call, owi_form_mul(call, c, op->upscale_factor),
-      owi_form_mod(call, y, op->upscale_factor)), op->upscale_factor),
-      owi_form_mod(call, x, op->upscale_factor)), owi_form_div(call, y, op->upscale_factor),
-      owi_form_div(call, x, op->upscale_factor)));
+          owi_form_mul(call, owi_form_add(call, owi_form_mul(call, c, op->upscale_factor),
+              owi_form_mod(call, y, op->upscale_factor)), op->upscale_factor),
+          owi_form_mod(call, x, op->upscale_factor)), owi_form_div(call, y, op->upscale_factor),
+          owi_form_div(call, x, op->upscale_factor)));
   return result;
 }
 
@@ -95,9 +95,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -3));
-    const owi_form_list list = source_forms(call, op, owi_form_at(call, i, -3),
+    const owi_form_list part = source_forms(call, op, owi_form_at(call, i, -3),
         owi_form_at(call, i, -2), owi_form_at(call, i, -1));
-    owi_form_extend(call, &at, owi_form_items(&list));
+    owi_form_extend(call, &at, owi_form_items(&part));
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));
   }

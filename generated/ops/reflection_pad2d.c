@@ -106,7 +106,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static inline owi_form fold_forms(owi_call *call, owi_form x, int64_t n) {
   return owi_form_sub(call, owi_const(owi_sub(call, n, 1)),
       owi_form_abs(call,
-      owi_form_sub(call, owi_const(owi_sub(call, n, 1)), owi_form_abs(call, x))));
+          owi_form_sub(call, owi_const(owi_sub(call, n, 1)), owi_form_abs(call, x))));
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {

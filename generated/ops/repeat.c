@@ -33,16 +33,16 @@ static bool validate(owi_call *call, owi_scope *op) {
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
-  OWI_EMPTY(owi_list, list);
-  const ow_ints list2 = owi_slice(op->repeats, op->added, OWI_END);
-  const int64_t count = owi_min(OWI_LEN(list2), op->self->rank);
+  OWI_EMPTY(owi_list, part);
+  const ow_ints list = owi_slice(op->repeats, op->added, OWI_END);
+  const int64_t count = owi_min(OWI_LEN(list), op->self->rank);
   for (int64_t k = 0; k < count; ++k) {
-    const int64_t r = list2.at[k];
+    const int64_t r = list.at[k];
     const int64_t n = op->self->sizes[k];
-    owi_push(call, &list, owi_mul(call, r, n));
+    owi_push(call, &part, owi_mul(call, r, n));
   }
   owi_extend(call, &shape, owi_slice(op->repeats, 0, op->added));
-  owi_extend(call, &shape, owi_items(&list));
+  owi_extend(call, &shape, owi_items(&part));
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 

@@ -26,7 +26,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->unused = ow_numel(op->index) == 0;
   if (
       !(op->unused ||
-      owi_dtype_in(op->index->dtype, OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64)))) {
+          owi_dtype_in(op->index->dtype, OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64)))) {
     return OWI_REFUSE(call, "index must be int32 or int64, not %t", op->index->dtype);
   }
   if (!(op->unused || owi_max(op->index->rank, 1) == owi_max(op->self->rank, 1))) {

@@ -76,13 +76,13 @@ static inline owi_form_list moved_forms(owi_call *call, owi_forms xs, int64_t ax
 
 static inline owi_list channels_last_order(owi_call *call, int64_t rank) {
   OWI_EMPTY(owi_list, result);
-  OWI_EMPTY(owi_list, list);
+  OWI_EMPTY(owi_list, part);
   const int64_t count = owi_range_length(call, 2, rank, 1);
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    owi_push(call, &list, 2 + k);
+    owi_push(call, &part, 2 + k);
   }
   owi_push(call, &result, 0);
-  owi_extend(call, &result, owi_items(&list));
+  owi_extend(call, &result, owi_items(&part));
   owi_push(call, &result, 1);
   return result;
 }

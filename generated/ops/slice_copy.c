@@ -68,8 +68,9 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
   OWI_EMPTY(owi_form_list, result);
   for (int64_t d = 0; d < OWI_LEN(j); ++d) {
     const owi_form x = j.at[d];
-    owi_form_push(call, &result, d == op->axis
-        ? owi_form_add(call, owi_const(op->low), owi_form_mul(call, x, op->step)) : x);
+    owi_form_push(call, &result,
+        d == op->axis ? owi_form_add(call, owi_const(op->low), owi_form_mul(call, x, op->step))
+        : x);
   }
   return result;
 }

@@ -62,8 +62,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         OW_INTS(owi_add(call, owi_mul(call, r, op->columns), c), ch, y, x));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_cell_at(call, "input", op->input,
-        OW_INTS(ch, owi_add(call, owi_mul(call, r, op->tile_size), y),
-        owi_add(call, owi_mul(call, c, op->tile_size), x))));
+            OW_INTS(ch, owi_add(call, owi_mul(call, r, op->tile_size), y),
+                owi_add(call, owi_mul(call, c, op->tile_size), x))));
   }
 }
 #define FORMULA copy_elements
@@ -80,11 +80,11 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_form x = point.at[4];
     owi_read(call,
         owi_locate(call, "input", op->input,
-        OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
-        owi_form_add(call, owi_form_mul(call, c, op->tile_size), x))));
+            OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
+                owi_form_add(call, owi_form_mul(call, c, op->tile_size), x))));
     owi_write_to(call,
         owi_locate(call, "out", out,
-        OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x)));
+            OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x)));
   }
 }
 #define FORMULA plan_moves

@@ -17,7 +17,7 @@ struct owi_scope {
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_tensor(call, "self", op->self, OWI_ALL_DTYPES, OWI_REUSABLE) &&
       (op->memory_format == NULL ||
-      owi_check_memory_format(call, "memory_format", *op->memory_format));
+          owi_check_memory_format(call, "memory_format", *op->memory_format));
 }
 
 static bool validate(owi_call *call, owi_scope *op) {

@@ -18,7 +18,7 @@ struct owi_scope {
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_tensor(call, "self", op->self, OWI_ALL_DTYPES, OWI_REUSABLE) &&
       (op->dim_order == NULL ||
-      owi_check_list(call, "dim_order", op->dim_order->at, op->dim_order->count));
+          owi_check_list(call, "dim_order", op->dim_order->at, op->dim_order->count));
 }
 
 static bool validate(owi_call *call, owi_scope *op) {

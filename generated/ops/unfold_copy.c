@@ -34,9 +34,9 @@ static bool validate(owi_call *call, owi_scope *op) {
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
-  const owi_list list = replaced(call, owi_shape(op->self), op->axis,
+  const owi_list part = replaced(call, owi_shape(op->self), op->axis,
       owi_add(call, owi_div(call, owi_sub(call, op->n, op->size), op->step), 1));
-  owi_extend(call, &shape, owi_items(&list));
+  owi_extend(call, &shape, owi_items(&part));
   owi_push(call, &shape, op->size);
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
 }
@@ -49,9 +49,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
-      owi_push(call, &at, d == op->axis
-          ? owi_add(call, owi_mul(call, owi_at(call, owi_items(&i), d), op->step),
-          owi_at(call, owi_items(&i), -1)) : owi_at(call, owi_items(&i), d));
+      owi_push(call, &at,
+          d == op->axis ? owi_add(call, owi_mul(call, owi_at(call, owi_items(&i), d), op->step),
+              owi_at(call, owi_items(&i), -1)) : owi_at(call, owi_items(&i), d));
     }
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
@@ -64,9 +64,10 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
-      owi_form_push(call, &at, d == op->axis
+      owi_form_push(call, &at,
+          d == op->axis
           ? owi_form_add(call, owi_form_mul(call, owi_form_at(call, i, d), op->step),
-          owi_form_at(call, i, -1)) : owi_form_at(call, i, d));
+              owi_form_at(call, i, -1)) : owi_form_at(call, i, d));
     }
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));

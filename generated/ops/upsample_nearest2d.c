@@ -26,24 +26,24 @@ static inline double rounded(const owi_scope *op, double x) {
 static inline double ratio(owi_call *call, const owi_scope *op, int64_t d) {
   return rounded(op, op->scale_factors == NULL
       ? owi_true_div(call, (double)owi_at(call, op->old, d),
-      (double)owi_at(call, owi_items(&op->new_), d))
+          (double)owi_at(call, owi_items(&op->new_), d))
       : owi_true_div(call, (double)1, owi_float_at(call, *op->scale_factors, d)));
 }
 
 static inline bool divides(owi_call *call, const owi_scope *op, int64_t d) {
   return owi_mod(call, owi_at(call, owi_items(&op->new_), d), owi_at(call, op->old, d)) == 0 &&
       ((op->snaps && factor(call, op, d) <= 2) ||
-      (owi_at(call, owi_items(&op->new_), d) < owi_shift_left(call, 1, 20) &&
-      (double)1 <= (ratio(call, op, d) * (double)factor(call, op, d)) &&
-      (ratio(call, op, d) * (double)factor(call, op, d)) <= 1.0000001));
+          (owi_at(call, owi_items(&op->new_), d) < owi_shift_left(call, 1, 20) &&
+              (double)1 <= (ratio(call, op, d) * (double)factor(call, op, d)) &&
+              (ratio(call, op, d) * (double)factor(call, op, d)) <= 1.0000001));
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_tensor(call, "input", op->input, OWI_ALL_DTYPES, OWI_REQUIRED) &&
       (op->output_size == NULL ||
-      owi_check_list(call, "output_size", op->output_size->at, op->output_size->count)) &&
+          owi_check_list(call, "output_size", op->output_size->at, op->output_size->count)) &&
       (op->scale_factors == NULL ||
-      owi_check_list(call, "scale_factors", op->scale_factors->at, op->scale_factors->count));
+          owi_check_list(call, "scale_factors", op->scale_factors->at, op->scale_factors->count));
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
@@ -119,7 +119,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static inline int64_t nearest(owi_call *call, const owi_scope *op, int64_t x, int64_t d) {
   return divides(call, op, d) ? owi_div(call, x, factor(call, op, d))
       : owi_min(owi_truncate(call, owi_round_float32((double)x * ratio(call, op, d))),
-      owi_sub(call, owi_at(call, op->old, d), 1));
+          owi_sub(call, owi_at(call, op->old, d), 1));
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -129,9 +129,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_cell_at(call, "input", op->input,
-        OW_INTS(owi_at(call, owi_items(&i), 0), owi_at(call, owi_items(&i), 1),
-        nearest(call, op, owi_at(call, owi_items(&i), 2), 0),
-        nearest(call, op, owi_at(call, owi_items(&i), 3), 1))));
+            OW_INTS(owi_at(call, owi_items(&i), 0), owi_at(call, owi_items(&i), 1),
+                nearest(call, op, owi_at(call, owi_items(&i), 2), 0),
+                nearest(call, op, owi_at(call, owi_items(&i), 3), 1))));
   }
 }
 #define FORMULA copy_elements
@@ -146,7 +146,7 @@ static inline owi_form nearest_forms(owi_call *call, const owi_scope *op, owi_fo
       const int64_t x2 = table.at[k];
       table.at[k] =
           owi_min(owi_truncate(call, owi_round_float32((double)x2 * ratio(call, op, d))),
-          owi_sub(call, owi_at(call, op->old, d), 1));
+              owi_sub(call, owi_at(call, op->old, d), 1));
     }
     const owi_form listed = owi_look_up(call, table);
     result = listed;
@@ -160,9 +160,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     owi_read(call,
         owi_locate(call, "input", op->input,
-        OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
-        nearest_forms(call, op, owi_form_at(call, i, 2), 0),
-        nearest_forms(call, op, owi_form_at(call, i, 3), 1))));
+            OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
+                nearest_forms(call, op, owi_form_at(call, i, 2), 0),
+                nearest_forms(call, op, owi_form_at(call, i, 3), 1))));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }

@@ -11,8 +11,9 @@ struct owi_scope {
 };
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
-  return owi_check_tensor(call, "self", op->self, OW_DTYPE_BIT(OW_COMPLEX32) |
-      OW_DTYPE_BIT(OW_COMPLEX64) | OW_DTYPE_BIT(OW_COMPLEX128), OWI_REQUIRED);
+  return owi_check_tensor(call, "self", op->self,
+      OW_DTYPE_BIT(OW_COMPLEX32) | OW_DTYPE_BIT(OW_COMPLEX64) | OW_DTYPE_BIT(OW_COMPLEX128),
+      OWI_REQUIRED);
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
