@@ -54,18 +54,13 @@ def _stub(entry: Entry) -> _Stub:
 def _parameters(signature: Signature, model: Parameter | None) -> list[str]:
     """`model` is the one whose kind of array the results have."""
 
-    def declare(parameter: Parameter, with_default: bool) -> str:
+    def declare(parameter: Parameter) -> str:
         annotation = _annotation(parameter, "Kind" if parameter is model else "Array")
-        default = f" = {_literal(parameter.default)}" if with_default else ""
+        default = f" = {_literal(parameter.default)}" if parameter.has_default else ""
         return f"{_identifier(parameter.name)}: {annotation}{default}"
 
-    positional = [p for p in signature.inputs if not p.keyword_only]
-    # Python has no required parameter after one with a default.
-    declared = [
-        declare(parameter, all(later.has_default for later in positional[k:]))
-        for k, parameter in enumerate(positional)
-    ]
-    named = [declare(p, p.has_default) for p in signature.inputs if p.keyword_only]
+    declared = [declare(p) for p in signature.inputs if not p.keyword_only]
+    named = [declare(p) for p in signature.inputs if p.keyword_only]
     if not signature.in_place:
         many = signature.output.kind is Kind.OUTPUTS
         outputs = {

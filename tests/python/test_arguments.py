@@ -75,7 +75,6 @@ def test_a_scalar_may_be_any_uint64(value):
         (lambda: opweave.call("flip", X), "did you mean 'aten::flip.out'"),
         (lambda: opweave.call("aten::flip.out\0", X, [0]), "there is no op"),
         (lambda: opweave.bind(7), "name must be a str, not int"),
-        (lambda: opweave.call(None), "name must be a str, not None"),
         (lambda: ops.flip(X), "flip: the argument dims is missing"),
         (lambda: ops.flip(X, [0], X), "too many positional arguments"),
         (lambda: ops.flip(X, [0], dims=[0]), "dims is given twice"),

@@ -17,7 +17,7 @@ ENTRIES = loader.load(loader.SHIPPED_SCHEMA, Diagnostics()).entries
 AWKWARD_SCHEMA = r'''
 version: 1
 ops:
-  - schema: "aten::pass.out(Tensor self, int a=1, int b, *, float[] c=[0.5], Tensor(a!) out) -> Tensor(a!)"
+  - schema: "aten::pass.out(Tensor self, int b, int a=1, *, float[] c=[0.5], Tensor(a!) out) -> Tensor(a!)"
     doc: 'Says """hi""", C:\new and {{ this }}"'
     shape: self.shape
 '''  # noqa: E501

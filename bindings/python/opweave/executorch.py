@@ -56,7 +56,7 @@ def define_op(name: str, shape: Callable[..., Sequence[Any]] | None = None) -> N
         results = _fake_results(name, shape, listed, args, kwargs)
         return results if listed else results[0]
 
-    library = torch.library.Library(namespace, "FRAGMENT")  # type: ignore[no-untyped-call]
+    library = torch.library.Library(namespace, "FRAGMENT")
     try:
         library.define(f"{functional}({parts['inputs']}) -> Tensor{parts['list']}")
         library.define(signature.partition("::")[2])

@@ -28,6 +28,10 @@ std::string suggestion(nb::handle name) {
 } // namespace
 
 nb::list add_ops(const ow_registry &registry) {
+  if (registry.max_rank != OW_MAX_RANK) {
+    throw Refusal("the library was built for a maximum rank of " +
+                  std::to_string(registry.max_rank) + ", not " + std::to_string(OW_MAX_RANK));
+  }
   for (size_t k = 0; k < registry.count; k++) {
     const ow_op *op = registry.ops[k];
     if (const auto known = ops.find(op->name); known != ops.end() && known->second != op) {
