@@ -24,7 +24,7 @@ def read_definitions(pairs: list[Pair], diagnostics: Diagnostics) -> Definitions
             definition = _definition(pair)
         except Mistake as mistake:
             diagnostics.mistakes.append(mistake)
-            definitions.broken.update(re.findall(r"\w+", pair.key)[:1])
+            definitions.broken.add(defined_name(pair.key))
             continue
         if (first := definitions.sound.setdefault(definition.name, definition)) is not definition:
             message = f"`{first.name}` is already defined on line {first.body.where.line}"
@@ -44,6 +44,10 @@ def drop_users_of_broken(definitions: Definitions) -> None:
             definitions.sound.pop(name, None)
             definitions.broken.add(name)
             pending.append(name)
+
+
+def defined_name(key: str) -> str:
+    return key.partition("(")[0].strip()
 
 
 def words_in(sources: Iterable[Source]) -> set[str]:

@@ -76,7 +76,7 @@ def _resolve(pair: Pair, rule: Rule, signature: Signature, part: Part, scope: Sc
             )
         return Source(word, rule.where)  # Even if it is called `half` or `long`.
     if isinstance(rule, Source) and word.removeprefix("torch.").isidentifier():
-        known = (DTYPES, part.lets, scope.definitions, scope.broken_definitions)
+        known = (DTYPES, part.lets, part.lost_names, scope.definitions, scope.broken_definitions)
         if not any(rule.text in names for names in known) and "let" not in part.unread:
             hint = dtype_suggestion(word, [*scope.sets, *others])
             message = f"{quoted(word)} is not a dtype, a dtype set or another tensor argument"

@@ -62,9 +62,13 @@ class EntryReader:
             copy=part.formulas.get("copy"),
             examples=self._examples(fields.values.get("examples"), signature, rules),
         )
-        broken = self._scope.broken_definitions
-        lacks_names = "let" in part.unread or bool(broken and broken & words_in(part.sources()))
-        return entry, shape is not None and each_fits and not lacks_names
+        return entry, shape is not None and each_fits and not self._lacks_names(part, signature)
+
+    def _lacks_names(self, part: Part, signature: Signature) -> bool:
+        """Whether the compiler would find names unknown only because of a reported mistake."""
+        used = words_in(part.sources()) - {"out", *part.lets, *(p.name for p in signature.inputs)}
+        lost = used & part.lost_names or used & self._scope.broken_definitions
+        return "let" in part.unread or bool(lost)
 
     def _name(self, node: Node | None, signature: Signature, where: Location) -> str:
         name = signature.base_name.lstrip("_")
@@ -83,7 +87,7 @@ class EntryReader:
     def _check_needs(
         self, patterns: list[Pattern], part: Part, signature: Signature, where: Location
     ) -> None:
-        supplied = {"out", *part.lets, *(p.name for p in signature.inputs)}
+        supplied = {"out", *part.lets, *part.lost_names, *(p.name for p in signature.inputs)}
         missing = {
             name: pattern for pattern in patterns for name in pattern.needs if name not in supplied
         }

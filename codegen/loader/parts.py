@@ -10,7 +10,7 @@ from ..diagnostics import Diagnostics, Mistake
 from ..dtypes import find_dtype
 from ..model import Check, Definition, DtypeSet, Source
 from . import nodes
-from .definitions import read_definitions
+from .definitions import defined_name, read_definitions
 from .dtype_sets import as_dtype_set
 from .nodes import Fields, Node, Pair
 
@@ -52,6 +52,8 @@ class Part:
 
     unread: set[str] = field(default_factory=set)
     """Keys that a mistake may have kept from being read. Their lack is no further mistake."""
+    lost_names: set[str] = field(default_factory=set)
+    """Names that it may have meant to define, but for a mistake."""
 
     def add(self, later: Part) -> None:
         self.dtypes |= later.dtypes
@@ -61,6 +63,7 @@ class Part:
         self.formulas |= later.formulas
         self.broadcast = self.broadcast if later.broadcast is None else later.broadcast
         self.unread |= later.unread
+        self.lost_names |= later.lost_names
 
     def sources(self) -> Iterator[Source]:
         yield from (rule for _, rule in self.dtypes.values() if isinstance(rule, Source))
@@ -81,8 +84,9 @@ class Part:
 def read_part(fields: Fields, sets: Mapping[str, DtypeSet], diagnostics: Diagnostics) -> Part:
     part = Part()
     for stray in fields.strays:
-        may_be_lets = isinstance(stray.value, nodes.Mapping)
-        part.unread.update(key for key in PART_KEYS if key != "let" or may_be_lets)
+        part.unread.update(key for key in PART_KEYS if key != "let")
+        if isinstance(stray.value, nodes.Mapping):
+            part.lost_names.update(map(defined_name, stray.value.pairs))
     for key, node in fields.values.items():
         with part.reading(diagnostics, key):
             _read_key(part, key, node, sets, diagnostics)
@@ -108,8 +112,7 @@ def _read_key(
             pairs = nodes.as_pairs(node, what, "a mapping of `name: expression`")
             lets = read_definitions(pairs, diagnostics)
             part.lets = lets.sound
-            if lets.broken:
-                part.unread.add(key)
+            part.lost_names |= lets.broken
         case "checks":
             for item in nodes.as_list(node, what, "a list of `condition: message`"):
                 with diagnostics.recovering():

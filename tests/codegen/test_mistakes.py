@@ -195,9 +195,11 @@ def test_only_ops_that_lack_a_definition_are_kept_from_the_compiler(tmp_path):
         op("shape: g(1)", name="through_g"),
         op("shape: h(1)", name="sound"),
         op("let: {a: }  #! no value\nshape: a", name="own_let"),
+        op("vars: {a: 1}  #! unknown key\nshape: a", name="stray_let"),
+        op("vars: {a: 1}  #! unknown key", name="unaffected"),
         head=head,
     )
     schema, mistakes = load(tmp_path, text)
     assert_marked(text, mistakes)
-    assert [entry.name for entry in schema.entries] == ["sound"]
+    assert [entry.name for entry in schema.entries] == ["sound", "unaffected"]
     assert list(schema.definitions) == ["h"]
