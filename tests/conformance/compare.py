@@ -23,7 +23,18 @@ def ask_opweave(call, out=None):
         results = opweave.call(op.name, **call.arguments, out=out, out_dtype=call.out_dtype)
     except opweave.Error as error:
         return Refused(str(error))
-    return results if op.many else [results]
+    return list(map(_as_tensor, results if op.many else [results]))
+
+
+def _as_tensor(result):
+    """An op without tensor arguments gives NumPy's arrays."""
+    if isinstance(result, torch.Tensor):
+        return result
+    dtype = getattr(torch, result.dtype.name)
+    if result.size == 0:
+        return torch.empty_strided(result.shape, [0] * result.ndim, dtype=dtype)
+    stored = torch.from_numpy(result.ravel("K").view("uint8")).view(dtype)
+    return stored.as_strided(result.shape, [stride // result.itemsize for stride in result.strides])
 
 
 def is_too_large(call):

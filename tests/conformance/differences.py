@@ -79,7 +79,7 @@ def _floats_fit_their_integers(call):
             return tensor
         tensor = replica(tensor)
         values = real_parts(memory(tensor)).double()
-        bits(memory(tensor))[~((values > limits.min - 1) & (values < float(limits.max + 1)))] = 0
+        bits(memory(tensor))[~((values > limits.min - 1.0) & (values < limits.max + 1.0))] = 0
         return tensor
 
     return call.map_tensors(fitting)
