@@ -20,7 +20,7 @@ static void run_share(void *job, size_t part) {
 
 void owi_run_parts(const ow_context *context, owi_range_task *task, const void *job,
                    ptrdiff_t units, size_t parts) {
-  if (parts < 2) {
+  if (!OWI_THREADS || parts < 2) {
     task(job, 0, units);
     return;
   }

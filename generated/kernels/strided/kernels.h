@@ -10,6 +10,29 @@
 #define OWI_VECTOR ((ptrdiff_t)32) // Two lanes.
 #define OWI_LINE ((ptrdiff_t)64)   // A cache line.
 
+// A build without vectors that is optimised for size leaves out what only a cache would repay.
+#if defined(__OPTIMIZE_SIZE__) && !OW_SIMD
+#define OWI_LEAN 1
+#else
+#define OWI_LEAN 0
+#endif
+
+// Kernels are specialised by inlining and unrolling. Unoptimised, that would only take stack, and
+// under a sanitizer, minutes to compile.
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define OWI_SANITIZED
+#endif
+#endif
+#if !defined(__OPTIMIZE__) || defined(OWI_SANITIZED) || defined(__SANITIZE_ADDRESS__) || \
+    defined(__SANITIZE_THREAD__)
+#define OWI_SPECIALISED
+#define OWI_UNROLL
+#else
+#define OWI_SPECIALISED __attribute__((always_inline))
+#define OWI_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 // Tables by width are indexed by its logarithm.
 #define OWI_WIDTHS 5
 
@@ -38,6 +61,7 @@ extern owi_kernel *const owi_overlapping_runs[OWI_WIDTHS]; // Of up to twice tha
 owi_kernel owi_any_runs;
 
 // Repeats an element of any width along a row. Portable, and meant for long rows.
+// A lean build repeats only bytes.
 owi_kernel owi_repeat;
 
 typedef struct owi_row_kernels {

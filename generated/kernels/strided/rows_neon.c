@@ -45,7 +45,7 @@ INLINE void write_row(char *out, const char *in, const row_shape *shape, size_t 
     store_first(out, repeated, size);
     store_first(out + last, repeated, size);
   } else if (count > 0) {
-    _Pragma("GCC unroll 4") for (int i = 0; i < count - 1; i++) {
+    OWI_UNROLL for (int i = 0; i < count - 1; i++) {
       put(out, in, shape, repeated, i * OWI_VECTOR);
     }
     put(out, in, shape, repeated, last);

@@ -6,8 +6,6 @@
 #if OW_SIMD && defined(__aarch64__)
 #include "kernels/strided/vector_neon.h"
 
-#define UNROLL _Pragma("GCC unroll 16")
-
 // The most masks that are worth keeping in registers.
 #define HELD_MASKS 12
 
@@ -19,7 +17,7 @@ typedef struct masks {
 INLINE void hold(masks *all, const owi_shuffle *table, int loads, int stores) {
   const int count = loads * stores <= HELD_MASKS ? loads * stores : 0;
   all->table = table;
-  UNROLL for (int m = 0; m < count; m++) {
+  OWI_UNROLL for (int m = 0; m < count; m++) {
     all->held[m] = splat(table->masks[m / loads][m % loads], OWI_LANE);
   }
 }
@@ -27,7 +25,7 @@ INLINE void hold(masks *all, const owi_shuffle *table, int loads, int stores) {
 // What store number `s` gets.
 INLINE vector blend(const vector *loaded, const masks *all, int s, int loads, int stores) {
   vector result;
-  UNROLL for (int l = 0; l < loads; l++) {
+  OWI_UNROLL for (int l = 0; l < loads; l++) {
     const vector mask = loads * stores <= HELD_MASKS ? all->held[s * loads + l]
                                                      : splat(all->table->masks[s][l], OWI_LANE);
     result = l == 0 ? shuffle(loaded[l], mask) : merge(result, shuffle(loaded[l], mask));
@@ -44,10 +42,10 @@ typedef struct offsets {
 INLINE void even_pass(char *out, char *out2, const char *in, const char *in2, const offsets *at,
                       const masks *all, int loads, int stores) {
   vector loaded[OWI_MAX_WINDOWS];
-  UNROLL for (int l = 0; l < loads; l++) {
+  OWI_UNROLL for (int l = 0; l < loads; l++) {
     loaded[l] = load_lanes(in + at->from[l], in2 + at->from[l]);
   }
-  UNROLL for (int s = 0; s < stores; s++) {
+  OWI_UNROLL for (int s = 0; s < stores; s++) {
     store_lanes(out + at->to[s], out2 + at->to[s], blend(loaded, all, s, loads, stores));
   }
 }
@@ -64,10 +62,10 @@ INLINE void even(char *to, const char *from, const owi_block *block, int loads, 
   masks all;
   offsets at;
   hold(&all, table, loads, stores);
-  UNROLL for (int l = 0; l < loads; l++) {
+  OWI_UNROLL for (int l = 0; l < loads; l++) {
     at.from[l] = l > 0 ? table->loads[l].offset - table->loads[0].offset : 0;
   }
-  UNROLL for (int s = 0; s < stores; s++) {
+  OWI_UNROLL for (int s = 0; s < stores; s++) {
     at.to[s] = s > 0 ? table->stores[s].offset - table->stores[0].offset : 0;
   }
   to += table->stores[0].offset;
@@ -92,21 +90,21 @@ INLINE void uneven(char *to, const char *from, const owi_block *block, int loads
   hold(&all, table, loads, stores);
   for (ptrdiff_t row = 0; row < block->rows.extent; row++) {
     offsets at;
-    UNROLL for (int l = 0; l < loads; l++) {
+    OWI_UNROLL for (int l = 0; l < loads; l++) {
       at.from[l] = table->loads[l].offset + row * table->loads[l].row;
     }
-    UNROLL for (int s = 0; s < stores; s++) {
+    OWI_UNROLL for (int s = 0; s < stores; s++) {
       at.to[s] = table->stores[s].offset + row * table->stores[s].row;
     }
     for (ptrdiff_t column = 0; column < last + period; column += 2 * period) {
       const ptrdiff_t low = column < last ? column : last;
       const ptrdiff_t high = column + period < last ? column + period : last;
       vector loaded[OWI_MAX_WINDOWS];
-      UNROLL for (int l = 0; l < loads; l++) {
+      OWI_UNROLL for (int l = 0; l < loads; l++) {
         const char *in = from + at.from[l];
         loaded[l] = load_lanes(in + low * table->loads[l].column, in + high * table->loads[l].column);
       }
-      UNROLL for (int s = 0; s < stores; s++) {
+      OWI_UNROLL for (int s = 0; s < stores; s++) {
         char *out = to + at.to[s];
         const ptrdiff_t stride = table->stores[s].column;
         store_lanes(out + low * stride, out + high * stride, blend(loaded, &all, s, loads, stores));

@@ -6,21 +6,19 @@
 #if OW_SIMD && defined(__aarch64__)
 #include "kernels/strided/vector_neon.h"
 
-#define UNROLL _Pragma("GCC unroll 32")
-
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) {
   return a < b ? a : b;
 }
 
 INLINE void transpose_lanes(vector *rows, ptrdiff_t width) {
   const ptrdiff_t side = OWI_LANE / width;
-  UNROLL for (int round = 0; round < __builtin_ctz((unsigned)side); round++) {
+  OWI_UNROLL for (int round = 0; round < __builtin_ctz((unsigned)side); round++) {
     vector zipped[OWI_LANE];
-    UNROLL for (ptrdiff_t i = 0; i < side / 2; i++) {
+    OWI_UNROLL for (ptrdiff_t i = 0; i < side / 2; i++) {
       zipped[2 * i] = zip_low(rows[i], rows[i + side / 2], width);
       zipped[2 * i + 1] = zip_high(rows[i], rows[i + side / 2], width);
     }
-    UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+    OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
       rows[i] = zipped[i];
     }
   }
@@ -28,7 +26,7 @@ INLINE void transpose_lanes(vector *rows, ptrdiff_t width) {
 
 // Reads a table ahead of the stores, which the compiler and the CPU must assume could change it.
 INLINE void look_up(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t count) {
-  UNROLL for (ptrdiff_t i = 0; i < count; i++) {
+  OWI_UNROLL for (ptrdiff_t i = 0; i < count; i++) {
     offsets[i] = table[i];
   }
 }
@@ -41,18 +39,18 @@ INLINE void along_source(char *to, const char *from, const owi_tiles *t, ptrdiff
   for (ptrdiff_t x = 0, done = -1; done < last_x; done = x, x = least(x + 2 * side, last_x)) {
     char *const out = to + x * width;
     const char *in[OWI_VECTOR];
-    UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
+    OWI_UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
       in[i] = from + t->from_rows[x + i];
     }
     for (ptrdiff_t y = 0;; y = least(y + side, last_y)) {
       ptrdiff_t to_rows[OWI_LANE];
       look_up(to_rows, t->to_rows + y, side);
       vector rows[OWI_LANE];
-      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
         rows[i] = load_lanes(in[i] + y * width, in[i + side] + y * width);
       }
       transpose_lanes(rows, width);
-      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
         store(out + to_rows[i], rows[i]);
       }
       if (y == last_y) {
@@ -70,16 +68,16 @@ INLINE void along_output(char *to, const char *from, const owi_tiles *t, ptrdiff
   for (ptrdiff_t y = 0, done = -1; done < last_y; done = y, y = least(y + side, last_y)) {
     const char *const in = from + y * width;
     char *out[OWI_LANE];
-    UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+    OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
       out[i] = to + t->to_rows[y + i];
     }
     for (ptrdiff_t x = 0;; x = least(x + 2 * side, last_x)) {
       vector rows[OWI_LANE];
-      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
         rows[i] = load_lanes(in + t->from_rows[x + i], in + t->from_rows[x + i + side]);
       }
       transpose_lanes(rows, width);
-      UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
         store(out[i] + x * width, rows[i]);
       }
       if (x == last_x) {
@@ -112,7 +110,7 @@ INLINE void fetch_squares(char *buffer, const square *squares, ptrdiff_t count, 
       ptrdiff_t from_rows[4];
       look_up(from_rows, own.from_rows + x, 4);
       char *lines = buffer + s * room + x * OWI_LINE;
-      UNROLL for (ptrdiff_t i = 0; i < 4; i++) {
+      OWI_UNROLL for (ptrdiff_t i = 0; i < 4; i++) {
         const char *in = own.from + from_rows[i];
         __builtin_prefetch(in + ahead);
         store(lines + i * OWI_LINE, load(in));
@@ -130,15 +128,15 @@ INLINE void write_squares(const char *buffer, const square *squares, ptrdiff_t c
       const square own = squares[s];
       ptrdiff_t to_rows[OWI_LANE];
       look_up(to_rows, own.to_rows + y, side);
-      UNROLL for (int pair = 0; pair < 2; pair++) {
+      OWI_UNROLL for (int pair = 0; pair < 2; pair++) {
         const ptrdiff_t x = pair * (height - 2 * side);
         const char *in = buffer + s * room + x * OWI_LINE + y * width;
         vector rows[OWI_LANE];
-        UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
           rows[i] = load_lanes(in + i * OWI_LINE, in + (i + side) * OWI_LINE);
         }
         transpose_lanes(rows, width);
-        UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
           store(own.to + x * width + to_rows[i], rows[i]);
         }
       }
@@ -179,14 +177,14 @@ INLINE void thin_pair(char *to, const char *from, const owi_tiles *t, const ptrd
                       const ptrdiff_t *y, ptrdiff_t width, bool half_to, bool half_from) {
   const ptrdiff_t side = OWI_LANE / width;
   vector rows[OWI_LANE];
-  UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+  OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
     const char *low = from + y[0] * width + t->from_rows[element(i, x[0], t->to_length, side, half_to)];
     const char *high = from + y[1] * width + t->from_rows[element(i, x[1], t->to_length, side, half_to)];
     rows[i] = half_from ? load_half_lanes(low, high, t->from_length * width - OWI_LANE / 2)
                         : load_lanes(low, high);
   }
   transpose_lanes(rows, width);
-  UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+  OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
     char *low = to + x[0] * width + t->to_rows[element(i, y[0], t->from_length, side, half_from)];
     char *high = to + x[1] * width + t->to_rows[element(i, y[1], t->from_length, side, half_from)];
     if (half_to) {

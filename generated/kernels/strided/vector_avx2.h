@@ -3,11 +3,12 @@
 #ifndef OPWEAVE_KERNELS_STRIDED_VECTOR_AVX2_H
 #define OPWEAVE_KERNELS_STRIDED_VECTOR_AVX2_H
 
+#include "kernels/strided/kernels.h"
+
 #include <immintrin.h>
-#include <stddef.h>
 
 #define KERNEL static __attribute__((target("avx2")))
-#define INLINE static inline __attribute__((target("avx2"), always_inline))
+#define INLINE static inline __attribute__((target("avx2"))) OWI_SPECIALISED
 
 typedef __m256i vector;
 

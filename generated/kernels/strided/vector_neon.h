@@ -3,11 +3,12 @@
 #ifndef OPWEAVE_KERNELS_STRIDED_VECTOR_NEON_H
 #define OPWEAVE_KERNELS_STRIDED_VECTOR_NEON_H
 
+#include "kernels/strided/kernels.h"
+
 #include <arm_neon.h>
-#include <stddef.h>
 
 #define KERNEL static
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE static inline OWI_SPECIALISED
 
 typedef struct vector {
   uint8x16_t low;

@@ -74,7 +74,7 @@ static void arrange_runs(owi_plan *plan, const owi_pass *pass) {
   owi_nest *nest = &plan->nest;
   const int last = nest->rank - 1;
   bool needs_blocks = false;
-  if (last > 0 && nest->width < 2 * OWI_LINE) {
+  if (!OWI_LEAN && last > 0 && nest->width < 2 * OWI_LINE) {
     if (owi_abs(nest->axes[last].from) >= OWI_LINE) {
       const int densest = owi_densest_source_axis(nest);
       needs_blocks = densest != last && owi_abs(nest->axes[densest].from) < 2 * OWI_LINE;
@@ -160,7 +160,7 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
   }
 #endif
   (void)tables;
-  if (repeats && columns.extent >= 64) {
+  if (repeats && (OWI_LEAN ? width == 1 : columns.extent >= 64)) {
     use_rows(plan, "repeat", owi_repeat);
   } else {
     arrange_runs(plan, pass);

@@ -157,7 +157,7 @@ static OWI_NOINLINE void run_batch(const ow_context *context, owi_pass pass, owi
       bytes += (size_t)owi_count_points(moves->axes, moves->rank) * owi_width(moves->to_dtype);
     }
     pass.streams = owi_has_vectors(&pass) && bytes >= STREAM_FROM_BYTES;
-    if (bytes < 2 * OWI_BYTES_PER_PART || context->threads < 2 ||
+    if (owi_count_parts(context, bytes, PTRDIFF_MAX) == 1 ||
         !run_on_threads(context, &pass, &group, bytes)) {
       run_here(&pass, &group);
     }
@@ -166,8 +166,7 @@ static OWI_NOINLINE void run_batch(const ow_context *context, owi_pass pass, owi
 
 void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
   const owi_pass pass = {context->trace != NULL ? context : NULL, 1, context->isa, false};
-#ifndef __OPTIMIZE_SIZE__
-  if (count == 1 && moves->to_dtype == moves->from_dtype &&
+  if (!OWI_LEAN && count == 1 && moves->to_dtype == moves->from_dtype &&
       owi_count_points(moves->axes, moves->rank) < OWI_TINY) {
     owi_plan plan;
     moves->rank = owi_merge_axes(moves->axes, moves->rank);
@@ -177,6 +176,5 @@ void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
     owi_run_plan(&plan, moves->to, owi_source(moves));
     return;
   }
-#endif
   run_batch(context, pass, moves, count);
 }

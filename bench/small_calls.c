@@ -1,0 +1,70 @@
+// Makes one small call, for bench/count-instructions to count. With no argument, lists the calls.
+#include <opweave/opweave.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define RANK 4
+
+typedef enum op { FLIP, PERMUTE, SLICE } op;
+
+typedef struct call {
+  op op;
+  size_t count;
+  int64_t numbers[RANK]; // The dims, or else a slice's dim, start, end and step.
+} call;
+
+static const char *const op_names[] = {"flip", "permute", "slice"};
+static const int64_t shapes[][RANK] = {{2, 2, 4, 4}, {1, 4, 4, 4}, {4, 4, 2, 2}, {2, 2, 2, 8}};
+static const call calls[] = {
+    {FLIP, 1, {3}},
+    {FLIP, 1, {1}},
+    {FLIP, 2, {1, 3}},
+    {PERMUTE, 4, {0, 2, 3, 1}},
+    {PERMUTE, 4, {0, 2, 1, 3}},
+    {PERMUTE, 4, {3, 2, 1, 0}},
+    {SLICE, 4, {2, 1, 4, 1}},
+    {SLICE, 4, {3, 0, 8, 2}},
+};
+
+#define CALLS (sizeof calls / sizeof *calls)
+#define CASES (CALLS * (sizeof shapes / sizeof *shapes))
+
+static void print_list(const int64_t *numbers, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    printf("%s%d%s", i == 0 ? " [" : "", (int)numbers[i], i + 1 < count ? ", " : "]");
+  }
+}
+
+// The input has 64 floats. The output is resizable, which is the more work.
+static int make_call(const int64_t *shape, const call *c) {
+  static float from[64];
+  static float to[64];
+  ow_context context = ow_default_context();
+  const ow_tensor input = ow_dense_tensor(from, OW_FLOAT32, (ow_ints){shape, RANK});
+  ow_tensor output = ow_resizable_tensor(to, OW_FLOAT32, sizeof to);
+  const int64_t *n = c->numbers;
+  const ow_ints dims = {n, c->count};
+  const ow_status status = c->op == FLIP ? ow_flip(&context, &input, dims, &output)
+                           : c->op == PERMUTE
+                               ? ow_permute_copy(&context, &input, dims, &output)
+                               : ow_slice_copy(&context, &input, n[0], &n[1], &n[2], n[3], &output);
+  if (status != OW_OK) {
+    (void)fprintf(stderr, "%s\n", context.message);
+  }
+  return status == OW_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  if (argc > 1) {
+    const size_t n = strtoul(argv[1], NULL, 10) % CASES;
+    return make_call(shapes[n / CALLS], &calls[n % CALLS]);
+  }
+  for (size_t n = 0; n < CASES; n++) {
+    printf("%zu %-7s", n, op_names[calls[n % CALLS].op]);
+    print_list(shapes[n / CALLS], RANK);
+    print_list(calls[n % CALLS].numbers, calls[n % CALLS].count);
+    printf("\n");
+  }
+  return EXIT_SUCCESS;
+}
