@@ -32,6 +32,8 @@ define:
   flat(t): t.reshape([t.numel])
   shape_1d(t): t.shape if t.rank > 0 else [1]
   atleast_1d(t): t.reshape(shape_1d(t))
+  # Copying checks the indices that it reads. Those into an empty tensor are left, in this shape.
+  unread(indices, t): indices.shape if t.numel == 0 else [0]
   is_mask(t): t is not None and t.dtype in mask_types
 
 ops:
@@ -510,6 +512,7 @@ ops:
   - schema: "aten::split_copy.Tensor_out(Tensor self, SymInt split_size, int dim=0, *, Tensor(a!)[] out) -> ()"
     doc: Cut along `dim` into pieces of `split_size`; the last may be shorter.
     like: along_dim
+    cast: castable
     checks:
       - split_size > 0 or split_size == n == 0: split_size {split_size} must be positive, or 0 for an empty dimension
     for_each: start in range(0, max(n, 1), max(split_size, 1))
@@ -588,11 +591,12 @@ ops:
     like: padded
     let:
       padding: pad
+      fill_value: value if any(amount > 0 for amount in pad) else 0  # Unused, it need not fit.
       inside(j): all(b <= x < b + n for x, b, n in zip(j, before, self.shape))
     checks:
       - len(pad) % 2 == 0 and len(pad) <= 2 * self.rank: pad {pad} must hold a pair for each of at most {self.rank} dimensions
       - all(n + min(b, 0) + min(a, 0) >= 0 for b, n, a in zip(before, self.shape, after)): pad {pad} crops more than the {n} elements of a dimension
-    copy: out[i] = self[[x - b for x, b in zip(i, before)]] if inside(i) else value
+    copy: out[i] = self[[x - b for x, b in zip(i, before)]] if inside(i) else fill_value
     examples:
       - {self: [[1, 2, 3]], pad: [1, -1, 0, 1], value: 9, out: [[9, 1, 2], [9, 9, 9]]}
 
@@ -644,8 +648,11 @@ ops:
   - schema: "aten::embedding.out(Tensor weight, Tensor indices, SymInt padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False, *, Tensor(a!) out) -> Tensor(a!)"
     doc: The row of `weight` for each of `indices`.
     dtypes: {weight: all, indices: index_types, out: weight}
+    let:
+      last: weight.shape[0] - 1
     checks:
       - weight.rank == 2: weight must be a matrix, not shape {weight.shape}
+      - all(0 <= indices[j] <= last for j in coords(unread(indices, weight))): index {indices[j]} at indices{j} is out of range (valid 0 to {last})
     shape: indices.shape + [weight.shape[1]]
     copy: out[i] = weight[indices[i[:-1]], i[-1]]
     examples:
@@ -655,8 +662,11 @@ ops:
   - schema: "aten::index_select.out(Tensor self, int dim, Tensor index, *, Tensor(a!) out) -> Tensor(a!)"
     doc: The slices along `dim` that `index` lists.
     like: slice_index
+    let:
+      last: shape_1d(self)[axis] - 1
     checks:
       - self.rank > 0 or index.numel == 1: a 0-d tensor takes exactly one index, not {index.numel}
+      - all(0 <= index[j] <= last for j in coords(unread(index, self))): index {index[j]} at index{j} is out of range (valid 0 to {last})
     shape: replaced(self.shape, axis, index.numel)
     copy: atleast_1d(out)[i] = atleast_1d(self)[slice_at(i)]
     examples:
@@ -713,8 +723,9 @@ ops:
     shape: self.shape
     copy: |
       out[i] = self[i]
-      for j in coords(shape_1d(index)):
-        atleast_1d(out)[element_at(j)] = value
+      if not unused:
+        for j in coords(shape_1d(index)):
+          atleast_1d(out)[element_at(j)] = value
     examples:
       - {self: [0, 0, 0], dim: 0, index: {data: [2, 0], dtype: int64}, value: 7, out: [7, 0, 7]}
 

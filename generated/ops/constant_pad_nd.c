@@ -13,6 +13,7 @@ struct owi_scope {
   owi_list before;
   owi_list after;
   owi_list padded;
+  ow_scalar fill_value;
 };
 
 static inline owi_list amounts(owi_call *call, const owi_scope *op, int64_t side) {
@@ -57,6 +58,12 @@ static bool validate(owi_call *call, owi_scope *op) {
     const int64_t a = op->after.at[k];
     owi_push(call, &op->padded, owi_add(call, owi_add(call, b, n), a));
   }
+  bool any = false;
+  for (int64_t k = 0; k < OWI_LEN(op->pad) && !any; ++k) {
+    const int64_t amount = op->pad.at[k];
+    any = amount > 0;
+  }
+  op->fill_value = any ? op->value : ow_int_scalar(0);
   return owi_ok(call);
 }
 
@@ -78,7 +85,7 @@ static inline bool inside(owi_call *call, const owi_scope *op, ow_ints j) {
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_check_fits(call, "value", &op->value, out->dtype);
+  owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     const owi_list i = owi_unravel(k, owi_shape(out));
@@ -93,7 +100,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       }
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
     } else {
-      owi_store_scalar(call, OWI_ASSIGN, to, op->value);
+      owi_store_scalar(call, OWI_ASSIGN, to, op->fill_value);
     }
   }
 }
@@ -113,7 +120,7 @@ static inline bool inside_forms(owi_call *call, const owi_scope *op, owi_forms j
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_check_fits(call, "value", &op->value, out->dtype);
+  owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
   owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
   while (owi_next_box(call)) {
     const owi_forms i = owi_coordinate(call);
@@ -127,7 +134,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       }
       owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     } else {
-      owi_read_scalar(call, op->value, out->dtype);
+      owi_read_scalar(call, op->fill_value, out->dtype);
     }
     owi_write_to(call, owi_locate(call, "out", out, i));
   }

@@ -12,6 +12,7 @@ struct owi_scope {
   int64_t padding_idx;
   bool scale_grad_by_freq;
   bool sparse;
+  int64_t last;
 };
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -22,6 +23,19 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 static bool validate(owi_call *call, owi_scope *op) {
   if (op->weight->rank != 2) {
     return OWI_REFUSE(call, "weight must be a matrix, not shape %D", owi_shape(op->weight));
+  }
+  op->last = owi_sub(call, owi_at(call, owi_shape(op->weight), 0), 1);
+  const owi_list shape = unread(call, op->indices, op->weight);
+  const int64_t count = owi_count(call, owi_items(&shape));
+  for (int64_t k = 0; k < count && owi_ok(call); ++k) {
+    const owi_list j = owi_unravel(k, owi_items(&shape));
+    if (!(0 <= owi_cell_value(call, owi_cell_at(call, "indices", op->indices, owi_items(&j))) &&
+        owi_cell_value(call,
+            owi_cell_at(call, "indices", op->indices, owi_items(&j))) <= op->last)) {
+      return OWI_REFUSE(call, "index %d at indices%D is out of range (valid 0 to %d)",
+          owi_cell_value(call, owi_cell_at(call, "indices", op->indices, owi_items(&j))),
+          owi_items(&j), op->last);
+    }
   }
   return owi_ok(call);
 }

@@ -10,6 +10,7 @@ struct owi_scope {
   int64_t dim;
   const ow_tensor *index;
   int64_t axis;
+  int64_t last;
 };
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -25,6 +26,19 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "a 0-d tensor takes exactly one index, not %d", ow_numel(op->index));
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
+  const owi_list list = shape_1d(call, op->self);
+  op->last = owi_sub(call, owi_at(call, owi_items(&list), op->axis), 1);
+  const owi_list shape = unread(call, op->index, op->self);
+  const int64_t count = owi_count(call, owi_items(&shape));
+  for (int64_t k = 0; k < count && owi_ok(call); ++k) {
+    const owi_list j = owi_unravel(k, owi_items(&shape));
+    if (!(0 <= owi_cell_value(call, owi_cell_at(call, "index", op->index, owi_items(&j))) &&
+        owi_cell_value(call, owi_cell_at(call, "index", op->index, owi_items(&j))) <= op->last)) {
+      return OWI_REFUSE(call, "index %d at index%D is out of range (valid 0 to %d)",
+          owi_cell_value(call, owi_cell_at(call, "index", op->index, owi_items(&j))),
+          owi_items(&j), op->last);
+    }
+  }
   return owi_ok(call);
 }
 

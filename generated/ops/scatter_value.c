@@ -69,14 +69,17 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
   }
-  const owi_list shape = shape_1d(call, op->index);
-  const int64_t count2 = owi_count(call, owi_items(&shape));
-  for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-    const owi_list j = owi_unravel(k, owi_items(&shape));
-    const owi_list shape2 = shape_1d(call, out);
-    const owi_list at = element_at(call, op, owi_items(&j));
-    const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&at));
-    owi_store_scalar(call, OWI_ASSIGN, to, op->value);
+  if (!op->unused) {
+    const owi_list shape = shape_1d(call, op->index);
+    const int64_t count2 = owi_count(call, owi_items(&shape));
+    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+      const owi_list j = owi_unravel(k, owi_items(&shape));
+      const owi_list shape2 = shape_1d(call, out);
+      const owi_list at = element_at(call, op, owi_items(&j));
+      const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2),
+          owi_items(&at));
+      owi_store_scalar(call, OWI_ASSIGN, to, op->value);
+    }
   }
 }
 #define FORMULA copy_elements
@@ -96,15 +99,17 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_read(call, owi_locate(call, "self", op->self, i));
     owi_write_to(call, owi_locate(call, "out", out, i));
   }
-  const owi_list shape = shape_1d(call, op->index);
-  owi_begin_loop(call, owi_items(&shape), OWI_IN_ORDER);
-  while (owi_next_box(call)) {
-    const owi_forms j = owi_coordinate(call);
-    owi_read_scalar(call, op->value, out->dtype);
-    const owi_list shape2 = shape_1d(call, out);
-    const owi_form_list at = element_at_forms(call, op, j);
-    owi_store_indexed(call, OWI_ASSIGN,
-        owi_locate_reshaped(call, "out", out, owi_items(&shape2), owi_form_items(&at)));
+  if (!op->unused) {
+    const owi_list shape = shape_1d(call, op->index);
+    owi_begin_loop(call, owi_items(&shape), OWI_IN_ORDER);
+    while (owi_next_box(call)) {
+      const owi_forms j = owi_coordinate(call);
+      owi_read_scalar(call, op->value, out->dtype);
+      const owi_list shape2 = shape_1d(call, out);
+      const owi_form_list at = element_at_forms(call, op, j);
+      owi_store_indexed(call, OWI_ASSIGN,
+          owi_locate_reshaped(call, "out", out, owi_items(&shape2), owi_form_items(&at)));
+    }
   }
 }
 #define FORMULA plan_moves

@@ -139,6 +139,12 @@ static inline owi_form clamp_forms(owi_call *call, owi_form x, int64_t low, int6
   return owi_form_min(call, owi_form_max(call, x, owi_const(low)), owi_const(high));
 }
 
+static inline owi_list unread(owi_call *call, const ow_tensor *indices, const ow_tensor *t) {
+  OWI_EMPTY(owi_list, result);
+  owi_extend(call, &result, ow_numel(t) == 0 ? owi_shape(indices) : OW_INTS(0));
+  return result;
+}
+
 static inline owi_list shape_1d(owi_call *call, const ow_tensor *t) {
   OWI_EMPTY(owi_list, result);
   owi_extend(call, &result, t->rank > 0 ? owi_shape(t) : OW_INTS(1));

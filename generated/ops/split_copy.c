@@ -74,6 +74,7 @@ static const owi_definition definition = {
     .validate = validate,
     .shape = infer_shapes,
     .copy = FORMULA,
+    .casts = DTYPES_CASTABLE,
 };
 
 #ifdef OW_REFERENCE

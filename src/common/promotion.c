@@ -72,6 +72,7 @@ ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
 
 ow_dtype owi_scalar_dtype(ow_scalar scalar) {
   switch (scalar.dtype) {
+  case OW_UINT64: return OW_INT64;
   case OW_FLOAT64: return OW_FLOAT32;
   case OW_COMPLEX128: return OW_COMPLEX64;
   default: return scalar.dtype;

@@ -8,6 +8,7 @@ ow_boxed_call ow_split_copy_reference;
 
 static const ow_dtype_set dtypes[4] = {
     [0] = 0x39808fff, // self: all
+    [3] = 0x38008eff, // out: castable
 };
 
 static const owt_example examples[] = {
