@@ -3,6 +3,7 @@
 Each has a row in docs/pytorch-differences.md, which starts with the title that is given here.
 """
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +22,8 @@ CORRECTIONS = []
 What it asks goes through the corrections after it.
 """
 _SELECTORS = ("index", "indices", "mask", "condition")
+_INDEX_DTYPES = (torch.int32, torch.int64)
+_HAS_OVERLAP = 1
 
 
 def difference(title, group):
@@ -154,6 +157,9 @@ def _missing_kernel(call, ours, ask):
 def _by_positions(call, ask):
     """Moves the input's elements as PyTorch moves float32 ones in the same layout."""
     x = call["input"]
+    if x.numel() == 0:
+        floats = replace(call, out_dtype=None).having(input=torch.empty(x.shape))
+        return _mapped(ask(floats), lambda result: result.to(x.dtype))
     positions = torch.arange(float(len(memory(x)))).as_strided(x.shape, x.stride())
     moved = ask(replace(call, out_dtype=None).having(input=positions))
     elements = memory(x).view(torch.uint8).view(-1, x.itemsize)
@@ -172,3 +178,60 @@ def _rounds_at_every_step(call, ours, ask):
     for k in range(index.shape[call["dim"]]):
         total.scatter_add_(call["dim"], *(t.narrow(call["dim"], k, 1) for t in (index, source)))
     return [total.reshape(theirs[0].shape)]
+
+
+@difference("Fill values", CORRECTIONS)
+def _fill_value_must_fit(call, ours, ask):
+    theirs = ask(call)
+    if refused(ours, "does not fit") and not refused(theirs):
+        (result,) = theirs
+        narrow = result.is_floating_point() and result.itemsize <= 2
+        if (narrow and result.numel() == 1) or result.dtype == torch.complex32:
+            value = next(call[p.name] for p in call.op.inputs if str(p.type) == "number")
+            if max(abs(value.real), abs(value.imag)) > torch.finfo(result.dtype).max:
+                return ours
+    return theirs
+
+
+@difference("Overlap", CORRECTIONS)
+def _output_overlaps_itself(call, ours, ask):
+    if call.op.in_place and torch._debug_has_internal_overlap(call.tensors[0]) == _HAS_OVERLAP:
+        return ours if refused(ours) else ask(call)
+    return ask(call)
+
+
+@difference("Repeated indices", CORRECTIONS)
+def _indices_are_visited_row_major(call, ours, ask):
+    """PyTorch follows its operands' strides, and so agrees if they are all row-major."""
+    theirs = ask(call)
+    if call.op.base_name.rstrip("_") != "index_put" or refused(theirs):
+        return theirs
+    indices = list(call["indices"])
+    numbers = [k for k, t in enumerate(indices) if t is not None and t.dtype in _INDEX_DTYPES]
+    if not numbers:
+        return theirs
+    for k, index in zip(numbers, torch.broadcast_tensors(*(indices[k] for k in numbers))):
+        indices[k] = index
+    return ask(call.having(indices=indices).map_tensors(torch.Tensor.contiguous))
+
+
+@difference("PyTorch's faults", CORRECTIONS)
+def _faults(call, ours, ask):
+    """Asks an equivalent question that PyTorch gets right."""
+    theirs = ask(call)
+    match call.op.base_name:
+        case "slice_copy" | "slice_scatter" | "unfold_copy" if call.get("step", 1) > 2**32:
+            return ask(call.having(step=2**32))
+        case "roll" if refused(theirs, "only concrete integers"):
+            period = math.prod(n or 1 for n in call["self"].shape)
+            return ask(call.having(shifts=[shift % period for shift in call["shifts"]]))
+        case "pixel_shuffle" | "pixel_unshuffle" if refused(theirs, "Unsupported memory format"):
+            return ask(call.having(self=call["self"].clone(memory_format=torch.contiguous_format)))
+        case "pixel_unshuffle" if not refused(theirs) and call["self"].numel() == 0:
+            return ask(call.map_tensors(lambda tensor: tensor.to("meta")))
+        case "index_put" | "index_put_" if refused(theirs, "only supports boolean masks"):
+            masks = [t.bool() if t is not None else None for t in call["indices"]]
+            return ask(call.having(indices=masks))
+    if not refused(theirs) and any(size < 0 for result in theirs for size in result.shape):
+        return Refused("a negative size")
+    return theirs
