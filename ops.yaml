@@ -720,12 +720,13 @@ ops:
     name: scatter_value
     doc: Copy `self`, then write `value` at the positions `index` gives along `dim`.
     like: element_index
+    let:
+      fill_value: 0 if unused else value
     shape: self.shape
     copy: |
       out[i] = self[i]
-      if not unused:
-        for j in coords(shape_1d(index)):
-          atleast_1d(out)[element_at(j)] = value
+      for j in coords(shape_1d(index)):
+        atleast_1d(out)[element_at(j)] = fill_value
     examples:
       - {self: [0, 0, 0], dim: 0, index: {data: [2, 0], dtype: int64}, value: 7, out: [7, 0, 7]}
 

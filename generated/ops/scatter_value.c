@@ -13,6 +13,7 @@ struct owi_scope {
   ow_scalar value;
   bool unused;
   int64_t axis;
+  ow_scalar fill_value;
 };
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -47,6 +48,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "index %D may exceed self %D only in dimension %d",
         owi_shape(op->index), owi_shape(op->self), op->dim);
   }
+  op->fill_value = op->unused ? ow_int_scalar(0) : op->value;
   return owi_ok(call);
 }
 
@@ -62,24 +64,21 @@ static inline owi_list element_at(owi_call *call, const owi_scope *op, ow_ints j
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_check_fits(call, "value", &op->value, out->dtype);
+  owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     const owi_list i = owi_unravel(k, owi_shape(out));
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
   }
-  if (!op->unused) {
-    const owi_list shape = shape_1d(call, op->index);
-    const int64_t count2 = owi_count(call, owi_items(&shape));
-    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      const owi_list j = owi_unravel(k, owi_items(&shape));
-      const owi_list shape2 = shape_1d(call, out);
-      const owi_list at = element_at(call, op, owi_items(&j));
-      const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2),
-          owi_items(&at));
-      owi_store_scalar(call, OWI_ASSIGN, to, op->value);
-    }
+  const owi_list shape = shape_1d(call, op->index);
+  const int64_t count2 = owi_count(call, owi_items(&shape));
+  for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+    const owi_list j = owi_unravel(k, owi_items(&shape));
+    const owi_list shape2 = shape_1d(call, out);
+    const owi_list at = element_at(call, op, owi_items(&j));
+    const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&at));
+    owi_store_scalar(call, OWI_ASSIGN, to, op->fill_value);
   }
 }
 #define FORMULA copy_elements
@@ -92,24 +91,22 @@ static inline owi_form_list element_at_forms(owi_call *call, const owi_scope *op
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_check_fits(call, "value", &op->value, out->dtype);
+  owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
   owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
   while (owi_next_box(call)) {
     const owi_forms i = owi_coordinate(call);
     owi_read(call, owi_locate(call, "self", op->self, i));
     owi_write_to(call, owi_locate(call, "out", out, i));
   }
-  if (!op->unused) {
-    const owi_list shape = shape_1d(call, op->index);
-    owi_begin_loop(call, owi_items(&shape), OWI_IN_ORDER);
-    while (owi_next_box(call)) {
-      const owi_forms j = owi_coordinate(call);
-      owi_read_scalar(call, op->value, out->dtype);
-      const owi_list shape2 = shape_1d(call, out);
-      const owi_form_list at = element_at_forms(call, op, j);
-      owi_store_indexed(call, OWI_ASSIGN,
-          owi_locate_reshaped(call, "out", out, owi_items(&shape2), owi_form_items(&at)));
-    }
+  const owi_list shape = shape_1d(call, op->index);
+  owi_begin_loop(call, owi_items(&shape), OWI_IN_ORDER);
+  while (owi_next_box(call)) {
+    const owi_forms j = owi_coordinate(call);
+    owi_read_scalar(call, op->fill_value, out->dtype);
+    const owi_list shape2 = shape_1d(call, out);
+    const owi_form_list at = element_at_forms(call, op, j);
+    owi_store_indexed(call, OWI_ASSIGN,
+        owi_locate_reshaped(call, "out", out, owi_items(&shape2), owi_form_items(&at)));
   }
 }
 #define FORMULA plan_moves
