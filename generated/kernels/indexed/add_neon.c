@@ -16,9 +16,13 @@ OWI_INLINE void add_float16(char *to, const char *from) {
   memcpy(to, &sum, sizeof sum);
 }
 
+OWI_INLINE void add_pick_float16(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_float16(to, from);
+}
+
 static void scatter_add_float16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_float16);
 }
 
 static void row_add_float16(char *restrict to, const char *restrict from, size_t count) {

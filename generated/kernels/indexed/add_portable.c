@@ -2,7 +2,6 @@
 // Accumulation, with the results of owi_add_element.
 #include "kernels/indexed/pick.h"
 
-#include "common/compiler.h"
 #include "common/number.h"
 
 OWI_INLINE void add_bool(char *to, const char *from) {
@@ -20,9 +19,13 @@ static void row_add_bool(char *restrict to, const char *restrict from, size_t co
   }
 }
 
+OWI_INLINE void add_pick_bool(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_bool(to, from);
+}
+
 static void scatter_add_bool(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_bool(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_bool);
 }
 
 OWI_INLINE void add_uint8(char *to, const char *from) {
@@ -40,9 +43,13 @@ static void row_add_uint8(char *restrict to, const char *restrict from, size_t c
   }
 }
 
+OWI_INLINE void add_pick_uint8(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_uint8(to, from);
+}
+
 static void scatter_add_uint8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_uint8(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_uint8);
 }
 
 OWI_INLINE void add_uint16(char *to, const char *from) {
@@ -60,9 +67,13 @@ static void row_add_uint16(char *restrict to, const char *restrict from, size_t 
   }
 }
 
+OWI_INLINE void add_pick_uint16(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_uint16(to, from);
+}
+
 static void scatter_add_uint16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_uint16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_uint16);
 }
 
 OWI_INLINE void add_uint32(char *to, const char *from) {
@@ -80,9 +91,13 @@ static void row_add_uint32(char *restrict to, const char *restrict from, size_t 
   }
 }
 
+OWI_INLINE void add_pick_uint32(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_uint32(to, from);
+}
+
 static void scatter_add_uint32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_uint32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_uint32);
 }
 
 OWI_INLINE void add_uint64(char *to, const char *from) {
@@ -100,9 +115,13 @@ static void row_add_uint64(char *restrict to, const char *restrict from, size_t 
   }
 }
 
+OWI_INLINE void add_pick_uint64(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_uint64(to, from);
+}
+
 static void scatter_add_uint64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_uint64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_uint64);
 }
 
 OWI_INLINE void add_float16(char *to, const char *from) {
@@ -121,9 +140,13 @@ static void row_add_float16(char *restrict to, const char *restrict from, size_t
   }
 }
 
+OWI_INLINE void add_pick_float16(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_float16(to, from);
+}
+
 static void scatter_add_float16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_float16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_float16);
 }
 
 OWI_INLINE void add_bfloat16(char *to, const char *from) {
@@ -142,9 +165,13 @@ static void row_add_bfloat16(char *restrict to, const char *restrict from, size_
   }
 }
 
+OWI_INLINE void add_pick_bfloat16(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_bfloat16(to, from);
+}
+
 static void scatter_add_bfloat16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_bfloat16(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_bfloat16);
 }
 
 OWI_INLINE void add_float32(char *to, const char *from) {
@@ -162,9 +189,13 @@ static void row_add_float32(char *restrict to, const char *restrict from, size_t
   }
 }
 
+OWI_INLINE void add_pick_float32(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_float32(to, from);
+}
+
 static void scatter_add_float32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_float32(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_float32);
 }
 
 OWI_INLINE void add_float64(char *to, const char *from) {
@@ -182,9 +213,13 @@ static void row_add_float64(char *restrict to, const char *restrict from, size_t
   }
 }
 
+OWI_INLINE void add_pick_float64(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_float64(to, from);
+}
+
 static void scatter_add_float64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_float64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_float64);
 }
 
 OWI_INLINE void add_complex64(char *to, const char *from) {
@@ -198,9 +233,13 @@ static void row_add_complex64(char *restrict to, const char *restrict from, size
   }
 }
 
+OWI_INLINE void add_pick_complex64(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_complex64(to, from);
+}
+
 static void scatter_add_complex64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_complex64(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_complex64);
 }
 
 OWI_INLINE void add_complex128(char *to, const char *from) {
@@ -214,9 +253,13 @@ static void row_add_complex128(char *restrict to, const char *restrict from, siz
   }
 }
 
+OWI_INLINE void add_pick_complex128(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  add_complex128(to, from);
+}
+
 static void scatter_add_complex128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    add_complex128(owi_displaced(to, at, true, p.scale), owi_pointer(from)))
+  owi_for_each_pick(picks, true, true, add_pick_complex128);
 }
 
 owi_adders owi_find_adders_portable(ow_dtype dtype) {

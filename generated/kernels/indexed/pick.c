@@ -2,11 +2,8 @@
 // These are plain C on every instruction set: hardware gathers are no faster than single loads.
 #include "kernels/indexed/pick.h"
 
-#include "common/compiler.h"
-
-// How far ahead an element of several cache lines is prefetched, and how much of it.
-#define ROWS_AHEAD 4
-#define LINES_AHEAD 2
+// How many elements ahead those of several cache lines are prefetched.
+#define AHEAD 4
 
 // Whether the indices, and the elements on the side that they do not displace, lie side by side,
 // and the indices count elements.
@@ -16,237 +13,240 @@ OWI_INLINE bool is_dense(const owi_picks *picks, bool scatter, ptrdiff_t width, 
          columns->to == (scatter ? 0 : width) && columns->from == (scatter ? width : 0);
 }
 
-OWI_INLINE void pick_dense_element(uintptr_t to, uintptr_t from, uintptr_t at, uintptr_t i,
-                                   bool scatter, size_t width, bool wide) {
-  const uintptr_t index = (uintptr_t)owi_index_at(at + i * (wide ? 8 : 4), wide);
-  memcpy(owi_pointer(to + (scatter ? index : i) * width),
-         owi_pointer(from + (scatter ? i : index) * width), width);
+OWI_INLINE void pick_dense_element(owi_pick_point start, uintptr_t i, bool scatter, size_t width,
+                                   bool wide) {
+  const uintptr_t index = (uintptr_t)owi_index_at(start.index + i * (wide ? 8 : 4), wide);
+  memcpy(owi_pointer(start.to + (scatter ? index : i) * width),
+         owi_pointer(start.from + (scatter ? i : index) * width), width);
 }
 
-OWI_INLINE uint32_t word_at(uintptr_t from, uintptr_t at, uintptr_t i, bool wide) {
+OWI_INLINE uint32_t word_at(owi_pick_point start, uintptr_t i, bool wide) {
   uint32_t word;
-  memcpy(&word, owi_displaced(from, at + i * (wide ? 8 : 4), wide, sizeof word), sizeof word);
+  const uintptr_t offset = owi_offset_at(start.index + i * (wide ? 8 : 4), wide, sizeof word);
+  memcpy(&word, owi_pointer(start.from + offset), sizeof word);
   return word;
 }
 
-OWI_INLINE void pick_dense_group(uintptr_t to, uintptr_t from, uintptr_t at, uintptr_t i,
-                                 bool scatter, size_t width, bool wide) {
+OWI_INLINE void pick_dense_group(owi_pick_point start, uintptr_t i, bool scatter, size_t width,
+                                 bool wide) {
   if (!scatter && width == sizeof(uint32_t)) {
     // Memory accesses are the limit, and this takes one store for the group.
     const uint32_t __attribute__((vector_size(16))) words = {
-        word_at(from, at, i, wide),
-        word_at(from, at, i + 1, wide),
-        word_at(from, at, i + 2, wide),
-        word_at(from, at, i + 3, wide),
+        word_at(start, i, wide),
+        word_at(start, i + 1, wide),
+        word_at(start, i + 2, wide),
+        word_at(start, i + 3, wide),
     };
-    memcpy(owi_pointer(to + i * width), &words, sizeof words);
+    memcpy(owi_pointer(start.to + i * width), &words, sizeof words);
     return;
   }
-  pick_dense_element(to, from, at, i, scatter, width, wide);
-  pick_dense_element(to, from, at, i + 1, scatter, width, wide);
-  pick_dense_element(to, from, at, i + 2, scatter, width, wide);
-  pick_dense_element(to, from, at, i + 3, scatter, width, wide);
+  pick_dense_element(start, i, scatter, width, wide);
+  pick_dense_element(start, i + 1, scatter, width, wide);
+  pick_dense_element(start, i + 2, scatter, width, wide);
+  pick_dense_element(start, i + 3, scatter, width, wide);
 }
 
 OWI_INLINE void pick_dense(const owi_picks *picks, bool scatter, size_t width, bool wide) {
   const owi_picks p = *picks;
   const uintptr_t count = (uintptr_t)p.columns.extent;
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
-    const uintptr_t shift = owi_shift_of(&p, row);
-    const uintptr_t to = p.to + row * (uintptr_t)p.rows.to + (scatter ? shift : 0);
-    const uintptr_t from = p.from + row * (uintptr_t)p.rows.from + (scatter ? 0 : shift);
-    const uintptr_t at = p.indices + row * (uintptr_t)p.rows.indices;
-    uintptr_t ahead = (scatter ? to : from) + (uintptr_t)p.ahead;
+    const owi_pick_point start = owi_start_of_row(&p, row, scatter);
+    uintptr_t ahead = (scatter ? start.to : start.from) + (uintptr_t)p.ahead;
     uintptr_t i = 0;
     for (; i + OWI_PICK_GROUP <= count; i += OWI_PICK_GROUP) {
       __builtin_prefetch(owi_pointer(ahead));
       ahead += (uintptr_t)p.ahead_step;
-      pick_dense_group(to, from, at, i, scatter, width, wide);
+      pick_dense_group(start, i, scatter, width, wide);
     }
     for (; i < count; i++) {
-      pick_dense_element(to, from, at, i, scatter, width, wide);
+      pick_dense_element(start, i, scatter, width, wide);
     }
   }
+}
+
+OWI_INLINE void copy_1(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  memcpy(to, from, 1);
 }
 
 static void gather_1_by_int32(const owi_picks *picks) {
   if (is_dense(picks, false, 1, false)) {
     pick_dense(picks, false, 1, false);
-    return;
+  } else {
+    owi_for_each_pick(picks, false, false, copy_1);
   }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 1))
 }
 
 static void gather_1_by_int64(const owi_picks *picks) {
   if (is_dense(picks, false, 1, true)) {
     pick_dense(picks, false, 1, true);
-    return;
+  } else {
+    owi_for_each_pick(picks, false, true, copy_1);
   }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 1))
-}
-
-static void gather_2_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 2, false)) {
-    pick_dense(picks, false, 2, false);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 2))
-}
-
-static void gather_2_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 2, true)) {
-    pick_dense(picks, false, 2, true);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 2))
-}
-
-static void gather_4_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 4, false)) {
-    pick_dense(picks, false, 4, false);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 4))
-}
-
-static void gather_4_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 4, true)) {
-    pick_dense(picks, false, 4, true);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 4))
-}
-
-static void gather_8_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 8, false)) {
-    pick_dense(picks, false, 8, false);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 8))
-}
-
-static void gather_8_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 8, true)) {
-    pick_dense(picks, false, 8, true);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 8))
-}
-
-static void gather_16_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 16, false)) {
-    pick_dense(picks, false, 16, false);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, false, p.scale), 16))
-}
-
-static void gather_16_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 16, true)) {
-    pick_dense(picks, false, 16, true);
-    return;
-  }
-  OWI_FOR_EACH_PICK(picks, from,
-                    memcpy(owi_pointer(to), owi_displaced(from, at, true, p.scale), 16))
 }
 
 static void scatter_1_by_int32(const owi_picks *picks) {
   if (is_dense(picks, true, 1, false)) {
     pick_dense(picks, true, 1, false);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, false, copy_1);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 1))
 }
 
 static void scatter_1_by_int64(const owi_picks *picks) {
   if (is_dense(picks, true, 1, true)) {
     pick_dense(picks, true, 1, true);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, true, copy_1);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 1))
+}
+
+OWI_INLINE void copy_2(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  memcpy(to, from, 2);
+}
+
+static void gather_2_by_int32(const owi_picks *picks) {
+  if (is_dense(picks, false, 2, false)) {
+    pick_dense(picks, false, 2, false);
+  } else {
+    owi_for_each_pick(picks, false, false, copy_2);
+  }
+}
+
+static void gather_2_by_int64(const owi_picks *picks) {
+  if (is_dense(picks, false, 2, true)) {
+    pick_dense(picks, false, 2, true);
+  } else {
+    owi_for_each_pick(picks, false, true, copy_2);
+  }
 }
 
 static void scatter_2_by_int32(const owi_picks *picks) {
   if (is_dense(picks, true, 2, false)) {
     pick_dense(picks, true, 2, false);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, false, copy_2);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 2))
 }
 
 static void scatter_2_by_int64(const owi_picks *picks) {
   if (is_dense(picks, true, 2, true)) {
     pick_dense(picks, true, 2, true);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, true, copy_2);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 2))
+}
+
+OWI_INLINE void copy_4(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  memcpy(to, from, 4);
+}
+
+static void gather_4_by_int32(const owi_picks *picks) {
+  if (is_dense(picks, false, 4, false)) {
+    pick_dense(picks, false, 4, false);
+  } else {
+    owi_for_each_pick(picks, false, false, copy_4);
+  }
+}
+
+static void gather_4_by_int64(const owi_picks *picks) {
+  if (is_dense(picks, false, 4, true)) {
+    pick_dense(picks, false, 4, true);
+  } else {
+    owi_for_each_pick(picks, false, true, copy_4);
+  }
 }
 
 static void scatter_4_by_int32(const owi_picks *picks) {
   if (is_dense(picks, true, 4, false)) {
     pick_dense(picks, true, 4, false);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, false, copy_4);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 4))
 }
 
 static void scatter_4_by_int64(const owi_picks *picks) {
   if (is_dense(picks, true, 4, true)) {
     pick_dense(picks, true, 4, true);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, true, copy_4);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 4))
+}
+
+OWI_INLINE void copy_8(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  memcpy(to, from, 8);
+}
+
+static void gather_8_by_int32(const owi_picks *picks) {
+  if (is_dense(picks, false, 8, false)) {
+    pick_dense(picks, false, 8, false);
+  } else {
+    owi_for_each_pick(picks, false, false, copy_8);
+  }
+}
+
+static void gather_8_by_int64(const owi_picks *picks) {
+  if (is_dense(picks, false, 8, true)) {
+    pick_dense(picks, false, 8, true);
+  } else {
+    owi_for_each_pick(picks, false, true, copy_8);
+  }
 }
 
 static void scatter_8_by_int32(const owi_picks *picks) {
   if (is_dense(picks, true, 8, false)) {
     pick_dense(picks, true, 8, false);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, false, copy_8);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 8))
 }
 
 static void scatter_8_by_int64(const owi_picks *picks) {
   if (is_dense(picks, true, 8, true)) {
     pick_dense(picks, true, 8, true);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, true, copy_8);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 8))
+}
+
+OWI_INLINE void copy_16(char *to, const char *from, const owi_picks *picks) {
+  (void)picks;
+  memcpy(to, from, 16);
+}
+
+static void gather_16_by_int32(const owi_picks *picks) {
+  if (is_dense(picks, false, 16, false)) {
+    pick_dense(picks, false, 16, false);
+  } else {
+    owi_for_each_pick(picks, false, false, copy_16);
+  }
+}
+
+static void gather_16_by_int64(const owi_picks *picks) {
+  if (is_dense(picks, false, 16, true)) {
+    pick_dense(picks, false, 16, true);
+  } else {
+    owi_for_each_pick(picks, false, true, copy_16);
+  }
 }
 
 static void scatter_16_by_int32(const owi_picks *picks) {
   if (is_dense(picks, true, 16, false)) {
     pick_dense(picks, true, 16, false);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, false, copy_16);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, false, p.scale), owi_pointer(from), 16))
 }
 
 static void scatter_16_by_int64(const owi_picks *picks) {
   if (is_dense(picks, true, 16, true)) {
     pick_dense(picks, true, 16, true);
-    return;
+  } else {
+    owi_for_each_pick(picks, true, true, copy_16);
   }
-  OWI_FOR_EACH_PICK(picks, to,
-                    memcpy(owi_displaced(to, at, true, p.scale), owi_pointer(from), 16))
 }
 
 owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide) {
@@ -269,70 +269,84 @@ owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide) {
   return kernels[scatter][__builtin_ctz((unsigned)width)][wide];
 }
 
-// Copies from `chunk` to twice `chunk` bytes, in two moves that may overlap.
-OWI_INLINE void copy_ends(char *to, const char *from, size_t length, size_t chunk) {
-  memcpy(to, from, chunk);
-  memcpy(to + length - chunk, from + length - chunk, chunk);
+// An element of another length moves as its two ends, which may overlap.
+
+OWI_INLINE void copy_up_to_4(char *to, const char *from, const owi_picks *picks) {
+  memcpy(to, from, 2);
+  memcpy(to + picks->length - 2, from + picks->length - 2, 2);
 }
 
 static void gather_up_to_4(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from,
-                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 2))
-}
-
-static void gather_up_to_8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from,
-                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 4))
-}
-
-static void gather_up_to_16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from,
-                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 8))
-}
-
-static void gather_up_to_32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from,
-                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 16))
-}
-
-static void gather_up_to_64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from,
-                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 32))
-}
-
-static void gather_up_to_128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from,
-                    copy_ends(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length, 64))
+  owi_for_each_pick(picks, false, true, copy_up_to_4);
 }
 
 static void scatter_up_to_4(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 2))
+  owi_for_each_pick(picks, true, true, copy_up_to_4);
+}
+
+OWI_INLINE void copy_up_to_8(char *to, const char *from, const owi_picks *picks) {
+  memcpy(to, from, 4);
+  memcpy(to + picks->length - 4, from + picks->length - 4, 4);
+}
+
+static void gather_up_to_8(const owi_picks *picks) {
+  owi_for_each_pick(picks, false, true, copy_up_to_8);
 }
 
 static void scatter_up_to_8(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 4))
+  owi_for_each_pick(picks, true, true, copy_up_to_8);
+}
+
+OWI_INLINE void copy_up_to_16(char *to, const char *from, const owi_picks *picks) {
+  memcpy(to, from, 8);
+  memcpy(to + picks->length - 8, from + picks->length - 8, 8);
+}
+
+static void gather_up_to_16(const owi_picks *picks) {
+  owi_for_each_pick(picks, false, true, copy_up_to_16);
 }
 
 static void scatter_up_to_16(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 8))
+  owi_for_each_pick(picks, true, true, copy_up_to_16);
+}
+
+OWI_INLINE void copy_up_to_32(char *to, const char *from, const owi_picks *picks) {
+  memcpy(to, from, 16);
+  memcpy(to + picks->length - 16, from + picks->length - 16, 16);
+}
+
+static void gather_up_to_32(const owi_picks *picks) {
+  owi_for_each_pick(picks, false, true, copy_up_to_32);
 }
 
 static void scatter_up_to_32(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 16))
+  owi_for_each_pick(picks, true, true, copy_up_to_32);
+}
+
+OWI_INLINE void copy_up_to_64(char *to, const char *from, const owi_picks *picks) {
+  memcpy(to, from, 32);
+  memcpy(to + picks->length - 32, from + picks->length - 32, 32);
+}
+
+static void gather_up_to_64(const owi_picks *picks) {
+  owi_for_each_pick(picks, false, true, copy_up_to_64);
 }
 
 static void scatter_up_to_64(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 32))
+  owi_for_each_pick(picks, true, true, copy_up_to_64);
+}
+
+OWI_INLINE void copy_up_to_128(char *to, const char *from, const owi_picks *picks) {
+  memcpy(to, from, 64);
+  memcpy(to + picks->length - 64, from + picks->length - 64, 64);
+}
+
+static void gather_up_to_128(const owi_picks *picks) {
+  owi_for_each_pick(picks, false, true, copy_up_to_128);
 }
 
 static void scatter_up_to_128(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to,
-                    copy_ends(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length, 64))
+  owi_for_each_pick(picks, true, true, copy_up_to_128);
 }
 
 owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length) {
@@ -354,31 +368,31 @@ owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length) {
   return scatter ? scatter_up_to_128 : gather_up_to_128;
 }
 
-// The processor's own prefetcher takes over once an element has been started.
-OWI_INLINE void prefetch_row(const owi_picks *picks, uintptr_t base, ptrdiff_t stride, uintptr_t at,
-                             ptrdiff_t left) {
-  if (OW_SIMD && left > ROWS_AHEAD) {
-    const uintptr_t index = at + (uintptr_t)picks->columns.indices * ROWS_AHEAD;
-    const uintptr_t later = base + (uintptr_t)stride * ROWS_AHEAD;
-    const char *row = owi_displaced(later, index, true, picks->scale);
-    for (uintptr_t line = 0; line < LINES_AHEAD; line++) {
-      __builtin_prefetch(owi_pointer((uintptr_t)row + 64 * line));
+// The start of a later element is prefetched. The processor's own prefetcher takes it from there.
+OWI_INLINE void pick_rows(const owi_picks *picks, bool scatter) {
+  const owi_picks p = *picks;
+  const uintptr_t count = (uintptr_t)p.columns.extent;
+  for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
+    owi_pick_point point = owi_start_of_row(&p, row, scatter);
+    for (uintptr_t i = 0; i < count; i++) {
+      if (OW_SIMD && i + AHEAD < count) {
+        const owi_pick_point later = owi_displace(&p, owi_advance(&p, point, AHEAD), scatter, true);
+        __builtin_prefetch(owi_pointer(scatter ? later.to : later.from));
+        __builtin_prefetch(owi_pointer((scatter ? later.to : later.from) + OWI_CACHE_LINE));
+      }
+      const owi_pick_point now = owi_displace(&p, point, scatter, true);
+      p.row_kernel(owi_pointer(now.to), owi_pointer(now.from), p.length);
+      point = owi_advance(&p, point, 1);
     }
   }
 }
 
 static void gather_rows(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, from, {
-    prefetch_row(&p, from, p.columns.from, at, left);
-    p.row_kernel(owi_pointer(to), owi_displaced(from, at, true, p.scale), p.length);
-  })
+  pick_rows(picks, false);
 }
 
 static void scatter_rows(const owi_picks *picks) {
-  OWI_FOR_EACH_PICK(picks, to, {
-    prefetch_row(&p, to, p.columns.to, at, left);
-    p.row_kernel(owi_displaced(to, at, true, p.scale), owi_pointer(from), p.length);
-  })
+  pick_rows(picks, true);
 }
 
 owi_pick_kernel *owi_find_row_pick(bool scatter) {

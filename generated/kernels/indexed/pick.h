@@ -4,6 +4,7 @@
 #define OPWEAVE_KERNELS_INDEXED_PICK_H
 
 #include "common/address.h"
+#include "common/compiler.h"
 #include "kernels/cast/kernels.h"
 
 // Copies or adds `count` contiguous items. A cast kernel is one too.
@@ -36,6 +37,7 @@ typedef struct owi_picks {
   ptrdiff_t ahead_step;
 } owi_picks;
 
+#define OWI_CACHE_LINE 64
 #define OWI_PICK_GROUP 4
 
 typedef void owi_pick_kernel(const owi_picks *picks);
@@ -85,25 +87,66 @@ static inline uintptr_t owi_shift_of(const owi_picks *picks, uintptr_t row) {
   return picks->shifts != NULL ? picks->shifts[row] : 0;
 }
 
-// Runs `body` at each point, with the addresses `to`, `from` and `at`, which is that of the index.
-// `displaced` is the first or the second of them.
-#define OWI_FOR_EACH_PICK(picks, displaced, body) \
-  const owi_picks p = *(picks); \
-  for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) { \
-    uintptr_t to = p.to + row * (uintptr_t)p.rows.to; \
-    uintptr_t from = p.from + row * (uintptr_t)p.rows.from; \
-    uintptr_t at = p.indices + row * (uintptr_t)p.rows.indices; \
-    (displaced) += owi_shift_of(&p, row); \
-    for (ptrdiff_t left = p.columns.extent; left > 0; left--) { \
-      body; \
-      to += (uintptr_t)p.columns.to; \
-      from += (uintptr_t)p.columns.from; \
-      at += (uintptr_t)p.columns.indices; \
-    } \
-  }
+// Moves one element of `picks`.
+typedef void owi_pick_step(char *to, const char *from, const owi_picks *picks);
 
-static inline char *owi_displaced(uintptr_t base, uintptr_t at, bool wide, ptrdiff_t scale) {
-  return owi_pointer(base + (uintptr_t)owi_index_at(at, wide) * (uintptr_t)scale);
+OWI_INLINE uintptr_t owi_offset_at(uintptr_t at, bool wide, ptrdiff_t scale) {
+  return (uintptr_t)owi_index_at(at, wide) * (uintptr_t)scale;
+}
+
+typedef struct owi_pick_point {
+  uintptr_t to;
+  uintptr_t from;
+  uintptr_t index; // Its address.
+} owi_pick_point;
+
+OWI_INLINE owi_pick_point owi_start_of_row(const owi_picks *p, uintptr_t row, bool scatter) {
+  const uintptr_t shift = owi_shift_of(p, row);
+  return (owi_pick_point){p->to + row * (uintptr_t)p->rows.to + (scatter ? shift : 0),
+                          p->from + row * (uintptr_t)p->rows.from + (scatter ? 0 : shift),
+                          p->indices + row * (uintptr_t)p->rows.indices};
+}
+
+OWI_INLINE owi_pick_point owi_advance(const owi_picks *p, owi_pick_point point, uintptr_t columns) {
+  return (owi_pick_point){point.to + columns * (uintptr_t)p->columns.to,
+                          point.from + columns * (uintptr_t)p->columns.from,
+                          point.index + columns * (uintptr_t)p->columns.indices};
+}
+
+OWI_INLINE owi_pick_point owi_displace(const owi_picks *p, owi_pick_point point, bool scatter,
+                                       bool wide) {
+  const uintptr_t offset = owi_offset_at(point.index, wide, p->scale);
+  point.to += scatter ? offset : 0;
+  point.from += scatter ? 0 : offset;
+  return point;
+}
+
+// The body of a kernel for any strides.
+OWI_INLINE void owi_for_each_pick(const owi_picks *picks, bool scatter, bool wide,
+                                  owi_pick_step *step) {
+  const owi_picks p = *picks;
+  for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
+    owi_pick_point point = owi_start_of_row(&p, row, scatter);
+    ptrdiff_t left = p.columns.extent;
+    for (; OW_SIMD && scatter && left >= OWI_PICK_GROUP; left -= OWI_PICK_GROUP) {
+      // Loads may wait for the addresses of earlier stores, so these indices are all read first.
+      owi_pick_point group[OWI_PICK_GROUP];
+#pragma GCC unroll 4
+      for (size_t k = 0; k < OWI_PICK_GROUP; k++) {
+        group[k] = owi_displace(&p, point, scatter, wide);
+        point = owi_advance(&p, point, 1);
+      }
+#pragma GCC unroll 4
+      for (size_t k = 0; k < OWI_PICK_GROUP; k++) {
+        step(owi_pointer(group[k].to), owi_pointer(group[k].from), &p);
+      }
+    }
+    for (; left > 0; left--) {
+      const owi_pick_point now = owi_displace(&p, point, scatter, wide);
+      step(owi_pointer(now.to), owi_pointer(now.from), &p);
+      point = owi_advance(&p, point, 1);
+    }
+  }
 }
 
 #endif

@@ -50,10 +50,9 @@ OWI_INLINE void blend_vector(char *to, const char *mask, const char *other, cons
   _mm256_storeu_si256((__m256i_u *)to, blend);
 }
 
-OWI_INLINE void blend(const owi_selection *selection, size_t width) {
+OWI_INLINE void blend(const owi_selection *selection, size_t width, size_t other_moving,
+                      size_t chosen_moving) {
   const owi_selection s = *selection;
-  const size_t other_moving = s.sources[0].moving;
-  const size_t chosen_moving = s.sources[1].moving;
   for (ptrdiff_t row = 0; row < s.rows; row++) {
     char *to = s.to + row * s.to_row_stride;
     const char *mask = owi_pointer(s.condition) + row * s.condition_row_stride;
@@ -81,23 +80,68 @@ OWI_INLINE void blend(const owi_selection *selection, size_t width) {
 }
 
 static void blend_1(const owi_selection *selection) {
-  blend(selection, 1);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  // Constants simplify the loop, and these two cases are common.
+  if (other & chosen) {
+    blend(selection, 1, SIZE_MAX, SIZE_MAX);
+  } else if (other | chosen) {
+    blend(selection, 1, other, chosen);
+  } else {
+    blend(selection, 1, 0, 0);
+  }
 }
 
 static void blend_2(const owi_selection *selection) {
-  blend(selection, 2);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  // Constants simplify the loop, and these two cases are common.
+  if (other & chosen) {
+    blend(selection, 2, SIZE_MAX, SIZE_MAX);
+  } else if (other | chosen) {
+    blend(selection, 2, other, chosen);
+  } else {
+    blend(selection, 2, 0, 0);
+  }
 }
 
 static void blend_4(const owi_selection *selection) {
-  blend(selection, 4);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  // Constants simplify the loop, and these two cases are common.
+  if (other & chosen) {
+    blend(selection, 4, SIZE_MAX, SIZE_MAX);
+  } else if (other | chosen) {
+    blend(selection, 4, other, chosen);
+  } else {
+    blend(selection, 4, 0, 0);
+  }
 }
 
 static void blend_8(const owi_selection *selection) {
-  blend(selection, 8);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  // Constants simplify the loop, and these two cases are common.
+  if (other & chosen) {
+    blend(selection, 8, SIZE_MAX, SIZE_MAX);
+  } else if (other | chosen) {
+    blend(selection, 8, other, chosen);
+  } else {
+    blend(selection, 8, 0, 0);
+  }
 }
 
 static void blend_16(const owi_selection *selection) {
-  blend(selection, 16);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  // Constants simplify the loop, and these two cases are common.
+  if (other & chosen) {
+    blend(selection, 16, SIZE_MAX, SIZE_MAX);
+  } else if (other | chosen) {
+    blend(selection, 16, other, chosen);
+  } else {
+    blend(selection, 16, 0, 0);
+  }
 }
 
 // Writes the bytes of a row from `begin` up to `end`, which are both between elements.

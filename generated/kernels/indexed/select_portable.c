@@ -12,10 +12,9 @@ OWI_INLINE void copy_vector(char *to, const char *from) {
   memmove(to, from, VECTOR);
 }
 
-OWI_INLINE void blend(const owi_selection *selection, size_t width) {
+OWI_INLINE void blend(const owi_selection *selection, size_t width, size_t other_moving,
+                      size_t chosen_moving) {
   const owi_selection s = *selection;
-  const size_t other_moving = s.sources[0].moving;
-  const size_t chosen_moving = s.sources[1].moving;
   for (ptrdiff_t row = 0; row < s.rows; row++) {
     char *to = s.to + row * s.to_row_stride;
     const char *mask = owi_pointer(s.condition) + row * s.condition_row_stride;
@@ -32,23 +31,33 @@ OWI_INLINE void blend(const owi_selection *selection, size_t width) {
 }
 
 static void blend_1(const owi_selection *selection) {
-  blend(selection, 1);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  blend(selection, 1, other, chosen);
 }
 
 static void blend_2(const owi_selection *selection) {
-  blend(selection, 2);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  blend(selection, 2, other, chosen);
 }
 
 static void blend_4(const owi_selection *selection) {
-  blend(selection, 4);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  blend(selection, 4, other, chosen);
 }
 
 static void blend_8(const owi_selection *selection) {
-  blend(selection, 8);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  blend(selection, 8, other, chosen);
 }
 
 static void blend_16(const owi_selection *selection) {
-  blend(selection, 16);
+  const size_t other = selection->sources[0].moving;
+  const size_t chosen = selection->sources[1].moving;
+  blend(selection, 16, other, chosen);
 }
 
 // Writes the bytes of a row from `begin` up to `end`, which are both between elements.

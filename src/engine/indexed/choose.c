@@ -4,10 +4,11 @@
 #include "engine/indexed/job.h"
 #include "engine/isa.h"
 
-#define CACHE_LINE 64
-
 // The points in a tile that repay a call of the strided engine.
 #define STRIDED_POINTS 128
+
+#define STRIP_COLUMNS 2048
+#define STRIP_TILE_BYTES ((ptrdiff_t)192 * 1024)
 
 // The contiguous elements that repay a call of a kernel that casts or adds them.
 #define ROW_KERNEL_LEAST 8
@@ -69,7 +70,7 @@ static bool is_folded(const owi_indexed_job *job) {
 static bool is_transposed(const owi_indexed_job *job) {
   const size_t across = owi_stride_size(job->sweep.loops[OWI_COLUMNS].strides[OWI_FROM]);
   const size_t down = owi_stride_size(job->sweep.loops[OWI_ROWS].strides[OWI_FROM]);
-  return across >= CACHE_LINE && down < across;
+  return across >= OWI_CACHE_LINE && down < across;
 }
 
 // Whether tiles can be large and free of lookups. If so, it sizes them.
@@ -163,10 +164,21 @@ static void plan_prefetch(owi_indexed_job *job, int side, const owi_lookup *look
       ((uint64_t)lookup->range.high - (uint64_t)lookup->range.low + 1) * job->bytes;
   const uint64_t step =
       span / ((uint64_t)sweep->loops[OWI_COLUMNS].extent / OWI_PICK_GROUP + 1) + 1;
-  if (sweep->loops[OWI_ROWS].strides[side] != 0 && step <= 2 * (uint64_t)CACHE_LINE) {
+  if (sweep->loops[OWI_ROWS].strides[side] != 0 && step <= 2 * (uint64_t)OWI_CACHE_LINE) {
     job->picks.ahead = (ptrdiff_t)((uintptr_t)sweep->loops[OWI_ROWS].strides[side] +
                                    (uintptr_t)lookup->range.low * job->bytes);
     job->picks.ahead_step = (ptrdiff_t)step;
+  }
+}
+
+// Tiles that are passed over in several strips of columns should stay in the cache.
+static void fit_strips(owi_sweep *sweep, size_t width) {
+  const ptrdiff_t columns = owi_least(sweep->loops[OWI_COLUMNS].extent, STRIP_COLUMNS);
+  const ptrdiff_t rows = owi_greatest(STRIP_TILE_BYTES / (columns * (ptrdiff_t)width), 1);
+  owi_shrink_tiles(sweep, rows, columns);
+  if (sweep->rank > OWI_PLANES && owi_lookups_along(sweep, OWI_PLANES) == 0 &&
+      sweep->loops[OWI_PLANES].strides[OWI_TO] != 0) {
+    sweep->tile_planes = rows / owi_least(sweep->tile_rows, sweep->loops[OWI_ROWS].extent);
   }
 }
 
@@ -213,8 +225,7 @@ static owi_visit *choose(owi_indexed_job *job, const char **name) {
   if (scatters || !job->apart || !rows_share || row_bytes < 32) {
     return owi_tile_by_kernel;
   }
-  // Tiles are passed over in several strips, so they should stay in the cache.
-  owi_shrink_tiles(sweep, row_bytes > 1024 ? 64 : 256, 2048);
+  fit_strips(sweep, job->bytes);
   *name = "gather columns";
   return owi_tile_by_columns;
 }

@@ -14,6 +14,7 @@ enum { LANE = 16, VECTOR = 2 * LANE };
 
 typedef struct gather {
   owi_picks picks;
+  owi_axis planes;
   owi_pick_kernel *kernel;
   owi_local_kernel *local; // NULL if too few rows would repay its table.
   bool wide;
@@ -21,6 +22,20 @@ typedef struct gather {
 
 OWI_INLINE int64_t index_in(const gather *g, bool wide, ptrdiff_t column) {
   return owi_index_at(g->picks.indices + (uintptr_t)column * (wide ? 8 : 4), wide);
+}
+
+// Some columns of the tile's first plane.
+static owi_picks some_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_picks picks = g->picks;
+  picks.to += (uintptr_t)(begin * picks.columns.to);
+  picks.indices += (uintptr_t)(begin * picks.columns.indices);
+  picks.columns.extent = end - begin;
+  return picks;
+}
+
+static void next_plane(const gather *g, owi_picks *picks) {
+  picks->to += (uintptr_t)g->planes.to;
+  picks->from += (uintptr_t)g->planes.from;
 }
 
 // ---- Shuffles
@@ -89,14 +104,6 @@ static bool plan_shuffles(owi_local_table *table, const gather *g, ptrdiff_t beg
   return true;
 }
 
-static owi_picks some_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
-  owi_picks picks = g->picks;
-  picks.to += (uintptr_t)(begin * picks.columns.to);
-  picks.indices += (uintptr_t)(begin * picks.columns.indices);
-  picks.columns.extent = end - begin;
-  return picks;
-}
-
 // Shuffles blocks of columns until one cannot be, and returns where it stopped.
 OWI_NOINLINE static ptrdiff_t shuffle_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
   owi_local_table table;
@@ -105,8 +112,10 @@ OWI_NOINLINE static ptrdiff_t shuffle_columns(const gather *g, ptrdiff_t begin, 
     if (!plan_shuffles(&table, g, begin, stop)) {
       break;
     }
-    const owi_picks picks = some_columns(g, begin, stop);
-    g->local(&picks, &table);
+    owi_picks picks = some_columns(g, begin, stop);
+    for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+      g->local(&picks, &table);
+    }
     begin = stop;
   }
   return begin;
@@ -115,8 +124,10 @@ OWI_NOINLINE static ptrdiff_t shuffle_columns(const gather *g, ptrdiff_t begin, 
 static void gather_columns(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
   begin = g->local != NULL ? shuffle_columns(g, begin, end) : begin;
   if (begin < end) {
-    const owi_picks picks = some_columns(g, begin, end);
-    g->kernel(&picks);
+    owi_picks picks = some_columns(g, begin, end);
+    for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+      g->kernel(&picks);
+    }
   }
 }
 
@@ -145,15 +156,15 @@ OWI_INLINE ptrdiff_t end_of_run(const gather *g, bool wide, ptrdiff_t column) {
   return column;
 }
 
-static void copy_run(const owi_picks *picks, uint64_t lead, ptrdiff_t begin, ptrdiff_t end) {
-  const uintptr_t width = (uintptr_t)picks->scale;
-  uintptr_t to = picks->to + (uintptr_t)begin * width;
-  uintptr_t from = picks->from + ((uintptr_t)begin + (uintptr_t)lead) * width;
-  for (uintptr_t row = 0; row < (uintptr_t)picks->rows.extent; row++) {
-    memcpy(owi_pointer(to), owi_pointer(from + owi_shift_of(picks, row)),
-           (size_t)(end - begin) * width);
-    to += (uintptr_t)picks->rows.to;
-    from += (uintptr_t)picks->rows.from;
+static void copy_run(const gather *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_picks picks = some_columns(g, begin, end);
+  const size_t bytes = (size_t)((end - begin) * picks.scale);
+  for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+    for (uintptr_t row = 0; row < (uintptr_t)picks.rows.extent; row++) {
+      const owi_pick_point start =
+          owi_displace(&picks, owi_start_of_row(&picks, row, false), false, g->wide);
+      memcpy(owi_pointer(start.to), owi_pointer(start.from), bytes);
+    }
   }
 }
 
@@ -170,7 +181,7 @@ OWI_INLINE void gather_around_runs(const gather *g, bool wide) {
         begin--;
       }
       gather_columns(g, done, begin);
-      copy_run(&g->picks, lead, begin, end);
+      copy_run(g, begin, end);
       done = end;
       probe = end - 2 * RUN_PROBE;
     }
@@ -186,7 +197,12 @@ void owi_tile_by_columns(const void *job, const owi_tile *tile) {
   gather g = {.picks = owi_picks_between(plan, tile, OWI_FROM, &to, &from, shifts),
               .kernel = plan->sides[OWI_FROM].kernel};
   g.wide = g.picks.columns.indices == 8;
-  if (tile->rows >= 4 + 2 * g.picks.scale) {
+  g.planes.extent = tile->planes;
+  if (tile->planes > 1) {
+    g.planes.to = plan->sweep.loops[OWI_PLANES].strides[OWI_TO];
+    g.planes.from = plan->sweep.loops[OWI_PLANES].strides[OWI_FROM];
+  }
+  if (tile->planes * tile->rows >= 4 + 2 * g.picks.scale) {
     g.local = OWI_ON_VECTORS(plan->isa, (owi_local_kernel *)NULL, owi_find_local_gather,
                              (size_t)g.picks.scale);
   }

@@ -5,6 +5,8 @@
 // A point costs at least as much as copying this many bytes in bulk.
 #define POINT_COST 8
 
+#define PATTERN_BYTES (OW_SIMD ? 512 : 1)
+
 // So few indexed columns, down so many rows, run as a strided move each.
 #define FEW_COLUMNS 8
 #define MANY_ROWS 256
@@ -50,6 +52,44 @@ static void arrange_loops(owi_indexed_job *job) {
     owi_sort_loops(&job->sweep, finest);
   }
   owi_merge_loops(&job->sweep);
+}
+
+// If neighbours in a row come from different cache lines, the next row should use the same lines.
+static void find_nearest_rows(owi_indexed_job *job) {
+  owi_sweep *sweep = &job->sweep;
+  size_t across = owi_stride_size(sweep->loops[OWI_COLUMNS].strides[OWI_FROM]);
+  for (unsigned left = owi_lookups_along(sweep, OWI_COLUMNS); left != 0; left &= left - 1) {
+    across |= owi_stride_size(job->lookups[__builtin_ctz(left)].from);
+  }
+  if (across < OWI_CACHE_LINE || sweep->loops[OWI_COLUMNS].strides[OWI_TO] == 0) {
+    return;
+  }
+  for (int d = OWI_PLANES; d < sweep->rank; d++) {
+    const owi_loop loop = sweep->loops[d];
+    if (owi_stride_size(loop.strides[OWI_FROM]) == owi_width(job->dtypes[OWI_FROM]) &&
+        loop.strides[OWI_TO] != 0 && owi_lookups_along(sweep, d) == 0) {
+      memmove(&sweep->loops[OWI_PLANES], &sweep->loops[OWI_ROWS], (size_t)(d - 1) * sizeof loop);
+      sweep->loops[OWI_ROWS] = loop;
+      return;
+    }
+  }
+}
+
+// Repeats a constant source into `pattern`, if it fills short rows, which can then be copied whole.
+static void spread_constant(owi_indexed_job *job, char *pattern) {
+  owi_sweep *sweep = &job->sweep;
+  owi_loop *columns = &sweep->loops[OWI_COLUMNS];
+  const ptrdiff_t width = (ptrdiff_t)owi_width(job->dtypes[OWI_TO]);
+  if (columns->strides[OWI_TO] != width || columns->extent > PATTERN_BYTES / width ||
+      owi_lookups_along(sweep, OWI_COLUMNS) != 0 || job->sides[OWI_FROM].lookups != 0 ||
+      !owi_is_constant(sweep, OWI_FROM)) {
+    return;
+  }
+  owi_repeat_element(pattern, (size_t)(columns->extent * width), job->dtypes[OWI_TO],
+                     sweep->origins[OWI_FROM], job->dtypes[OWI_FROM]);
+  sweep->origins[OWI_FROM] = (uintptr_t)pattern;
+  job->dtypes[OWI_FROM] = job->dtypes[OWI_TO];
+  columns->strides[OWI_FROM] = width;
 }
 
 static void run_as_strided(const ow_context *context, owi_move *move, const owi_sweep *sweep) {
@@ -115,6 +155,11 @@ void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *look
   if (OW_SIMD && has_few_columns(&job)) {
     run_column_by_column(context, &job);
     return;
+  }
+  char pattern[PATTERN_BYTES];
+  if (OW_SIMD && job.apart) {
+    find_nearest_rows(&job);
+    spread_constant(&job, pattern);
   }
   ow_step step = {.isa = context->isa};
   owi_visit *visit = owi_choose_tiles(&job, &step.kernel);

@@ -68,10 +68,8 @@ OWI_NOINLINE static void scan_on_threads(const ow_context *context, scan job) {
 owi_range owi_scan_indices(const ow_context *context, const owi_lookup *lookup,
                            const ptrdiff_t *extents, int rank) {
   owi_sweep sweep;
-  sweep.operands = 1;
-  sweep.rank = 0;
+  owi_clear_sweep(&sweep, 1);
   sweep.origins[0] = (uintptr_t)lookup->indices;
-  sweep.tile_rows = sweep.tile_columns = PTRDIFF_MAX;
   for (int d = rank - 1; d >= 0; d--) {
     if (extents[d] > 1 && lookup->strides[d] != 0) {
       sweep.loops[sweep.rank++] = (owi_loop){extents[d], {lookup->strides[d]}};

@@ -87,32 +87,15 @@ static void select_by_stages(const void *job, const owi_tile *tile) {
   }
 }
 
-static bool is_constant(const owi_sweep *sweep, int operand) {
-  for (int d = 0; d < sweep->rank; d++) {
-    if (sweep->loops[d].strides[operand] != 0) {
-      return false;
-    }
-  }
-  return true;
-}
-
-static void repeat_into_pattern(select_job *job, int source) {
-  char *pattern = job->patterns[source - CHOSEN];
-  owi_cast_element(pattern, job->dtypes[OWI_TO], owi_pointer(job->sweep.origins[source]),
-                   job->dtypes[source]);
-  for (size_t length = owi_width(job->dtypes[OWI_TO]); length < OWI_PATTERN_BYTES; length *= 2) {
-    memcpy(pattern + length, pattern, length);
-  }
-}
-
 // Decides which operands are staged, and returns the bytes that they take for each point.
 static size_t plan_stages(select_job *job, owi_select_kind kind) {
   const owi_loop *columns = &job->sweep.loops[OWI_COLUMNS];
   size_t bytes = 0;
   for (int k = 0; k < OPERANDS; k++) {
-    job->constant[k] = (k == CHOSEN || k == OTHER) && is_constant(&job->sweep, k);
+    job->constant[k] = (k == CHOSEN || k == OTHER) && owi_is_constant(&job->sweep, k);
     if (job->constant[k]) {
-      repeat_into_pattern(job, k);
+      owi_repeat_element(job->patterns[k - CHOSEN], OWI_PATTERN_BYTES, job->dtypes[OWI_TO],
+                         job->sweep.origins[k], job->dtypes[k]);
     }
     const size_t width = owi_width(staged_dtype(job, k));
     const bool contiguous =
@@ -125,11 +108,15 @@ static size_t plan_stages(select_job *job, owi_select_kind kind) {
   return bytes;
 }
 
+// Whether an operand is denser down the columns than along the rows.
+static bool is_transposed(const owi_sweep *sweep, int operand) {
+  const size_t down = owi_stride_size(sweep->loops[OWI_ROWS].strides[operand]);
+  return down != 0 && down < owi_stride_size(sweep->loops[OWI_COLUMNS].strides[operand]);
+}
+
 static bool stages_a_transposition(const select_job *job) {
   for (int k = 0; k < OPERANDS; k++) {
-    const size_t down = owi_stride_size(job->sweep.loops[OWI_ROWS].strides[k]);
-    if (job->staged[k] && down != 0 &&
-        down < owi_stride_size(job->sweep.loops[OWI_COLUMNS].strides[k])) {
+    if (job->staged[k] && is_transposed(&job->sweep, k)) {
       return true;
     }
   }
@@ -205,6 +192,24 @@ OWI_NOINLINE static void run_with_mask(const ow_context *context, select_job *jo
   run(context, job);
 }
 
+// The strided engine transposes a whole source much faster than a tile of it. It is copied to the
+// destination, which then stands in for it, unless the other source is already there.
+static void transpose_first(const ow_context *context, select_job *job, int source,
+                            owi_move *move) {
+  owi_sweep *sweep = &job->sweep;
+  if (!is_transposed(sweep, source) ||
+      sweep->origins[CHOSEN + OTHER - source] == sweep->origins[OWI_TO]) {
+    return;
+  }
+  owi_run_moves(context, move, 1);
+  job->dtypes[source] = job->dtypes[OWI_TO];
+  sweep->origins[source] = sweep->origins[OWI_TO];
+  for (int d = 0; d < sweep->rank; d++) {
+    sweep->loops[d].strides[source] = sweep->loops[d].strides[OWI_TO];
+  }
+  owi_merge_loops(sweep);
+}
+
 void owi_run_select(const ow_context *context, owi_condition *condition, owi_move *chosen,
                     owi_move *other) {
   select_job job;
@@ -226,6 +231,10 @@ void owi_run_select(const ow_context *context, owi_condition *condition, owi_mov
                   condition->strides);
   owi_sort_loops(&job.sweep, 0);
   owi_merge_loops(&job.sweep);
+  if (OW_SIMD) {
+    transpose_first(context, &job, CHOSEN, chosen);
+    transpose_first(context, &job, OTHER, other);
+  }
 
   if (OW_SIMD && job.affine &&
       is_batch_of_small_matrices(&job.sweep, owi_width(chosen->to_dtype))) {

@@ -4,11 +4,9 @@
 #include "engine/job.h"
 
 void owi_start_sweep(owi_sweep *sweep, const owi_move *move) {
-  sweep->operands = 2;
-  sweep->rank = 0;
+  owi_clear_sweep(sweep, 2);
   sweep->origins[OWI_TO] = (uintptr_t)move->to;
   sweep->origins[OWI_FROM] = (uintptr_t)owi_source(move);
-  sweep->tile_rows = sweep->tile_columns = PTRDIFF_MAX;
   for (int d = move->rank - 1; d >= 0; d--) {
     const owi_axis *axis = &move->axes[d];
     if (axis->extent > 1) {
@@ -72,6 +70,23 @@ void owi_merge_loops(owi_sweep *sweep) {
   sweep->rank = kept;
 }
 
+bool owi_is_constant(const owi_sweep *sweep, int operand) {
+  for (int d = 0; d < sweep->rank; d++) {
+    if (sweep->loops[d].strides[operand] != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void owi_repeat_element(char *pattern, size_t bytes, ow_dtype dtype, uintptr_t from,
+                        ow_dtype from_dtype) {
+  owi_cast_element(pattern, dtype, owi_pointer(from), from_dtype);
+  for (size_t done = owi_width(dtype); done < bytes; done *= 2) {
+    memcpy(pattern + done, pattern, done < bytes - done ? done : bytes - done);
+  }
+}
+
 void owi_shrink_tiles(owi_sweep *sweep, ptrdiff_t rows, ptrdiff_t columns) {
   sweep->tile_rows = owi_least(sweep->tile_rows, rows);
   sweep->tile_columns = owi_least(sweep->tile_columns, columns);
@@ -99,7 +114,7 @@ static void advance(owi_tile *tile, const owi_sweep *sweep, int loop, ptrdiff_t 
 static void visit_range(const void *job, ptrdiff_t begin, ptrdiff_t end) {
   const visitor *guest = job;
   const owi_sweep *sweep = guest->sweep;
-  ptrdiff_t extents[OWI_MAX_AXES] = {0};
+  ptrdiff_t extents[OWI_MAX_AXES] = {1, 1, 1};
   ptrdiff_t done[OWI_MAX_AXES] = {0};
   for (int d = 0; d < sweep->rank; d++) {
     extents[d] = d == guest->split ? end - begin : sweep->loops[d].extent;
@@ -113,9 +128,11 @@ static void visit_range(const void *job, ptrdiff_t begin, ptrdiff_t end) {
   for (int d = 0; d < sweep->rank;) {
     tile.columns = owi_least(sweep->tile_columns, extents[OWI_COLUMNS] - done[OWI_COLUMNS]);
     tile.rows = owi_least(sweep->tile_rows, extents[OWI_ROWS] - done[OWI_ROWS]);
+    tile.planes = owi_least(sweep->tile_planes, extents[OWI_PLANES] - done[OWI_PLANES]);
     guest->visit(guest->job, &tile);
+    const ptrdiff_t covered[] = {tile.columns, tile.rows, tile.planes};
     for (d = 0; d < sweep->rank; d++) {
-      const ptrdiff_t step = d == OWI_COLUMNS ? tile.columns : d == OWI_ROWS ? tile.rows : 1;
+      const ptrdiff_t step = d <= OWI_PLANES ? covered[d] : 1;
       if (done[d] + step < extents[d]) {
         advance(&tile, sweep, d, step);
         done[d] += step;

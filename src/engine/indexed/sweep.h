@@ -8,8 +8,8 @@
 
 #define OWI_MAX_OPERANDS (2 + OWI_MAX_LOOKUPS)
 
-// The two innermost loops, which span the tiles.
-enum { OWI_COLUMNS, OWI_ROWS };
+// The innermost loops, which span the tiles. Tiles are one plane deep unless a job asks for more.
+enum { OWI_COLUMNS, OWI_ROWS, OWI_PLANES };
 
 typedef struct owi_loop {
   ptrdiff_t extent;
@@ -21,12 +21,14 @@ typedef struct owi_sweep {
   int rank;
   uintptr_t origins[OWI_MAX_OPERANDS];
   owi_loop loops[OWI_MAX_AXES]; // Innermost first.
+  ptrdiff_t tile_planes;
   ptrdiff_t tile_rows;
   ptrdiff_t tile_columns;
 } owi_sweep;
 
 typedef struct owi_tile {
   uintptr_t at[OWI_MAX_OPERANDS];
+  ptrdiff_t planes;
   ptrdiff_t rows;
   ptrdiff_t columns;
 } owi_tile;
@@ -42,6 +44,14 @@ static inline void owi_include(owi_range *range, int64_t index) {
   range->high = index > range->high ? index : range->high;
 }
 
+// Starts a sweep of no loops, and of whole planes as tiles.
+static inline void owi_clear_sweep(owi_sweep *sweep, int operands) {
+  sweep->operands = operands;
+  sweep->rank = 0;
+  sweep->tile_planes = 1;
+  sweep->tile_rows = sweep->tile_columns = PTRDIFF_MAX;
+}
+
 // Starts a sweep over the points of `move`, with OWI_TO and OWI_FROM as its operands.
 void owi_start_sweep(owi_sweep *sweep, const owi_move *move);
 
@@ -55,6 +65,13 @@ void owi_sort_loops(owi_sweep *sweep, size_t still);
 
 // Joins the neighbours that act as one loop, and leaves at least two. The order of points is kept.
 void owi_merge_loops(owi_sweep *sweep);
+
+// Whether no loop moves an operand.
+bool owi_is_constant(const owi_sweep *sweep, int operand);
+
+// Fills `bytes` of `pattern`, a whole number of elements, with the cast of the element at `from`.
+void owi_repeat_element(char *pattern, size_t bytes, ow_dtype dtype, uintptr_t from,
+                        ow_dtype from_dtype);
 
 // Visits every tile, in order.
 void owi_visit_tiles(const owi_sweep *sweep, owi_visit *visit, const void *job);
