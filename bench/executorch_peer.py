@@ -19,8 +19,7 @@ from .workload import Operands
 _BUILD = Path(__file__).resolve().parent.parent / "build-executorch"
 sys.path += [str(_BUILD / "peer"), str(_BUILD / "wheels")]
 _kernels = importlib.import_module("stock_kernels")
-# These register its tile_crop, in its runtime and in PyTorch.
-importlib.import_module("executorch.extension.pybindings.portable_lib")
+# This registers its tile_crop, in its runtime and in PyTorch.
 importlib.import_module("executorch.extension.llm.custom_ops.op_tile_crop_aot")
 
 NAME = "ExecuTorch"

@@ -1,0 +1,151 @@
+"""Runs exported models with ExecuTorch's kernels and with opweave's, and compares them."""
+
+import argparse
+import importlib
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+from typing import TypeVar
+
+import opweave
+from models import MODELS
+
+# isort: split
+import runner  # After PyTorch, which may bring a newer C++ library than the system's.
+
+T = TypeVar("T")
+Events = dict[str, tuple[int, float]]
+"""Calls and seconds, by the name of a profiler event."""
+
+OURS = " (opweave)"
+MOVEMENTS = {"native_call_" + name.partition("::")[2] for name in opweave.list_ops()}
+BACKENDS = ("undelegated", "xnnpack")
+MIN_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Times:
+    stock: float
+    ours: float
+
+    @property
+    def gain(self) -> float:
+        return self.stock / self.ours
+
+    def __str__(self) -> str:
+        if not self.stock:
+            return f"{'all delegated':>28}"
+        return f"{self.stock * 1e3:10.3f}{self.ours * 1e3:10.3f}{self.gain:7.2f}x"
+
+
+def take_turns(
+    measure: Callable[[runner.Model], T], models: list[runner.Model], seconds: float
+) -> list[list[T]]:
+    results: list[list[T]] = [[] for _ in models]
+    deadline = time.monotonic() + seconds
+    while len(results[0]) < MIN_ROUNDS or time.monotonic() < deadline:
+        for model, measured in zip(models, results, strict=True):
+            measured.append(measure(model))
+    return results
+
+
+def time_run(model: runner.Model) -> float:
+    start = time.perf_counter()
+    model.run()
+    return time.perf_counter() - start
+
+
+def profile_run(model: runner.Model) -> Events:
+    model.run()
+    events: Events = model.events()
+    return {name: total for name, total in events.items() if name.removesuffix(OURS) in MOVEMENTS}
+
+
+def seconds_in(events: Events) -> float:
+    return sum(seconds for _, seconds in events.values())
+
+
+def load(path: Path, profiled: bool) -> list[runner.Model]:
+    return [runner.Model(str(path), with_opweave, profiled) for with_opweave in (False, True)]
+
+
+def time_end_to_end(path: Path, seconds: float) -> Times:
+    stock, ours = models = load(path, profiled=False)
+    times = take_turns(time_run, models, seconds)
+    if stock.outputs() != ours.outputs():
+        sys.exit(f"error: {path.name} gives other outputs with opweave's kernels")
+    return Times(*map(min, times))
+
+
+def profile(path: Path, seconds: float) -> tuple[Events, Events]:
+    """The data movement of each side's best run."""
+    runs = take_turns(profile_run, load(path, profiled=True), seconds)
+    stock, ours = (min(side, key=seconds_in) for side in runs)
+    expected = {name + OURS: calls for name, (calls, _) in stock.items()}
+    if expected != {name: calls for name, (calls, _) in ours.items()}:
+        sys.exit(f"error: opweave's kernels did not run all data movement of {path.name}: {ours}")
+    if not ours and ".undelegated" in path.suffixes:
+        sys.exit(f"error: none of opweave's kernels ran in {path.name}")
+    return stock, ours
+
+
+def exported(models: list[str], folder: Path) -> list[Path]:
+    """The models' programs. Exporting takes another process, as it defines tile_crop too."""
+    programs = [folder / f"{model}.{backend}.pte" for backend in BACKENDS for model in models]
+    if missing := [path for path in programs if not path.exists()]:
+        script = Path(__file__).with_name("export.py")
+        if subprocess.run([sys.executable, script, *missing], check=False).returncode != 0:
+            sys.exit("error: the export failed")
+    return programs
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="examples/executorch/run", description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="*", metavar="MODEL", help=f"{', '.join(MODELS)}; all by default")
+    add("--folder", type=Path, required=True, help="keeps the exported models for another run")
+    add("--seconds", type=float, default=2, help="for each measurement (default: 2)")
+    add("--ops", action="store_true", help="give each op a line too")
+    add("--threads", action="store_true", help="use ExecuTorch's thread pool, not one thread")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.models) - set(MODELS):
+        parser.error(f"no model is called {min(unknown)}; there are {', '.join(MODELS)}")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    programs = exported(arguments.models or list(MODELS), arguments.folder)
+
+    # This registers ExecuTorch's own tile_crop.
+    importlib.import_module("executorch.extension.llm.custom_ops.op_tile_crop_aot")
+    if not arguments.threads:
+        runner.stay_on_one_thread()
+
+    columns = f"{'stock':>10}{'opweave':>10}{'gain':>8}"
+    print(f"\n{'':38}{'data movement, ms':>28}{'end to end, ms':>28}")
+    print(f"{'model':32}{'calls':>6}{columns}{columns}")
+    gains = []
+    for path in programs:
+        whole = time_end_to_end(path, arguments.seconds)
+        stock, ours = profile(path, arguments.seconds)
+        moving = Times(seconds_in(stock), seconds_in(ours))
+        print(f"{path.stem:32}{sum(n for n, _ in ours.values()):6}{moving}{whole}", flush=True)
+        if arguments.ops:
+            for name, (calls, seconds) in stock.items():
+                times = Times(seconds, ours[name + OURS][1])
+                print(f"  {name.removeprefix('native_call_'):30}{calls:6}{times}")
+        if ".undelegated" in path.suffixes:
+            gains.append(moving.gain)
+
+    print("\nThe outputs are identical, and opweave's kernels ran every data-movement call.")
+    if gains:
+        print(f"Undelegated, those calls are {geometric_mean(gains):.1f}x faster (geometric mean).")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Writes each file that it is given: MODEL.undelegated.pte or MODEL.xnnpack.pte."""
+
+import sys
+import warnings
+from pathlib import Path
+
+import opweave.executorch
+import torch
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from executorch.exir import to_edge_transform_and_lower
+from models import MODELS
+
+
+def export(name: str, delegated: bool) -> bytes:
+    torch.manual_seed(0)
+    model, inputs = MODELS[name]()
+    with torch.no_grad():
+        program = torch.export.export(model.eval(), inputs)
+    edge = to_edge_transform_and_lower(
+        program,
+        partitioner=[XnnpackPartitioner()] if delegated else [],
+        constant_methods={"sample_inputs": inputs},
+    )
+    return bytes(edge.to_executorch().buffer)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", FutureWarning)  # Of PyTorch, about its own code.
+    opweave.executorch.define_op("preprocess::tile_crop.out")
+    for path in map(Path, sys.argv[1:]):
+        print(f"Exporting {path.name}", flush=True)
+        name, backend = path.stem.split(".")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        partial.write_bytes(export(name, delegated=backend == "xnnpack"))
+        partial.replace(path)
+
+
+if __name__ == "__main__":
+    main()
