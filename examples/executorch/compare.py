@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import re
 import subprocess
 import sys
 import time
@@ -19,10 +20,10 @@ import runner  # After PyTorch, which may bring a newer C++ library than the sys
 
 T = TypeVar("T")
 Events = dict[str, tuple[int, float]]
-"""Calls and seconds, by the name of a profiler event."""
+"""Calls and seconds, by the name of an op, which ends in OURS if opweave ran it."""
 
 OURS = " (opweave)"
-MOVEMENTS = {"native_call_" + name.partition("::")[2] for name in opweave.list_ops()}
+MOVEMENTS = {name.partition("::")[2] for name in opweave.list_ops()}
 BACKENDS = ("undelegated", "xnnpack")
 MIN_ROUNDS = 5
 
@@ -61,7 +62,7 @@ def time_run(model: runner.Model) -> float:
 
 def profile_run(model: runner.Model) -> Events:
     model.run()
-    events: Events = model.events()
+    events = {re.sub("^native_call_|^.*::", "", name): x for name, x in model.events().items()}
     return {name: total for name, total in events.items() if name.removesuffix(OURS) in MOVEMENTS}
 
 
@@ -123,8 +124,7 @@ def main() -> None:
 
     # This registers ExecuTorch's own tile_crop.
     importlib.import_module("executorch.extension.llm.custom_ops.op_tile_crop_aot")
-    if not arguments.threads:
-        runner.stay_on_one_thread()
+    print(f"Threads: {runner.use_thread_pool(arguments.threads)}")
 
     columns = f"{'stock':>10}{'opweave':>10}{'gain':>8}"
     print(f"\n{'':38}{'data movement, ms':>28}{'end to end, ms':>28}")
@@ -138,7 +138,7 @@ def main() -> None:
         if arguments.ops:
             for name, (calls, seconds) in stock.items():
                 times = Times(seconds, ours[name + OURS][1])
-                print(f"  {name.removeprefix('native_call_'):30}{calls:6}{times}")
+                print(f"  {name:30}{calls:6}{times}")
         if ".undelegated" in path.suffixes:
             gains.append(moving.gain)
 

@@ -63,6 +63,13 @@ private:
   std::vector<EValue> outputs_;
 };
 
+// Returns the number of threads that models then run on.
+int64_t use_thread_pool(bool use) {
+  const int64_t threads = executorch::extension::get_thread_count();
+  executorch::extension::threadpool::NoThreadPoolGuard::set_enabled(!use);
+  return use ? threads : 1;
+}
+
 } // namespace
 
 NB_MODULE(runner, module) {
@@ -72,6 +79,5 @@ NB_MODULE(runner, module) {
       .def("run", &Model::run)
       .def("outputs", &Model::outputs)
       .def("events", &Model::events);
-  module.def("stay_on_one_thread",
-             [] { executorch::extension::threadpool::NoThreadPoolGuard::set_enabled(true); });
+  module.def("use_thread_pool", use_thread_pool);
 }

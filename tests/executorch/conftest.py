@@ -40,8 +40,8 @@ class Program:
         """What run_model says of each case, and the log."""
         runner = "run_model" if stock_kernels else "run_model_without_stock_kernels"
         done = subprocess.run([BUILD / runner, self.path], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
         log = [line for line in done.stderr.splitlines() if not line.startswith("I ")]
+        assert done.returncode == 0, log
         return done.stdout.splitlines(), log
 
 

@@ -9,25 +9,29 @@
 
 namespace {
 
+using executorch::aten::Tensor;
 using executorch::extension::Module;
 using executorch::runtime::Error;
 using executorch::runtime::EValue;
 
+// The element that comes `index`-th in row-major order, whatever the dim order.
+const char *element(const Tensor &tensor, ssize_t index) {
+  ssize_t offset = 0;
+  for (ssize_t d = tensor.dim() - 1; d >= 0; d--) {
+    offset += index % tensor.size(d) * tensor.strides()[d];
+    index /= tensor.size(d);
+  }
+  return tensor.const_data_ptr<char>() + offset * tensor.element_size();
+}
+
 bool same_tensor(const EValue &left, const EValue &right) {
-  const auto &a = left.toTensor();
-  const auto &b = right.toTensor();
-  if (a.scalar_type() != b.scalar_type() || a.sizes() != b.sizes()) {
-    return false;
+  const Tensor &a = left.toTensor();
+  const Tensor &b = right.toTensor();
+  bool same = a.scalar_type() == b.scalar_type() && a.sizes() == b.sizes();
+  for (ssize_t i = 0; same && i < a.numel(); i++) {
+    same = std::memcmp(element(a, i), element(b, i), a.element_size()) == 0;
   }
-  if (a.numel() == 0) {
-    return true;
-  }
-  for (ssize_t d = 0; d < a.dim(); d++) {
-    if (a.size(d) > 1 && a.strides()[d] != b.strides()[d]) {
-      return false;
-    }
-  }
-  return std::memcmp(a.const_data_ptr(), b.const_data_ptr(), a.nbytes()) == 0;
+  return same;
 }
 
 std::string run_case(Module &module, const std::string &number) {

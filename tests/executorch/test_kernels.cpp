@@ -127,7 +127,7 @@ void the_first_library_with_an_op_wins(void ** /*state*/) {
 }
 
 void an_op_that_is_not_built_keeps_its_stock_kernel(void ** /*state*/) {
-  const ow_registry nothing = {nullptr, 0};
+  const ow_registry nothing = {};
   const auto kernels = opweave::executorch_kernels({{&nothing, other_ops_executorch_ops().stubs}});
   assert_int_equal(kernels.size(), opweave::executorch_kernels().size());
   assert_true(find(kernels, "aten::t_copy.out") == find(early_kernels, "aten::t_copy.out"));

@@ -40,7 +40,6 @@ def test_shipped_ops(export):
             x[0, 0, 0].gather(0, index),
             x[0, 0, 0].scatter(0, index, 2.5),
             functional.pad(x, (1, 2), value=-1.5),
-            functional.pad(x, (1, 2, 2, 1), mode="reflect"),
             functional.interpolate(x, scale_factor=2.0),
             functional.interpolate(x, size=(5, 7)),
             torch.where(mask, x, 7),
@@ -64,11 +63,12 @@ def test_ops_that_export_usually_decomposes(export):
             x.roll((1, -2), (2, 3)),
             torch.stack([x, x], -1),
             functional.pixel_unshuffle(x, 2),
+            aten.reflection_pad2d(x, (1, 2, 2, 1)),
             x.tril(1),
             x.triu(-1),
         )
 
-    kept = [aten.roll, aten.stack, aten.pixel_unshuffle, aten.tril, aten.triu]
+    kept = [aten.roll, aten.stack, aten.pixel_unshuffle, aten.reflection_pad2d, aten.tril, aten.triu]
     program = export(model, (counting(1, 2, 4, 6),), keep=[op.default for op in kept])
     assert program.operators == {f"aten::{op.__name__}.out" for op in kept}
     assert_runs_on_opweave_alone(program)
