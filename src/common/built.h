@@ -8,6 +8,8 @@
 #define OWI_ANY_BUILT(set) (((ow_dtype_set)OW_BUILT_DTYPES & (set)) != 0)
 #define OWI_BUILT(dtype) OWI_ANY_BUILT(OW_DTYPE_BIT(dtype))
 
+#define OWI_ONLY_ONE_BUILT ((OW_BUILT_DTYPES & (OW_BUILT_DTYPES - 1)) == 0)
+
 // Whether `dtype`, which is built, is one of `set`.
 #define OWI_BUILT_IN(dtype, set) (OWI_ANY_BUILT(set) && owi_dtype_in(dtype, set))
 

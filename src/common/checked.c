@@ -1,5 +1,7 @@
 #include "common/checked.h"
 
+#include "common/quotient.h"
+
 int64_t owi_overflow(owi_call *call, int64_t a, const char *operation, int64_t b) {
   owi_fail(call, OW_ERROR_OVERFLOW, "%d %s %d overflows 64 bits", a, operation, b);
   return 0;
@@ -17,14 +19,15 @@ int64_t owi_div(owi_call *call, int64_t a, int64_t b) {
   if (b == -1) {
     return owi_neg(call, a);
   }
-  return a / b - (a % b != 0 && (a < 0) != (b < 0));
+  const int64_t quotient = owi_signed_quotient(a, b);
+  return quotient - (quotient * b != a && (a < 0) != (b < 0));
 }
 
 int64_t owi_mod(owi_call *call, int64_t a, int64_t b) {
   if (b == 0) {
     return division_by_zero(call, a);
   }
-  const int64_t rest = b == -1 ? 0 : a % b;
+  const int64_t rest = b == -1 ? 0 : a - owi_signed_quotient(a, b) * b;
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 

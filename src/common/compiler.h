@@ -6,11 +6,16 @@
 #define OWI_NOINLINE __attribute__((noinline))
 #define OWI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-// For bodies that must be specialised by their callers' constants, unless size comes first.
+// OWI_INLINE is for bodies that must be specialised by their callers' constants, unless size comes
+// first. OWI_BULKY is for those that are larger than the compiler thinks, as 64-bit arithmetic is.
 #ifdef __OPTIMIZE_SIZE__
+#define OWI_FOR_SIZE 1
 #define OWI_INLINE static inline
+#define OWI_BULKY static OWI_NOINLINE
 #else
+#define OWI_FOR_SIZE 0
 #define OWI_INLINE static inline __attribute__((always_inline))
+#define OWI_BULKY static inline
 #endif
 
 #define OWI_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -1,6 +1,7 @@
 // Formats the message of a failed call, without stdio and without floating-point arithmetic.
 #include "common/call.h"
 #include "common/dtype.h"
+#include "common/quotient.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -25,13 +26,19 @@ static void put_string(text *out, const char *string) {
   }
 }
 
+// Takes the last decimal digit off `*value`.
+static int pop_digit(uint64_t *value) {
+  const uint64_t whole = *value;
+  *value = owi_quotient(whole, 10);
+  return (int)(whole - *value * 10);
+}
+
 // Puts a point before the last `decimals` digits.
 static void put_digits(text *out, uint64_t value, int decimals) {
   char digits[20];
   int count = 0;
   do {
-    digits[count++] = (char)('0' + value % 10);
-    value /= 10;
+    digits[count++] = (char)('0' + pop_digit(&value));
   } while (value != 0 || count <= decimals);
   while (count > 0) {
     if (count == decimals) {
@@ -54,7 +61,7 @@ static int to_decimal(uint64_t *digits, int twos) {
   uint64_t n = *digits;
   while (twos != 0 || n >> 59 == 0) {
     if (twos > 0 && n >> 63 != 0) {
-      n /= 10, ++tens;
+      pop_digit(&n), ++tens;
     } else if (twos > 0) {
       n *= 2, --twos;
     } else if (n >> 60 == 0) {
@@ -63,14 +70,15 @@ static int to_decimal(uint64_t *digits, int twos) {
       n /= 2, ++twos;
     }
   }
-  for (; n >= UINT64_C(10000000000); n /= 10) { // One digit more than is shown, to round by.
+  for (; n >= UINT64_C(10000000000); pop_digit(&n)) { // One digit more than is shown, to round by.
     ++tens;
   }
-  n = (n + 5) / 10;
-  for (++tens; n % 10 == 0; n /= 10) {
+  n += 5;
+  pop_digit(&n);
+  do { // Trailing zeros go too.
+    *digits = n;
     ++tens;
-  }
-  *digits = n;
+  } while (pop_digit(&n) == 0);
   return tens;
 }
 
@@ -96,7 +104,7 @@ static void put_float(text *out, double value) {
     return;
   }
   int decimals = 0;
-  for (uint64_t rest = digits; rest >= 10; rest /= 10) {
+  for (uint64_t rest = digits; rest >= 10; pop_digit(&rest)) {
     ++decimals;
   }
   put_digits(out, digits, decimals);

@@ -1,6 +1,6 @@
 #include "common/promotion.h"
 
-#include "common/dtype.h"
+#include "common/built.h"
 
 typedef enum kind { BOOLEAN, INTEGER, FLOATING, COMPLEX } kind;
 
@@ -22,7 +22,7 @@ static ow_dtype complex_of(ow_dtype floating) {
 }
 
 static ow_dtype join(owi_call *call, ow_dtype a, ow_dtype b) {
-  if (a == b) {
+  if (OWI_ONLY_ONE_BUILT || a == b) {
     return a;
   }
   const ow_dtype_set both = OW_DTYPE_BIT(a) | OW_DTYPE_BIT(b);
@@ -58,7 +58,7 @@ ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
   if (!promotion->seen[0] && !promotion->seen[1]) {
     OWI_REFUSE(call, "there are no tensors to take a dtype from");
   }
-  if (!promotion->seen[0] || !promotion->seen[1]) {
+  if (OWI_ONLY_ONE_BUILT || !promotion->seen[0] || !promotion->seen[1]) {
     return promotion->seen[0] ? minor : major;
   }
   if (kind_of(minor) <= kind_of(major) && major != OW_BOOL) {

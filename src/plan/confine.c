@@ -1,5 +1,6 @@
 #include "plan/confine.h"
 
+#include "common/quotient.h"
 #include "plan/lookup.h"
 
 static owi_travel variable_travel(owi_call *call, int variable) {
@@ -11,7 +12,7 @@ static owi_travel variable_travel(owi_call *call, int variable) {
 }
 
 // total + slope * distance, or OWI_UNBOUNDED if that is more.
-static uint64_t add_travel(uint64_t total, uint64_t slope, uint64_t distance) {
+OWI_BULKY uint64_t add_travel(uint64_t total, uint64_t slope, uint64_t distance) {
   uint64_t part = 0;
   return __builtin_mul_overflow(slope, distance, &part) ||
                  __builtin_add_overflow(total, part, &total)
@@ -81,7 +82,7 @@ static void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t room)
   for (int term = 0; (term = finest_term(walk, form, upward, settled)) >= 0;) {
     const int axis = walk->variables[term];
     const uint64_t step = owi_magnitude(walk->slopes[term]);
-    const uint64_t steps = step == 1 ? room : room / step;
+    const uint64_t steps = step == 1 ? room : owi_quotient(room, step);
     settled |= 1U << axis;
     if (steps < (uint64_t)walk->extents[axis] - 1) {
       for (int other = form.first; other < form.first + form.count; ++other) {

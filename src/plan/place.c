@@ -50,7 +50,7 @@ static inline void add_coordinate(owi_call *call, ow_ints shape, const int64_t *
 
     // A form of one axis is in range if both its ends are. It fits int64, so this sum is exact.
     const int first = form->first;
-    if (form->count == 1 && walk->variables[first] < OWI_MAX_AXES) {
+    if (!OWI_FOR_SIZE && form->count == 1 && walk->variables[first] < OWI_MAX_AXES) {
       const int axis = walk->variables[first];
       const uint64_t slope = (uint64_t)walk->slopes[first];
       if ((uint64_t)form->value + slope * (uint64_t)(walk->extents[axis] - 1) < size) {

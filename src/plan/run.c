@@ -18,7 +18,7 @@ typedef struct owi_results {
   bool any_resized;
 } owi_results;
 
-static void describe(owi_call *call, ow_shapes *shapes, ow_dtype dtype, ow_ints shape,
+static OWI_NOINLINE void describe(owi_call *call, ow_shapes *shapes, ow_dtype dtype, ow_ints shape,
                      ow_ints dim_order) {
   if (shapes->count == shapes->capacity) {
     owi_fail(call, OW_ERROR_CAPACITY, "there are more than %d results", (int64_t)shapes->capacity);

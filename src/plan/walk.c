@@ -78,11 +78,16 @@ static void apply_cut(owi_walk *walk, const owi_cut *cut) {
   while (axis >= form->first + form->count) {
     ++form;
   }
-  if (cut->kind != OWI_CUT_PERIODS) {
+  if (cut->kind == OWI_CUT_PERIODS) {
+    walk->apply_periods(walk, cut, form);
+  } else {
     form->value += cut->start * walk->slopes[axis];
     walk->extents[axis] = cut->count;
-    return;
   }
+}
+
+static void apply_periods(owi_walk *walk, const owi_cut *cut, owi_form *form) {
+  const int axis = cut->axis;
   for (int later = walk->rank; later > axis; --later) {
     walk->extents[later] = walk->extents[later - 1];
     walk->slopes[later] = walk->slopes[later - 1];
@@ -192,6 +197,7 @@ bool owi_split_axis(owi_walk *walk, int axis, ptrdiff_t period) {
     return false;
   }
   walk->cuts[walk->cut_count++] = (owi_cut){0, period, 0, (uint8_t)axis, OWI_CUT_PERIODS};
+  walk->apply_periods = apply_periods;
   owi_abandon_box(walk);
   return true;
 }

@@ -85,6 +85,8 @@ typedef struct owi_walk {
   ptrdiff_t leading_count;
   int cut_count;
   owi_cut cuts[OWI_MAX_CUTS];
+  // Set with the first OWI_CUT_PERIODS, so that ops which make none do not link it.
+  void (*apply_periods)(struct owi_walk *walk, const owi_cut *cut, owi_form *form);
 
   // The box, and what the formula has computed on it.
   int rank;
