@@ -3,9 +3,9 @@
 option(OPWEAVE_WERROR "Treat warnings as errors" OFF)
 set(OPWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-# The examples, benchmarks and hand-written tests may use any op, dtype and rank.
+# The examples, benchmarks and hand-written tests may use any op, dtype, rank and message.
 set(whole_library OFF)
-if(NOT OPWEAVE_OPS AND NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16)
+if(NOT OPWEAVE_OPS AND NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16 AND OPWEAVE_MESSAGES)
   set(whole_library ON)
 endif()
 

@@ -2,6 +2,7 @@
 
 _opweave_select()
 set(OW_SIMD ${OPWEAVE_SIMD})
+set(OW_MESSAGES ${OPWEAVE_MESSAGES})
 configure_file(cmake/config.h.in include/opweave/config.h)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS

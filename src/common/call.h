@@ -69,11 +69,19 @@ static inline bool owi_ok(const owi_call *call) {
 // %?d and the like take a pointer to the value, and print NULL as None.
 OWI_COLD bool owi_fail(owi_call *call, ow_status status, const char *format, ...);
 
-// A check of the op does not hold.
-#define OWI_REFUSE(call, ...) owi_fail(call, OW_ERROR_ARGUMENT, __VA_ARGS__)
-
 // Says more about a failure, in the same format.
 OWI_COLD void owi_add_to_message(owi_call *call, const char *format, ...);
+
+// A build without messages only names the op. The other arguments are compiled, but never run.
+#if !OW_MESSAGES
+OWI_COLD bool owi_fail_tersely(owi_call *call, ow_status status);
+#define owi_fail(call, status, ...) \
+  ((void)sizeof(owi_fail(call, status, __VA_ARGS__)), owi_fail_tersely(call, status))
+#define owi_add_to_message(...) (false ? owi_add_to_message(__VA_ARGS__) : (void)0)
+#endif
+
+// A check of the op does not hold.
+#define OWI_REFUSE(call, ...) owi_fail(call, OW_ERROR_ARGUMENT, __VA_ARGS__)
 
 // Forgets a failure of something that was only being tried.
 static inline void owi_recover(owi_call *call) {

@@ -26,6 +26,18 @@ static void put_string(text *out, const char *string) {
   }
 }
 
+#if !OW_MESSAGES
+bool owi_fail_tersely(owi_call *call, ow_status status) {
+  if (owi_ok(call)) {
+    call->status = status;
+    text out = {call->context->message, call->context->message + OW_MESSAGE_SIZE - 1};
+    put_string(&out, call->op_name);
+    put_string(&out, ": refused");
+    *out.end = '\0';
+  }
+  return false;
+}
+#else
 // Takes the last decimal digit off `*value`.
 static int pop_digit(uint64_t *value) {
   const uint64_t whole = *value;
@@ -254,3 +266,4 @@ bool owi_fail(owi_call *call, ow_status status, const char *format, ...) {
   }
   return false;
 }
+#endif

@@ -7,8 +7,10 @@
 #include "common/element.h"
 #include <opweave/context.h>
 
-// The deepest loop nest. Deeper ones reach the engine in several parts.
-#define OWI_MAX_AXES (OW_MAX_RANK < 10 ? OW_MAX_RANK + 2 : 12)
+// The deepest loop nest. Deeper ones reach the engine in several parts. Two axes are spare, for
+// splitting others, unless the stack is short.
+#define OWI_SPARE_AXES (!OW_SIMD && OW_MAX_RANK >= 6 ? 0 : 2)
+#define OWI_MAX_AXES (OW_MAX_RANK < 10 ? OW_MAX_RANK + OWI_SPARE_AXES : 12)
 
 // The most moves in one owi_run_moves, and the most lookups in one owi_run_indexed.
 #define OWI_MAX_MOVES (OW_SIMD ? 16 : 1)

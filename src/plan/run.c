@@ -32,7 +32,7 @@ static OWI_NOINLINE void describe(owi_call *call, ow_shapes *shapes, ow_dtype dt
 }
 
 // Lays `resized` out as a resizable output will be once the call has succeeded.
-static bool resize(owi_call *call, const ow_tensor *out, ow_ints shape, ow_ints dim_order,
+OWI_BULKY bool resize(owi_call *call, const ow_tensor *out, ow_ints shape, ow_ints dim_order,
                    ow_tensor *resized) {
   const char *name = call->results->definition->output_name;
   const int64_t count = owi_count(call, shape);
@@ -47,7 +47,7 @@ static bool resize(owi_call *call, const ow_tensor *out, ow_ints shape, ow_ints 
          owi_pack(call, resized, shape, out->dim_order.count > 0 ? out->dim_order : dim_order);
 }
 
-static bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape) {
+OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape) {
   const owi_definition *definition = call->results->definition;
   const char *name = definition->output_name;
   owi_bytes span;

@@ -101,7 +101,7 @@ static bool has_cause(owt_bench *bench, const owt_outcome *outcome, const char *
   if (outcome->status == OW_OK) {
     return owt_say(&bench->report, "the call succeeded, but should be refused with '%s'", cause);
   }
-  return strstr(outcome->context.message, cause) != NULL ||
+  return !OW_MESSAGES || strstr(outcome->context.message, cause) != NULL ||
          owt_say(&bench->report, "the message '%s' lacks '%s'", outcome->context.message, cause);
 }
 
