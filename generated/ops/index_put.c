@@ -198,18 +198,15 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static inline owi_form true_at_forms(owi_call *call, const ow_tensor *mask, owi_form n, int64_t d) {
   const owi_table table = owi_tabulate(call, n);
-  for (size_t k = 0; k < table.count; ++k) {
-    const int64_t n2 = table.at[k];
-    int64_t product = 1;
-    const ow_ints list = owi_slice(owi_shape(owi_given_tensor(call, mask)), owi_add(call, d, 1),
-        OWI_END);
-    for (int64_t k2 = 0; k2 < OWI_LEN(list); ++k2) {
-      product = owi_mul(call, product, list.at[k2]);
-    }
-    table.at[k] = owi_mod(call,
-        owi_div(call, owi_nth_true(call, owi_given_tensor(call, mask), n2), product),
-        owi_at(call, owi_shape(owi_given_tensor(call, mask)), d));
+  owi_find_trues(call, table, owi_given_tensor(call, mask));
+  int64_t product = 1;
+  const ow_ints list = owi_slice(owi_shape(owi_given_tensor(call, mask)), owi_add(call, d, 1),
+      OWI_END);
+  for (int64_t k = 0; k < OWI_LEN(list); ++k) {
+    product = owi_mul(call, product, list.at[k]);
   }
+  owi_divide_table(call, table, product);
+  owi_reduce_table(call, table, owi_at(call, owi_shape(owi_given_tensor(call, mask)), d));
   const owi_form listed = owi_look_up(call, table);
   return listed;
 }

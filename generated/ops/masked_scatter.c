@@ -79,10 +79,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_read(call, owi_locate_reshaped(call, "source", op->source, OW_INTS(ow_numel(op->source)),
         OWI_FORMS(k)));
     const owi_table table = owi_tabulate(call, k);
-    for (size_t k2 = 0; k2 < table.count; ++k2) {
-      const int64_t k3 = table.at[k2];
-      table.at[k2] = owi_nth_true(call, &op->chosen, k3);
-    }
+    owi_find_trues(call, table, &op->chosen);
     const owi_form listed = owi_look_up(call, table);
     owi_store_indexed(call, OWI_ASSIGN,
         owi_locate_reshaped(call, "out", out, OW_INTS(ow_numel(out)), OWI_FORMS(listed)));

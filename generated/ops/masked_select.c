@@ -52,10 +52,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   while (owi_next_box(call)) {
     const owi_forms i = owi_coordinate(call);
     const owi_table table = owi_tabulate(call, owi_form_at(call, i, 0));
-    for (size_t k = 0; k < table.count; ++k) {
-      const int64_t key = table.at[k];
-      table.at[k] = owi_nth_true(call, &op->chosen, key);
-    }
+    owi_find_trues(call, table, &op->chosen);
     const owi_form listed = owi_look_up(call, table);
     owi_read(call, owi_locate_reshaped(call, "self", &op->values, OW_INTS(ow_numel(&op->values)),
         OWI_FORMS(listed)));

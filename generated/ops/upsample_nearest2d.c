@@ -142,11 +142,11 @@ static inline owi_form nearest_forms(owi_call *call, const owi_scope *op, owi_fo
     result = owi_form_div(call, x, factor(call, op, d));
   } else {
     const owi_table table = owi_tabulate(call, x);
+    const double fixed = ratio(call, op, d);
+    const int64_t fixed2 = owi_sub(call, owi_at(call, op->old, d), 1);
     for (size_t k = 0; k < table.count; ++k) {
       const int64_t x2 = table.at[k];
-      table.at[k] =
-          owi_min(owi_truncate(call, owi_round_float32((double)x2 * ratio(call, op, d))),
-              owi_sub(call, owi_at(call, op->old, d), 1));
+      table.at[k] = owi_min(owi_truncate(call, owi_round_float32((double)x2 * fixed)), fixed2);
     }
     const owi_form listed = owi_look_up(call, table);
     result = listed;

@@ -13,8 +13,11 @@ static int count_bits(uint64_t bits) {
 }
 
 // One bit for each of `count` bytes.
-static uint64_t run_bits(const unsigned char *bytes, ptrdiff_t stride, int count) {
+OWI_INLINE uint64_t run_bits(const unsigned char *bytes, ptrdiff_t stride, int count) {
   const uint64_t low_bits = UINT64_C(0x7f7f7f7f7f7f7f7f);
+  if (stride == 0) {
+    return bytes[0] != 0 ? UINT64_MAX >> (BLOCK - count) : 0;
+  }
   uint64_t bits = 0;
   int k = 0;
   for (; __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && stride == 1 && k + 8 <= count; k += 8) {
@@ -30,26 +33,63 @@ static uint64_t run_bits(const unsigned char *bytes, ptrdiff_t stride, int count
   return bits;
 }
 
+// A mask as rows, each as long as one stride can make it.
+typedef struct reader {
+  const ow_tensor *mask;
+  int64_t count;
+  owi_stretch row;
+  int outer_rank;
+} reader;
+
+static reader reader_of(const ow_tensor *mask) {
+  reader rows = {.mask = mask, .count = ow_numel(mask), .outer_rank = mask->rank};
+  rows.row = owi_last_stretch(mask, &rows.outer_rank);
+  return rows;
+}
+
+static const unsigned char *start_of_row(const reader *rows, int64_t row) {
+  const ow_tensor *mask = rows->mask;
+  int64_t offset = 0;
+  for (int d = rows->outer_rank - 1; d > 0; --d) {
+    offset += row % mask->sizes[d] * mask->strides[d];
+    row /= mask->sizes[d];
+  }
+  return (const unsigned char *)mask->data + (row > 0 ? offset + row * mask->strides[0] : offset);
+}
+
 // The elements from row-major position `start`, as far as there are any.
-static uint64_t read_block(const ow_tensor *mask, int64_t start) {
-  int outer = mask->rank;
-  const owi_stretch row = owi_last_stretch(mask, &outer);
-  const int64_t end = start + owi_min(BLOCK, ow_numel(mask) - start);
+static uint64_t read_block(const reader *rows, int64_t start) {
+  const owi_stretch row = rows->row;
+  if (OW_SIMD && rows->outer_rank == 0 && row.stride == 1 && rows->count - start >= BLOCK) {
+    return run_bits((const unsigned char *)rows->mask->data + start, 1, BLOCK);
+  }
+  const int64_t end = start + owi_min(BLOCK, rows->count - start);
   uint64_t block = 0;
   for (int64_t position = start; position < end;) {
-    const int64_t column = outer > 0 ? position % row.size : position;
-    int64_t offset = column * row.stride;
-    int64_t rest = outer > 0 ? position / row.size : 0;
-    for (int d = outer - 1; d >= 0; --d) {
-      offset += rest % mask->sizes[d] * mask->strides[d];
-      rest /= mask->sizes[d];
-    }
+    const int64_t column = position % row.size;
+    const unsigned char *bytes = start_of_row(rows, position / row.size) + column * row.stride;
     const int count = (int)owi_min(end - position, row.size - column);
-    block |= run_bits((const unsigned char *)mask->data + offset, (ptrdiff_t)row.stride, count)
-             << (position - start);
+    block |= run_bits(bytes, (ptrdiff_t)row.stride, count) << (position - start);
     position += count;
   }
   return block;
+}
+
+size_t owi_count_nonzero(const unsigned char *bytes, ptrdiff_t stride, size_t count) {
+  // A fixed length and a byte-wide sum let the compiler count in vectors.
+  size_t found = 0;
+  size_t i = 0;
+  for (; OW_SIMD && stride == 1 && count - i >= (size_t)BLOCK; i += (size_t)BLOCK) {
+    unsigned char zeros = 0;
+    for (size_t j = 0; j < (size_t)BLOCK; j++) {
+      zeros += bytes[i + j] == 0;
+    }
+    found += (size_t)BLOCK - zeros;
+  }
+  for (; i < count; i++) {
+    found += bytes[(ptrdiff_t)i * stride] != 0;
+  }
+  return found;
 }
 
 static bool is_mask(owi_call *call, const ow_tensor *mask) {
@@ -71,9 +111,11 @@ int64_t owi_count_true(owi_call *call, const ow_tensor *mask) {
       distinct.sizes[d] = owi_min(mask->sizes[d], 1);
     }
   }
+  const reader rows = reader_of(&distinct);
   int64_t count = 0;
-  for (int64_t left = ow_numel(&distinct), start = 0; left > 0; left -= BLOCK, start += BLOCK) {
-    count += count_bits(read_block(&distinct, start));
+  for (int64_t row = 0; row * rows.row.size < rows.count; ++row) {
+    count += (int64_t)owi_count_nonzero(start_of_row(&rows, row), (ptrdiff_t)rows.row.stride,
+                                        (size_t)rows.row.size);
   }
   return count * copies;
 }
@@ -102,19 +144,20 @@ static OWI_NOINLINE bool seek(owi_call *call, owi_cursor *cursor, int64_t n) {
   if (n < cursor->before / 2 || n < 0) {
     rewind_cursor(cursor, mask);
   }
+  const reader rows = reader_of(mask);
   cursor->rest = 0;
   while (n >= 0 && n < cursor->before) {
     cursor->start -= BLOCK;
-    cursor->block = read_block(mask, cursor->start);
+    cursor->block = read_block(&rows, cursor->start);
     cursor->before -= count_bits(cursor->block);
   }
   while (n < 0 || n >= cursor->before + count_bits(cursor->block)) {
-    if (n < 0 || cursor->start >= ow_numel(mask) - BLOCK) {
+    if (n < 0 || cursor->start >= rows.count - BLOCK) {
       return owi_fail(call, OW_ERROR_RANGE, "a mask has no true element number %d", n);
     }
     cursor->before += count_bits(cursor->block);
     cursor->start += BLOCK;
-    cursor->block = read_block(mask, cursor->start);
+    cursor->block = read_block(&rows, cursor->start);
   }
   cursor->rest = cursor->block;
   for (cursor->next = cursor->before; cursor->next < n; ++cursor->next) {
@@ -132,4 +175,36 @@ int64_t owi_nth_true(owi_call *call, const ow_tensor *mask, int64_t n) {
   cursor->rest &= cursor->rest - 1;
   ++cursor->next;
   return position;
+}
+
+// Carries on from the cursor for as long as `numbers` count up, and returns how many it took.
+static size_t follow(owi_cursor *cursor, const reader *rows, int64_t *numbers, size_t count) {
+  owi_cursor at = *cursor;
+  size_t k = 0;
+  for (; k < count && numbers[k] == at.next; ++k) {
+    while (at.rest == 0 && at.start < rows->count - BLOCK) {
+      at.start += BLOCK;
+      at.before = at.next;
+      at.rest = at.block = read_block(rows, at.start);
+    }
+    if (at.rest == 0) {
+      break;
+    }
+    numbers[k] = at.start + __builtin_ctzll(at.rest);
+    at.rest &= at.rest - 1;
+    ++at.next;
+  }
+  *cursor = at;
+  return k;
+}
+
+void owi_nth_trues(owi_call *call, const ow_tensor *mask, int64_t *numbers, size_t count) {
+  for (size_t k = 0; k < count && owi_ok(call);) {
+    numbers[k] = owi_nth_true(call, mask, numbers[k]);
+    ++k;
+    if (OW_SIMD && owi_ok(call)) {
+      const reader rows = reader_of(mask);
+      k += follow(cursor_of(call, mask), &rows, numbers + k, count - k);
+    }
+  }
 }

@@ -11,5 +11,6 @@
 #include "plan/choice.h"
 #include "plan/lookup.h"
 #include "plan/run.h"
+#include "plan/table.h"
 
 #endif

@@ -1,4 +1,4 @@
-#include "engine/scan.h"
+#include "common/mask.h"
 #include "indexed/operands.h"
 
 #include <stdlib.h>

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from .. import ir
 from ..ir import Apply, Call, Const, Node, Variable
 from ..types import INT, Sort
-from . import conditionals, lists, reductions
+from . import conditionals, lists, reductions, tables
 from .block import Block
 from .primitives import primitive
 from .values import Binding, Value, bool_value, dtype_mask, int_value, tensor_name
@@ -93,7 +93,7 @@ class Emitter:
                     ],
                 )
             case ir.Table():
-                return self._table(node)
+                return tables.write_table(self, node)
         assert isinstance(node, Apply)
         return self._apply(node, hint)
 
@@ -114,18 +114,6 @@ class Emitter:
                 return replace(pointer, type=node.type)
             return Value(f"*{pointer.operand()}", node.type, Binding.UNARY)
         return primitive(node, [self.operand(arg) for arg in node.args])
-
-    def _table(self, node: ir.Table) -> Value:
-        key, body = node.args
-        table = self.block.constant(
-            "owi_table", "table", f"owi_tabulate(call, {self.value(key).as_form})"
-        )
-        loop = self.inner()
-        k = loop.block.name("k")
-        loop.bind(node.variable, int_value(f"{table}.at[{k}]"))
-        loop.block.add(f"{table}.at[{k}] = {loop.value(body).code};")
-        self.block.compound((f"for (size_t {k} = 0; {k} < {table}.count; ++{k})", loop.block))
-        return self.named(int_value(f"owi_look_up(call, {table})", form=True), "listed")
 
     # ---- Elements
 

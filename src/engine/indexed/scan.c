@@ -1,5 +1,4 @@
-#include "engine/scan.h"
-
+// Finds the range of an array of indices.
 #include "common/compiler.h"
 #include "engine/indexed/sweep.h"
 #include "engine/isa.h"
@@ -91,22 +90,4 @@ owi_range owi_scan_indices(const ow_context *context, const owi_lookup *lookup,
     scan_row(&job, sweep.origins[0], count, &range);
   }
   return range;
-}
-
-size_t owi_count_nonzero(const unsigned char *bytes, ptrdiff_t stride, size_t count) {
-  // A fixed length and a byte-wide sum let the compiler count in vectors.
-  enum { BLOCK = 128 };
-  size_t found = 0;
-  size_t i = 0;
-  for (; OW_SIMD && stride == 1 && count - i >= BLOCK; i += BLOCK) {
-    unsigned char zeros = 0;
-    for (size_t j = 0; j < BLOCK; j++) {
-      zeros += bytes[i + j] == 0;
-    }
-    found += BLOCK - zeros;
-  }
-  for (; i < count; i++) {
-    found += bytes[(ptrdiff_t)i * stride] != 0;
-  }
-  return found;
 }

@@ -1,0 +1,62 @@
+"""Tables, which list a function that is not affine for each value of its key in a box."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .. import ir
+from ..ir import Apply, Call, Node, Variable
+from ..types import Sort
+from . import conditionals, lists, reductions
+from .values import Value, int_value
+
+if TYPE_CHECKING:
+    from .emitter import Emitter
+
+# Operations that the runtime applies to a whole table, and which operand is the table's entry.
+_BULK = {
+    "//": ("owi_divide_table", 0),
+    "%": ("owi_reduce_table", 0),
+    "nth_true": ("owi_find_trues", 1),
+}
+
+
+def write_table(emitter: Emitter, node: ir.Table) -> Value:
+    key, body = node.args
+    code = f"owi_tabulate(call, {emitter.value(key).as_form})"
+    table = emitter.block.constant("owi_table", "table", code)
+    _replace_entries(emitter, table, node.variable, body)
+    return emitter.named(int_value(f"owi_look_up(call, {table})", form=True), "listed")
+
+
+def _replace_entries(emitter: Emitter, table: str, key: Variable, body: Node) -> None:
+    if isinstance(body, ir.Ref) and body.variable is key:
+        return
+    if isinstance(body, Apply) and body.op in _BULK:
+        function, position = _BULK[body.op]
+        entry, fixed = body.args[position], body.args[1 - position]
+        if key not in fixed.variables:
+            _replace_entries(emitter, table, key, entry)
+            emitter.block.add(f"{function}(call, {table}, {emitter.operand(fixed).code});")
+            return
+    body = _hoisted(emitter, key, body)
+    loop = emitter.inner()
+    k = loop.block.name("k")
+    loop.bind(key, int_value(f"{table}.at[{k}]"))
+    loop.block.add(f"{table}.at[{k}] = {loop.value(body).code};")
+    emitter.block.compound((f"for (size_t {k} = 0; {k} < {table}.count; ++{k})", loop.block))
+
+
+def _hoisted(emitter: Emitter, key: Variable, node: Node) -> Node:
+    """`node`, once the numbers that it always needs, and that are fixed, have been worked out."""
+    if key not in node.variables and node.args and node.type.sort in (Sort.INT, Sort.FLOAT):
+        fixed = Variable("fixed", node.type)
+        emitter.bind(fixed, emitter.value(node))
+        return ir.ref(fixed)
+    is_lazy = isinstance(node, Apply) and any(
+        node.op in module.WRITERS for module in (conditionals, lists, reductions)
+    )
+    if is_lazy or not isinstance(node, Apply | Call):
+        return node
+    return replace(node, args=tuple(_hoisted(emitter, key, arg) for arg in node.args))
