@@ -177,34 +177,43 @@ int64_t owi_nth_true(owi_call *call, const ow_tensor *mask, int64_t n) {
   return position;
 }
 
-// Carries on from the cursor for as long as `numbers` count up, and returns how many it took.
-static size_t follow(owi_cursor *cursor, const reader *rows, int64_t *numbers, size_t count) {
-  owi_cursor at = *cursor;
-  size_t k = 0;
-  for (; k < count && numbers[k] == at.next; ++k) {
-    while (at.rest == 0 && at.start < rows->count - BLOCK) {
-      at.start += BLOCK;
-      at.before = at.next;
-      at.rest = at.block = read_block(rows, at.start);
-    }
-    if (at.rest == 0) {
-      break;
-    }
-    numbers[k] = at.start + __builtin_ctzll(at.rest);
-    at.rest &= at.rest - 1;
-    ++at.next;
+static bool counts_up(const int64_t *numbers, size_t count) {
+  uint64_t differences = 0;
+  for (size_t k = 0; k < count; ++k) {
+    differences |= (uint64_t)numbers[k] ^ ((uint64_t)numbers[0] + k);
   }
-  *cursor = at;
-  return k;
+  return differences == 0;
+}
+
+// Lists the next `count` true elements from the cursor, and returns how many there were.
+static size_t list_next(owi_cursor *cursor, int64_t *restrict positions, size_t count) {
+  const reader rows = reader_of(cursor->mask);
+  const int64_t first = cursor->next;
+  size_t k = 0;
+  while (true) {
+    const int64_t start = cursor->start;
+    uint64_t rest = cursor->rest;
+    for (; rest != 0 && k < count; rest &= rest - 1) {
+      positions[k++] = start + __builtin_ctzll(rest);
+    }
+    cursor->rest = rest;
+    cursor->next = first + (int64_t)k;
+    if (k == count || start >= rows.count - BLOCK) {
+      return k;
+    }
+    cursor->start += BLOCK;
+    cursor->before = cursor->next;
+    cursor->rest = cursor->block = read_block(&rows, cursor->start);
+  }
 }
 
 void owi_nth_trues(owi_call *call, const ow_tensor *mask, int64_t *numbers, size_t count) {
+  const bool in_order = OW_SIMD && counts_up(numbers, count);
   for (size_t k = 0; k < count && owi_ok(call);) {
     numbers[k] = owi_nth_true(call, mask, numbers[k]);
     ++k;
-    if (OW_SIMD && owi_ok(call)) {
-      const reader rows = reader_of(mask);
-      k += follow(cursor_of(call, mask), &rows, numbers + k, count - k);
+    if (in_order && owi_ok(call)) {
+      k += list_next(cursor_of(call, mask), numbers + k, count - k);
     }
   }
 }
