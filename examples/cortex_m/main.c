@@ -107,11 +107,10 @@ static bool pads(ow_ints sizes, ow_ints pad) {
   return right;
 }
 
-static bool refuses_to_pad(ow_ints pad, int64_t value) {
+static bool refuses_to_pad(ow_ints pad, ow_scalar value) {
   const ow_tensor in = input(OW_INTS(2, 2));
   ow_tensor out = output();
-  const bool refused =
-      MEASURED(ow_constant_pad_nd(&context, &in, pad, ow_int_scalar(value), &out)) != OW_OK;
+  const bool refused = MEASURED(ow_constant_pad_nd(&context, &in, pad, value, &out)) != OW_OK;
   return refused && context.message[0] != '\0' && out.rank == output().rank;
 }
 
@@ -144,10 +143,12 @@ static void check_ops(void) {
   expect("six padded",
          pads(OW_INTS(2, 2, 2, 2, 2, 2), OW_INTS(1, 1, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1)));
 
-  expect("a value beyond int8", refuses_to_pad(OW_INTS(1, 1), 300));
-  expect("half a pair", refuses_to_pad(OW_INTS(1, 1, 1), 0));
-  expect("bytes that wrap size_t to 0", refuses_to_pad(OW_INTS(0, 65534, 0, 65534), 0));
-  expect("a size that wraps to 2", refuses_to_pad(OW_INTS(0, INT64_C(1) << 32), 0));
+  const ow_scalar zero = ow_int_scalar(0);
+  expect("an integer beyond int8", refuses_to_pad(OW_INTS(1, 1), ow_int_scalar(300)));
+  expect("a float beyond int8", refuses_to_pad(OW_INTS(1, 1), ow_float_scalar(2.5e30)));
+  expect("half a pair", refuses_to_pad(OW_INTS(1, 1, 1), zero));
+  expect("bytes that wrap size_t to 0", refuses_to_pad(OW_INTS(0, 65534, 0, 65534), zero));
+  expect("a size that wraps to 2", refuses_to_pad(OW_INTS(0, INT64_C(1) << 32), zero));
 }
 
 static void report(const char *before, size_t number, const char *after) {

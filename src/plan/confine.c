@@ -77,7 +77,7 @@ static int finest_term(const owi_walk *walk, owi_form form, bool upward, unsigne
 
 // Keeps axes whole, finest first, for as long as `room` lasts, and cuts the next. The others are
 // pinned, and before that cut, so that later boxes follow a slanted edge row by row.
-static void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t room) {
+OWI_BULKY void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t room) {
   unsigned settled = 0;
   for (int term = 0; (term = finest_term(walk, form, upward, settled)) >= 0;) {
     const int axis = walk->variables[term];

@@ -95,27 +95,22 @@ owi_form owi_form_mul(owi_call *call, owi_form a, int64_t factor) {
   return kept_in_range(call, product);
 }
 
-// Shrinks the box so that a - b stays within `room`.
-static void confine_difference(owi_call *call, owi_form a, owi_form b, owi_travel room) {
-  if (a.count == 0) {
-    owi_confine(call, b, (owi_travel){room.up, room.down});
-  } else {
-    owi_confine(call, owi_difference(call->walk, a, b), room);
-  }
-}
-
 bool owi_form_less(owi_call *call, owi_form a, owi_form b) {
   const bool less = a.value < b.value;
   const uint64_t lead = (uint64_t)a.value - (uint64_t)b.value;
-  confine_difference(call, a, b,
-                     less ? (owi_travel){OWI_UNBOUNDED, 0 - lead - 1}
-                          : (owi_travel){lead, OWI_UNBOUNDED});
+  const uint64_t down = less ? OWI_UNBOUNDED : lead; // The room that a - b has.
+  const uint64_t up = less ? 0 - lead - 1 : OWI_UNBOUNDED;
+  if (a.count == 0) {
+    owi_confine(call, b, (owi_travel){up, down});
+  } else {
+    owi_confine(call, owi_difference(call->walk, a, b), (owi_travel){down, up});
+  }
   return less;
 }
 
 bool owi_form_equal(owi_call *call, owi_form a, owi_form b) {
   if (a.value == b.value) {
-    confine_difference(call, a, b, (owi_travel){0, 0});
+    owi_confine(call, a.count == 0 ? b : owi_difference(call->walk, a, b), (owi_travel){0, 0});
     return true;
   }
   return !(a.value < b.value ? owi_form_less(call, a, b) : owi_form_less(call, b, a));
