@@ -90,6 +90,7 @@ typedef struct owi_tile_kernels {
   owi_tile_kernel *along_source;
   owi_tile_kernel *along_output;
   owi_tile_kernel *skewed; // For strides that crowd both sides. Source rows of a cache line.
+  owi_tile_kernel *overlapping; // Output rows of one to two lanes, source rows of a lane.
   owi_tile_kernel *thin[2][2]; // [to][from]: 0 takes rows of a lane, 1 only rows of half to one.
 } owi_tile_kernels;
 
@@ -111,9 +112,9 @@ typedef struct owi_shuffle {
   char masks[OWI_MAX_WINDOWS][OWI_MAX_WINDOWS][OWI_LANE];
 } owi_shuffle;
 
-// Takes an owi_shuffle as its table, one plane, and at least `period` columns. The even ones need
-// all windows to have the block's strides. Their tables start with the smallest, and end with one
-// that has OWI_MAX_WINDOWS of both.
+// Takes an owi_shuffle as its table, and at least `period` columns. The even ones need all windows
+// to have the block's strides; the uneven ones take one plane. Their tables start with the
+// smallest, and end with one that has OWI_MAX_WINDOWS of both.
 typedef struct owi_shuffle_kernel {
   int loads;
   int stores;

@@ -53,6 +53,7 @@ INLINE void even_pass(char *out, char *out2, const char *in, const char *in2, co
 // For windows that all have the strides of the block.
 INLINE void even(char *to, const char *from, const owi_block *block, int loads, int stores) {
   const owi_shuffle *table = block->table;
+  const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
   const owi_axis columns = block->columns;
   const owi_axis step = {table->period, table->period * columns.to, table->period * columns.from};
@@ -70,14 +71,19 @@ INLINE void even(char *to, const char *from, const owi_block *block, int loads, 
   }
   to += table->stores[0].offset;
   from += table->loads[0].offset;
-  for (ptrdiff_t row = rows.extent; row > 0; row--, to += rows.to, from += rows.from) {
-    char *out = to;
-    const char *in = from;
-    for (ptrdiff_t left = passes; left > 0; left--, out += 2 * step.to, in += 2 * step.from) {
-      even_pass(out, out + step.to, in, in + step.from, &at, &all, loads, stores);
+  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      for (ptrdiff_t left = passes; left > 0; left--, out += 2 * step.to, in += 2 * step.from) {
+        even_pass(out, out + step.to, in, in + step.from, &at, &all, loads, stores);
+      }
+      even_pass(to_row + tail * columns.to, to_row + last * columns.to,
+                from_row + tail * columns.from, from_row + last * columns.from, &at, &all, loads,
+                stores);
     }
-    even_pass(to + tail * columns.to, to + last * columns.to, from + tail * columns.from,
-              from + last * columns.from, &at, &all, loads, stores);
   }
 }
 

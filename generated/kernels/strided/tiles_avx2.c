@@ -31,16 +31,19 @@ INLINE void look_up(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t count)
   }
 }
 
-// Runs pairs of tiles, side by side in the output, along a few source rows at a time.
-INLINE void along_source(char *to, const char *from, const owi_tiles *t, ptrdiff_t width) {
+// Runs pairs of tiles, side by side in the output, along a few source rows at a time. If
+// `overlap`, the output rows are shorter than a pair, whose tiles then overlap.
+INLINE void along_source(char *to, const char *from, const owi_tiles *t, ptrdiff_t width,
+                         bool overlap) {
   const ptrdiff_t side = OWI_LANE / width;
-  const ptrdiff_t last_x = t->to_length - 2 * side;
+  const ptrdiff_t second = overlap ? t->to_length - side : side;
+  const ptrdiff_t last_x = t->to_length - side - second;
   const ptrdiff_t last_y = t->from_length - side;
   for (ptrdiff_t x = 0, done = -1; done < last_x; done = x, x = least(x + 2 * side, last_x)) {
     char *const out = to + x * width;
     const char *in[OWI_VECTOR];
     OWI_UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
-      in[i] = from + t->from_rows[x + i];
+      in[i] = from + t->from_rows[x + (i < side ? i : i - side + second)];
     }
     for (ptrdiff_t y = 0;; y = least(y + side, last_y)) {
       ptrdiff_t to_rows[OWI_LANE];
@@ -51,7 +54,11 @@ INLINE void along_source(char *to, const char *from, const owi_tiles *t, ptrdiff
       }
       transpose_lanes(rows, width);
       OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
-        store(out + to_rows[i], rows[i]);
+        if (overlap) {
+          store_lanes(out + to_rows[i], out + second * width + to_rows[i], rows[i]);
+        } else {
+          store(out + to_rows[i], rows[i]);
+        }
       }
       if (y == last_y) {
         break;
@@ -172,42 +179,69 @@ INLINE ptrdiff_t element(ptrdiff_t i, ptrdiff_t start, ptrdiff_t length, ptrdiff
   return !half ? start + i : i < side / 2 ? i : length - side + i;
 }
 
-// Two tiles, at (x, y) and (x2, y2).
-INLINE void thin_pair(char *to, const char *from, const owi_tiles *t, const ptrdiff_t *x,
-                      const ptrdiff_t *y, ptrdiff_t width, bool half_to, bool half_from) {
-  const ptrdiff_t side = OWI_LANE / width;
-  vector rows[OWI_LANE];
+// The rows of such a lane, from a table with `length` of them.
+INLINE void look_up_lane(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t start,
+                         ptrdiff_t length, ptrdiff_t side, bool half) {
   OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
-    const char *low = from + y[0] * width + t->from_rows[element(i, x[0], t->to_length, side, half_to)];
-    const char *high = from + y[1] * width + t->from_rows[element(i, x[1], t->to_length, side, half_to)];
-    rows[i] = half_from ? load_half_lanes(low, high, t->from_length * width - OWI_LANE / 2)
-                        : load_lanes(low, high);
+    offsets[i] = table[element(i, start, length, side, half)];
   }
-  transpose_lanes(rows, width);
-  OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
-    char *low = to + x[0] * width + t->to_rows[element(i, y[0], t->from_length, side, half_from)];
-    char *high = to + x[1] * width + t->to_rows[element(i, y[1], t->from_length, side, half_from)];
-    if (half_to) {
-      store_half_lanes(low, high, t->to_length * width - OWI_LANE / 2, rows[i]);
-    } else {
-      store_lanes(low, high, rows[i]);
+}
+
+INLINE vector load_thin(const char *low, const char *high, ptrdiff_t bytes, bool half) {
+  return half ? load_half_lanes(low, high, bytes - OWI_LANE / 2) : load_lanes(low, high);
+}
+
+INLINE void store_thin(char *low, char *high, ptrdiff_t bytes, bool half, vector v) {
+  if (half) {
+    store_half_lanes(low, high, bytes - OWI_LANE / 2, v);
+  } else {
+    store_lanes(low, high, v);
+  }
+}
+
+// For thin output rows: the two tiles of a pair follow each other along the source rows.
+INLINE void thin_output(char *to, const char *from, const owi_tiles *t, ptrdiff_t width,
+                        bool half_to, bool half_from) {
+  const ptrdiff_t side = OWI_LANE / width;
+  const ptrdiff_t last_x = half_to ? 0 : t->to_length - side;
+  const ptrdiff_t last_y = half_from ? 0 : t->from_length - side;
+  for (ptrdiff_t x = 0, done = -1; done < last_x; done = x, x = least(x + side, last_x)) {
+    char *const out = to + x * width;
+    ptrdiff_t from_rows[OWI_LANE];
+    look_up_lane(from_rows, t->from_rows, x, t->to_length, side, half_to);
+    for (ptrdiff_t y = 0, y2 = -1; y2 < last_y; y = least(y2 + side, last_y)) {
+      y2 = least(y + side, last_y);
+      vector rows[OWI_LANE];
+      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        const char *in = from + from_rows[i];
+        rows[i] = load_thin(in + y * width, in + y2 * width, t->from_length * width, half_from);
+      }
+      transpose_lanes(rows, width);
+      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+        store_thin(out + t->to_rows[element(i, y, t->from_length, side, half_from)],
+                   out + t->to_rows[element(i, y2, t->from_length, side, half_from)],
+                   t->to_length * width, half_to, rows[i]);
+      }
     }
   }
 }
 
-// The two tiles of a pair follow each other along the source rows, unless those are the thin ones.
-INLINE void thin(char *to, const char *from, const owi_tiles *t, ptrdiff_t width, bool half_to,
-                 bool half_from) {
+// For source rows of less than a lane, and output rows of at least one.
+INLINE void thin_source(char *to, const char *from, const owi_tiles *t, ptrdiff_t width) {
   const ptrdiff_t side = OWI_LANE / width;
-  const ptrdiff_t last_x = half_to ? 0 : t->to_length - side;
-  const ptrdiff_t last_y = half_from ? 0 : t->from_length - side;
-  const ptrdiff_t x_gap = half_from ? side : 0;
-  const ptrdiff_t y_gap = half_from ? 0 : side;
-  for (ptrdiff_t y = 0; y < (half_from ? 1 : t->from_length); y += side + y_gap) {
-    const ptrdiff_t ys[] = {least(y, last_y), least(y + y_gap, last_y)};
-    for (ptrdiff_t x = 0; x < (half_to ? 1 : t->to_length); x += side + x_gap) {
-      const ptrdiff_t xs[] = {least(x, last_x), least(x + x_gap, last_x)};
-      thin_pair(to, from, t, xs, ys, width, half_to, half_from);
+  const ptrdiff_t last_x = t->to_length - side;
+  ptrdiff_t to_rows[OWI_LANE];
+  look_up_lane(to_rows, t->to_rows, 0, t->from_length, side, true);
+  for (ptrdiff_t x = 0, x2 = -1; x2 < last_x; x = least(x2 + side, last_x)) {
+    x2 = least(x + side, last_x);
+    vector rows[OWI_LANE];
+    OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      rows[i] = load_thin(from + t->from_rows[x + i], from + t->from_rows[x2 + i],
+                          t->from_length * width, true);
+    }
+    transpose_lanes(rows, width);
+    OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+      store_lanes(to + x * width + to_rows[i], to + x2 * width + to_rows[i], rows[i]);
     }
   }
 }
@@ -215,7 +249,14 @@ INLINE void thin(char *to, const char *from, const owi_tiles *t, ptrdiff_t width
 KERNEL void along_source_1(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    along_source(to, from, &t, 1);
+    along_source(to, from, &t, 1, false);
+  }
+}
+
+KERNEL void overlapping_1(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 1, true);
   }
 }
 
@@ -236,35 +277,42 @@ KERNEL void skewed_1(char *to, const char *from, const owi_tiles *tiles) {
 KERNEL void lane_from_lane_1(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 1, false, false);
+    thin_output(to, from, &t, 1, false, false);
   }
 }
 
 KERNEL void lane_from_half_1(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 1, false, true);
+    thin_source(to, from, &t, 1);
   }
 }
 
 KERNEL void half_from_lane_1(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 1, true, false);
+    thin_output(to, from, &t, 1, true, false);
   }
 }
 
 KERNEL void half_from_half_1(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 1, true, true);
+    thin_output(to, from, &t, 1, true, true);
   }
 }
 
 KERNEL void along_source_2(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    along_source(to, from, &t, 2);
+    along_source(to, from, &t, 2, false);
+  }
+}
+
+KERNEL void overlapping_2(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 2, true);
   }
 }
 
@@ -285,35 +333,42 @@ KERNEL void skewed_2(char *to, const char *from, const owi_tiles *tiles) {
 KERNEL void lane_from_lane_2(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 2, false, false);
+    thin_output(to, from, &t, 2, false, false);
   }
 }
 
 KERNEL void lane_from_half_2(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 2, false, true);
+    thin_source(to, from, &t, 2);
   }
 }
 
 KERNEL void half_from_lane_2(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 2, true, false);
+    thin_output(to, from, &t, 2, true, false);
   }
 }
 
 KERNEL void half_from_half_2(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 2, true, true);
+    thin_output(to, from, &t, 2, true, true);
   }
 }
 
 KERNEL void along_source_4(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    along_source(to, from, &t, 4);
+    along_source(to, from, &t, 4, false);
+  }
+}
+
+KERNEL void overlapping_4(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 4, true);
   }
 }
 
@@ -334,35 +389,42 @@ KERNEL void skewed_4(char *to, const char *from, const owi_tiles *tiles) {
 KERNEL void lane_from_lane_4(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 4, false, false);
+    thin_output(to, from, &t, 4, false, false);
   }
 }
 
 KERNEL void lane_from_half_4(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 4, false, true);
+    thin_source(to, from, &t, 4);
   }
 }
 
 KERNEL void half_from_lane_4(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 4, true, false);
+    thin_output(to, from, &t, 4, true, false);
   }
 }
 
 KERNEL void half_from_half_4(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 4, true, true);
+    thin_output(to, from, &t, 4, true, true);
   }
 }
 
 KERNEL void along_source_8(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    along_source(to, from, &t, 8);
+    along_source(to, from, &t, 8, false);
+  }
+}
+
+KERNEL void overlapping_8(char *to, const char *from, const owi_tiles *tiles) {
+  const owi_tiles t = *tiles;
+  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
+    along_source(to, from, &t, 8, true);
   }
 }
 
@@ -383,7 +445,7 @@ KERNEL void skewed_8(char *to, const char *from, const owi_tiles *tiles) {
 KERNEL void lane_from_lane_8(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    thin(to, from, &t, 8, false, false);
+    thin_output(to, from, &t, 8, false, false);
   }
 }
 
@@ -391,24 +453,28 @@ const owi_tile_kernels owi_tiles_avx2[] = {
     {
         .along_source = along_source_1,
         .along_output = along_output_1,
+        .overlapping = overlapping_1,
         .skewed = skewed_1,
         .thin = {{lane_from_lane_1, lane_from_half_1}, {half_from_lane_1, half_from_half_1}},
     },
     {
         .along_source = along_source_2,
         .along_output = along_output_2,
+        .overlapping = overlapping_2,
         .skewed = skewed_2,
         .thin = {{lane_from_lane_2, lane_from_half_2}, {half_from_lane_2, half_from_half_2}},
     },
     {
         .along_source = along_source_4,
         .along_output = along_output_4,
+        .overlapping = overlapping_4,
         .skewed = skewed_4,
         .thin = {{lane_from_lane_4, lane_from_half_4}, {half_from_lane_4, half_from_half_4}},
     },
     {
         .along_source = along_source_8,
         .along_output = along_output_8,
+        .overlapping = overlapping_8,
         .skewed = skewed_8,
         .thin = {{lane_from_lane_8}},
     },

@@ -1,6 +1,4 @@
 // Moves that change the dtype.
-#include "common/compiler.h"
-#include "engine/cast.h"
 #include "engine/strided/run.h"
 
 // The innermost axis is a contiguous row.
@@ -45,7 +43,7 @@ void owi_run_cast(const owi_pass *pass, owi_move *move) {
   if (!owi_plan_cast_rows(&plan, &cast, (ptrdiff_t)owi_width(move->from_dtype))) {
 #if OW_SIMD
     if (owi_count_points(move->axes, move->rank) > OWI_CAST_LANES) {
-      owi_run_staged(pass, move);
+      owi_run_staged(pass, move, &cast);
       return;
     }
 #endif

@@ -115,15 +115,16 @@ static void use_rows(owi_plan *plan, const char *name, owi_kernel *kernel) {
 #if OWI_VECTORS
 // A full tile beats any shuffle. Thin tiles and shuffles are weighed against `cycles`, which is
 // about what the nest would take without them.
-static bool use_tables(owi_plan *plan, owi_tables *tables, ptrdiff_t cycles) {
+static bool use_tables(owi_plan *plan, const owi_pass *pass, owi_tables *tables, ptrdiff_t cycles) {
   const owi_tile_fit fit = owi_fit_tiles(&plan->nest);
   if (!fit.is_full && owi_plan_shuffle(plan, &tables->shuffle, owi_least(cycles, fit.cycles))) {
     return true;
   }
-  if (fit.cycles < cycles) {
-    owi_plan_tiles(plan, &tables->tiling);
+  if (!fit.is_full && fit.cycles >= cycles) {
+    return false;
   }
-  return fit.cycles < cycles;
+  owi_plan_tiles(plan, &tables->tiling, !pass->is_staged);
+  return true;
 }
 #endif
 
@@ -145,7 +146,7 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
       const ptrdiff_t rows = elements / columns.extent;
       const ptrdiff_t cycles =
           reverses || broadcasts ? 3 * rows : elements * (in_lanes ? 3 : 4) / 2;
-      if (use_tables(plan, tables, cycles)) {
+      if (use_tables(plan, pass, tables, cycles)) {
         return;
       }
     }

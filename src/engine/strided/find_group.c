@@ -7,7 +7,7 @@
 #define LARGEST_STRIDE 16384
 
 // A smaller move stays in the nearest cache anyway.
-#define SMALLEST_SPAN 2048
+#define SMALLEST_SPAN 8192
 
 // A range of bytes, relative to the first move of the batch.
 typedef struct span {
@@ -110,17 +110,16 @@ static void merge_group(owi_group *group) {
   }
 }
 
-// The most moves that share the first axis of a small enough stride, at the depth they all share.
+// The most moves that share the first possible axis of a small enough stride, at the greatest depth
+// that they all share.
 static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
-  owi_group group = {moves, 0, 1};
-  while (group.depth < moves->rank &&
-         owi_abs(owi_stride(&moves->axes[group.depth - 1], side)) > LARGEST_STRIDE) {
-    group.depth++;
-  }
-  const ptrdiff_t stride = owi_abs(owi_stride(&moves->axes[group.depth - 1], side));
-  if (stride <= LARGEST_STRIDE &&
-      stride * owi_count_points(moves->axes, group.depth) >= SMALLEST_SPAN) {
-    group.count = count_interleaved(moves, count, group.depth, side);
+  owi_group group = {moves, 0, 0};
+  while (group.count < 2 && group.depth < moves->rank) {
+    const ptrdiff_t stride = owi_abs(owi_stride(&moves->axes[group.depth++], side));
+    if (stride <= LARGEST_STRIDE &&
+        stride * owi_count_points(moves->axes, group.depth) >= SMALLEST_SPAN) {
+      group.count = count_interleaved(moves, count, group.depth, side);
+    }
   }
   while (group.count > 1 &&
          count_interleaved(moves, group.count, group.depth + 1, side) == group.count) {
@@ -131,7 +130,7 @@ static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
 
 owi_group owi_find_group(owi_move *moves, size_t count) {
   owi_group group = {moves, 0, 0};
-  for (owi_side side = OWI_TO; side <= OWI_FROM && moves->rank > 0 && group.count < 2; side++) {
+  for (owi_side side = OWI_TO; side <= OWI_FROM && group.count < 2; side++) {
     group = group_on(moves, count, side);
   }
   if (group.count < 2) {

@@ -48,7 +48,7 @@ static void run_here(const owi_pass *pass, const owi_group *group) {
 #endif
 #if OWI_VECTORS
   } else if (pass->streams && streams_through_buffer(move)) {
-    owi_run_staged(pass, move);
+    owi_run_staged(pass, move, NULL);
 #endif
   } else {
     run_copy(pass, move);
@@ -165,7 +165,8 @@ static OWI_NOINLINE void run_batch(const ow_context *context, owi_pass pass, owi
 }
 
 void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
-  const owi_pass pass = {context->trace != NULL ? context : NULL, 1, context->isa, false};
+  const owi_pass pass = {
+      .traced = context->trace != NULL ? context : NULL, .parts = 1, .isa = context->isa};
   if (!OWI_LEAN && count == 1 && moves->to_dtype == moves->from_dtype &&
       owi_count_points(moves->axes, moves->rank) < OWI_TINY) {
     owi_plan plan;

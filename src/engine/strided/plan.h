@@ -24,7 +24,8 @@ typedef struct owi_pass {
   const ow_context *traced; // Is told of each plan; NULL if nobody listens.
   size_t parts;             // Above 1, plans are only announced: threads will make their own.
   ow_isa isa;
-  bool streams; // The output is too large for the caches.
+  bool streams;   // The output is too large for the caches.
+  bool is_staged; // A block buffer is on the stack already, and there is no room for another.
 } owi_pass;
 
 static inline bool owi_has_vectors(const owi_pass *pass) {

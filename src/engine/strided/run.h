@@ -2,6 +2,7 @@
 #ifndef OPWEAVE_ENGINE_STRIDED_RUN_H
 #define OPWEAVE_ENGINE_STRIDED_RUN_H
 
+#include "engine/cast.h"
 #include "engine/strided/plan.h"
 
 // One move, or several that interleave in memory and have their outer `depth` axes in common.
@@ -20,11 +21,10 @@ void owi_run_group(const owi_pass *pass, const owi_group *group);
 // A move between dtypes.
 void owi_run_cast(const owi_pass *pass, owi_move *move);
 
-// A move through a buffer, which is filled by a plan and emptied by a cast or by streaming stores.
-void owi_run_staged(const owi_pass *pass, owi_move *move);
+// A move through a buffer, which a plan fills. `cast` empties it; if that is NULL, streaming does.
+void owi_run_staged(const owi_pass *pass, owi_move *move, const owi_cast *cast);
 
 // Makes `plan` cast the rows of its nest, if they are contiguous on both sides and long enough.
-struct owi_cast;
-bool owi_plan_cast_rows(owi_plan *plan, const struct owi_cast *cast, ptrdiff_t from_width);
+bool owi_plan_cast_rows(owi_plan *plan, const owi_cast *cast, ptrdiff_t from_width);
 
 #endif

@@ -42,7 +42,7 @@ static owi_nest stack_nest(owi_axis axes[3], const owi_piece *pieces, size_t cou
 
 static void plan_stack(owi_plan *plan, owi_tiling *tiling, const owi_piece *pieces, size_t count,
                        owi_side side) {
-  owi_plan_tiles(plan, tiling);
+  owi_plan_tiles(plan, tiling, false);
   owi_tile_edge *edge = side == OWI_TO ? &tiling->to : &tiling->from;
   for (size_t row = 0; row < (size_t)(edge->block * edge->unit); row++) {
     edge->rows[row] += side == OWI_TO ? pieces[row % count].from : pieces[row % count].to;
@@ -131,7 +131,9 @@ static OWI_NOINLINE void run_in_turns(const owi_pass *pass, const owi_group *gro
     bytes += owi_count_points(inner.axes, inner.rank) * inner.width;
   }
   const ptrdiff_t most = owi_divide_up(ROUND_BYTES, owi_greatest(bytes, OWI_LINE / 2));
-  turns all = {.group = group, .round = owi_even_block(group->moves->axes[cut].extent, most)};
+  turns all;
+  all.group = group;
+  all.round = owi_even_block(group->moves->axes[cut].extent, most);
   owi_pass cached = *pass;
   cached.streams = false;
   for (size_t m = 0; m < group->count; m++) {

@@ -119,7 +119,7 @@ static ptrdiff_t estimate_cycles(const owi_shuffle_kernel *kernel, bool even, pt
   const ptrdiff_t pass =
       4 + (even ? 2 : 7) * windows + (masks > 12 ? 3 : 2) * masks - kernel->stores;
   const ptrdiff_t passes = owi_divide_up(piece->columns.extent, 2 * period);
-  return (80 + piece->rows.extent * (passes * pass + (even ? 12 : 4 * windows))) / 3;
+  return (20 + piece->rows.extent * (passes * pass + (even ? 12 : 4 * windows))) / 3;
 }
 
 // Finds the cheapest period for the pieces, or returns false if none beats `best->cycles`.
@@ -259,7 +259,8 @@ static void adopt(owi_plan *plan, const owi_shuffle *shuffle, const layout *chos
                   const owi_piece *piece) {
   plan->name = "shuffle";
   plan->kernel = chosen->kernel->run;
-  plan->block = (owi_block){.rows = piece->rows, .columns = piece->columns, .table = shuffle};
+  plan->block = (owi_block){
+      .planes = {1, 0, 0}, .rows = piece->rows, .columns = piece->columns, .table = shuffle};
 }
 
 bool owi_plan_joint_shuffle(owi_plan *plan, owi_shuffle *shuffle, const owi_piece *pieces,
@@ -327,7 +328,10 @@ bool owi_plan_shuffle(owi_plan *plan, owi_shuffle *shuffle, ptrdiff_t budget) {
   const int place = cut_piece(&piece, nest, best_columns);
   build(shuffle, &best, &piece, 1);
   adopt(plan, shuffle, &best, &piece);
-  plan->outer_rank = place > 0 ? place - 1 : 0;
+  plan->outer_rank = place > 2 ? place - 2 : 0;
+  if (place >= 2) {
+    plan->block.planes = nest->axes[place - 2];
+  }
   return true;
 }
 

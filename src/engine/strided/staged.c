@@ -1,5 +1,6 @@
 // Moves through a buffer, a block at a time. The block is gathered by an ordinary plan, so casts
 // and streaming stores, which need long rows, combine with every other kernel.
+#include "common/compiler.h"
 #include "engine/cast.h"
 #include "engine/strided/run.h"
 #include "engine/strided/tables.h"
@@ -90,53 +91,60 @@ static bool advance(ptrdiff_t *at, const owi_move *move, const ptrdiff_t *block,
   return false;
 }
 
-void owi_run_staged(const owi_pass *pass, owi_move *move) {
-  const ptrdiff_t to_width = (ptrdiff_t)owi_width(move->to_dtype);
-  const ptrdiff_t from_width = (ptrdiff_t)owi_width(move->from_dtype);
-  const bool casts = move->to_dtype != move->from_dtype;
-  const owi_nest nest = owi_nest_of(move, 0);
-  owi_cast cast = {0};
+typedef struct stages {
+  owi_plan gather;
+  owi_plan drain;
+  const owi_cast *cast; // From the buffer's start to `cast_at` in it, unless that is 0.
+  ptrdiff_t cast_at;
+  ptrdiff_t elements;
   ptrdiff_t block[OWI_MAX_AXES];
-  size_block(block, &nest, BUFFER_BYTES / (from_width + (casts ? to_width : 0)));
+} stages;
 
-  owi_pass inward = *pass;
-  inward.streams = false;
-  owi_tables tables;
-  owi_axis gather_axes[OWI_MAX_AXES];
-  owi_plan gather = {.nest = block_nest(gather_axes, move, block, from_width, OWI_FROM)};
-  const ptrdiff_t elements = owi_count_points(gather_axes, gather.nest.rank);
-  owi_choose_kernel(&gather, &inward, &tables);
-
-  // A cast goes straight to long output rows, and otherwise to the rest of the buffer first.
-  owi_axis drain_axes[OWI_MAX_AXES];
-  owi_plan drain = {.nest = block_nest(drain_axes, move, block, from_width, OWI_TO)};
-  drain.nest.width = to_width;
-  if (casts) {
-    cast = owi_plan_cast(pass->isa, move->to_dtype, move->from_dtype);
-  }
-  const bool drain_casts = casts && owi_plan_cast_rows(&drain, &cast, from_width);
-  if (!drain_casts) {
-    drain.nest = block_nest(drain_axes, move, block, to_width, OWI_TO);
-    owi_choose_kernel(&drain, pass, NULL);
-  }
-  owi_announce(pass, &gather);
-  if (!owi_announce(pass, &drain)) {
-    return;
-  }
-
-  follow_source(move, block);
+// Not inlined, so that planning and the buffer do not take the stack at the same time.
+static OWI_NOINLINE void run_stages(const stages *all, const owi_move *move) {
   _Alignas(OWI_LINE) char buffer[BUFFER_BYTES];
-  char *ready = casts && !drain_casts ? buffer + elements * from_width : buffer;
   ptrdiff_t at[OWI_MAX_AXES] = {0};
   char *to = move->to;
   const char *from = owi_source(move);
   do {
-    owi_run_plan(&gather, buffer, from);
-    if (ready != buffer) {
-      owi_cast_row(&cast, ready, buffer, (size_t)elements);
+    owi_run_plan(&all->gather, buffer, from);
+    if (all->cast_at != 0) {
+      owi_cast_row(all->cast, buffer + all->cast_at, buffer, (size_t)all->elements);
     }
-    owi_run_plan(&drain, to, ready);
-  } while (advance(at, move, block, &to, &from));
+    owi_run_plan(&all->drain, to, buffer + all->cast_at);
+  } while (advance(at, move, all->block, &to, &from));
+}
+
+void owi_run_staged(const owi_pass *pass, owi_move *move, const owi_cast *cast) {
+  const ptrdiff_t to_width = (ptrdiff_t)owi_width(move->to_dtype);
+  const ptrdiff_t from_width = (ptrdiff_t)owi_width(move->from_dtype);
+  const owi_nest nest = owi_nest_of(move, 0);
+  stages all = {.cast = cast};
+  size_block(all.block, &nest, BUFFER_BYTES / (from_width + (cast != NULL ? to_width : 0)));
+
+  owi_pass inward = *pass;
+  inward.streams = false;
+  inward.is_staged = true;
+  owi_tables tables;
+  owi_axis gather_axes[OWI_MAX_AXES];
+  all.gather.nest = block_nest(gather_axes, move, all.block, from_width, OWI_FROM);
+  all.elements = owi_count_points(gather_axes, all.gather.nest.rank);
+  owi_choose_kernel(&all.gather, &inward, &tables);
+
+  // A cast goes straight to long output rows, and otherwise to the rest of the buffer first.
+  owi_axis drain_axes[OWI_MAX_AXES];
+  all.drain.nest = block_nest(drain_axes, move, all.block, from_width, OWI_TO);
+  all.drain.nest.width = to_width;
+  if (cast == NULL || !owi_plan_cast_rows(&all.drain, cast, from_width)) {
+    all.cast_at = cast != NULL ? all.elements * from_width : 0;
+    all.drain.nest = block_nest(drain_axes, move, all.block, to_width, OWI_TO);
+    owi_choose_kernel(&all.drain, pass, NULL);
+  }
+  owi_announce(pass, &all.gather);
+  if (owi_announce(pass, &all.drain)) {
+    follow_source(move, all.block);
+    run_stages(&all, move);
+  }
 }
 
 #endif

@@ -38,8 +38,8 @@ typedef struct owi_tile_fit {
 
 owi_tile_fit owi_fit_tiles(const owi_nest *nest);
 
-// Plans a nest that they can run.
-void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling);
+// Plans a nest that they can run, with a kernel that has a buffer only if `may_buffer`.
+void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, bool may_buffer);
 
 // One of the moves that a shuffle serves.
 typedef struct owi_piece {

@@ -3,6 +3,9 @@
 
 #if OWI_VECTORS
 
+// What a kernel spends on each plane besides its tiles.
+#define PLANE_CYCLES 14
+
 // More rows than any block has.
 #define ALL_ROWS 1024
 
@@ -130,7 +133,7 @@ static bool can_align(const owi_tile_edge *edge, const owi_tile_edge *other, ptr
 // Picks the kernel, and the block that suits it. A sweep keeps a few rows of its own side in the
 // cache, and all the block's rows of the other side.
 static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to_bytes,
-                               ptrdiff_t from_bytes) {
+                               ptrdiff_t from_bytes, bool may_buffer) {
   const owi_tile_kernels *kernels = &OWI_STRIDED(tiles)[__builtin_ctz((unsigned)width)];
   const ptrdiff_t side = OWI_LANE / width;
   const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
@@ -147,8 +150,10 @@ static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to
   ptrdiff_t from_limit = ALL_ROWS;
   if (to_bytes < OWI_VECTOR || from_bytes < OWI_LANE) {
     name = "thin transpose";
-    tiling->kernel = kernels->thin[to_bytes < OWI_LANE][from_bytes < OWI_LANE];
-  } else if (!can_sweep_source && !can_sweep_output && from_bytes >= OWI_LINE) {
+    tiling->kernel = to_bytes > OWI_LANE && from_bytes >= OWI_LANE
+                         ? kernels->overlapping
+                         : kernels->thin[to_bytes < OWI_LANE][from_bytes < OWI_LANE];
+  } else if (!can_sweep_source && !can_sweep_output && from_bytes >= OWI_LINE && may_buffer) {
     name = "skewed transpose";
     tiling->kernel = kernels->skewed;
   } else if (can_sweep_source != can_sweep_output ? can_sweep_output : prefers_output) {
@@ -181,26 +186,24 @@ static unsigned find_edges(const owi_nest *nest, chain *to, chain *from) {
 }
 
 owi_tile_fit owi_fit_tiles(const owi_nest *nest) {
-  static const ptrdiff_t pair_cycles[] = {64, 26, 11, 6};
+  static const ptrdiff_t pair_cycles[] = {60, 24, 10, 5};
   chain to;
   chain from;
   if (find_edges(nest, &to, &from) == 0) {
     return (owi_tile_fit){PTRDIFF_MAX, false};
   }
-  if (to.bytes >= OWI_VECTOR && from.bytes >= OWI_LANE) {
-    return (owi_tile_fit){0, true};
-  }
   const ptrdiff_t width = nest->width;
-  const ptrdiff_t planes =
-      owi_count_points(nest->axes, nest->rank) / (to.bytes / width) / (from.bytes / width);
+  const ptrdiff_t area = to.bytes / width * (from.bytes / width);
   const ptrdiff_t tiles = owi_divide_up(to.bytes, OWI_LANE) * owi_divide_up(from.bytes, OWI_LANE);
-  const ptrdiff_t cycles =
-      planes * owi_divide_up(tiles, 2) * pair_cycles[__builtin_ctz((unsigned)width)];
-  return (owi_tile_fit){owi_least(to.bytes, from.bytes) < OWI_LANE ? cycles + cycles / 3 : cycles,
-                        false};
+  const bool has_halves = owi_least(to.bytes, from.bytes) < OWI_LANE;
+  const ptrdiff_t pair = pair_cycles[__builtin_ctz((unsigned)width)] * (has_halves ? 4 : 3) / 3;
+  const ptrdiff_t plane = PLANE_CYCLES + owi_divide_up(tiles, 2) * pair;
+  return (owi_tile_fit){.cycles = owi_count_points(nest->axes, nest->rank) / area * plane,
+                        .is_full =
+                            to.bytes >= OWI_VECTOR && !has_halves && tiles > OWI_MAX_WINDOWS / 2};
 }
 
-void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling) {
+void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, bool may_buffer) {
   owi_nest *nest = &plan->nest;
   const ptrdiff_t width = nest->width;
   chain to;
@@ -209,7 +212,7 @@ void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling) {
   straighten(&from, tiling);
   lay_out(&tiling->to, &to, width, OWI_FROM);
   lay_out(&tiling->from, &from, width, OWI_TO);
-  plan->name = pick_kernel(tiling, width, to.bytes, from.bytes);
+  plan->name = pick_kernel(tiling, width, to.bytes, from.bytes, may_buffer);
 
   plan->outer_rank = nest->rank;
   for (int d = nest->rank - 1; d >= 0; d--) {
