@@ -22,7 +22,6 @@ define:
   inserted(xs, axis, value): xs[:axis] + [value] + xs[axis:]
   picked(xs, axes): list(xs[d] for d in axes)
   others(axes, rank): [d for d in range(rank) if d not in axes]
-  distinct(xs): all(xs.index(x) == k for k, x in enumerate(xs))
   channels_last_order(rank): list([0] + list(range(2, rank)) + [1])
   # Numbers
   clamp(x, low, high): min(max(x, low), high)

@@ -70,6 +70,10 @@ def _list(items: Node) -> Node:
     return to_ints(items)
 
 
+def _distinct(items: Node) -> Node:
+    return apply("distinct", BOOL, to_ints(items))
+
+
 def _range(start: Node, stop: Node | None = None, step: Node | None = None) -> Node:
     bounds = [to_int(bound) for bound in (start, stop, step) if bound is not None]
     return apply("range", stream_of(INT), *bounds)
@@ -138,6 +142,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "broadcast_shapes": partial(_reduction, "broadcast_shapes", INTS, to_ints),
     "coords": _coords,
     "count_true": _count_true,
+    "distinct": _distinct,
     "enumerate": _enumerate,
     "first": _first,
     "int": _int,

@@ -87,8 +87,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     owi_form sum = owi_const(0);
     const int64_t count = owi_min(OWI_LEN(i), OWI_LEN(op->stride));
@@ -97,10 +96,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const int64_t s = op->stride.at[k];
       sum = owi_form_add(call, sum, owi_form_mul(call, x, s));
     }
-    owi_read(call,
-        owi_locate(call, "self", &op->memory,
-            OWI_FORMS(owi_form_add(call, owi_const(op->start), sum))));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", &op->memory,
+        OWI_FORMS(owi_form_add(call, owi_const(op->start), sum)));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -127,7 +125,11 @@ ow_status ow_as_strided_copy_reference(ow_context *context, const ow_value *args
 #else
 ow_status ow_as_strided_copy(ow_context *context, const ow_tensor *self, ow_ints size,
     ow_ints stride, const int64_t *storage_offset, ow_tensor *out) {
-  owi_scope op = {.self = self, .size = size, .stride = stride, .storage_offset = storage_offset};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.size = size;
+  op.stride = stride;
+  op.storage_offset = storage_offset;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -101,10 +101,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     const ow_tensor *t = op->tensors.at[k];
     const ow_tensor *t2 = op->tensors.at[k];
-    owi_begin_loop(call, owi_shape(t2), OWI_IN_ORDER);
-    while (owi_next_box(call)) {
+    OWI_FOR_EACH_BOX(call, owi_shape(t2), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read(call, owi_locate(call, "tensors", t2, j));
+      owi_read_at(call, "tensors", t2, j);
       const owi_form_list at = moved_forms(call, j, op->axis, start);
       owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
     }
@@ -134,7 +133,9 @@ ow_status ow_cat_reference(ow_context *context, const ow_value *args, size_t cou
 }
 #else
 ow_status ow_cat(ow_context *context, ow_tensors tensors, int64_t dim, ow_tensor *out) {
-  owi_scope op = {.tensors = tensors, .dim = dim};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.tensors = tensors;
+  op.dim = dim;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -51,6 +51,7 @@ static bool validate(owi_call *call, owi_scope *op) {
       return OWI_REFUSE(call, "pad %D crops more than the %d elements of a dimension", op->pad, n);
     }
   }
+  op->padded.count = 0;
   const int64_t count2 = owi_min(owi_min(OWI_LEN(op->before), op->self->rank), OWI_LEN(op->after));
   for (int64_t k = 0; k < count2; ++k) {
     const int64_t b = op->before.at[k];
@@ -121,8 +122,7 @@ static inline bool inside_forms(owi_call *call, const owi_scope *op, owi_forms j
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     if (inside_forms(call, op, i)) {
       OWI_EMPTY(owi_form_list, at);
@@ -132,11 +132,11 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         const int64_t b = op->before.at[k];
         owi_form_push(call, &at, owi_form_sub(call, x, owi_const(b)));
       }
-      owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+      owi_read_at(call, "self", op->self, owi_form_items(&at));
     } else {
       owi_read_scalar(call, op->fill_value, out->dtype);
     }
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -162,7 +162,10 @@ ow_status ow_constant_pad_nd_reference(ow_context *context, const ow_value *args
 #else
 ow_status ow_constant_pad_nd(ow_context *context, const ow_tensor *self, ow_ints pad,
     ow_scalar value, ow_tensor *out) {
-  owi_scope op = {.self = self, .pad = pad, .value = value};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.pad = pad;
+  op.value = value;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -38,11 +38,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "src", &op->values, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "src", &op->values, i);
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -69,7 +68,10 @@ ow_status ow_copy_reference(ow_context *context, const ow_value *args, size_t co
 #else
 ow_status ow_copy(ow_context *context, const ow_tensor *self, const ow_tensor *src,
     bool non_blocking, ow_tensor *out) {
-  owi_scope op = {.self = self, .src = src, .non_blocking = non_blocking};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.src = src;
+  op.non_blocking = non_blocking;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

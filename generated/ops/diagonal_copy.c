@@ -62,8 +62,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
@@ -73,8 +72,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           ? owi_form_add(call, owi_form_at(call, i, -1), owi_const(owi_max(op->offset, 0)))
           : owi_form_at(call, i, owi_index_of(call, owi_items(&op->kept), d)));
     }
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -101,7 +100,11 @@ ow_status ow_diagonal_copy_reference(ow_context *context, const ow_value *args, 
 #else
 ow_status ow_diagonal_copy(ow_context *context, const ow_tensor *self, int64_t offset,
     int64_t dim1, int64_t dim2, ow_tensor *out) {
-  owi_scope op = {.self = self, .offset = offset, .dim1 = dim1, .dim2 = dim2};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.offset = offset;
+  op.dim1 = dim1;
+  op.dim2 = dim2;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

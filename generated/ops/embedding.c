@@ -63,13 +63,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     const owi_form index = owi_load(call,
         owi_locate(call, "indices", op->indices, owi_form_slice(i, 0, -1)));
-    owi_read(call,
-        owi_locate(call, "weight", op->weight, OWI_FORMS(index, owi_form_at(call, i, -1))));
+    owi_read_at(call, "weight", op->weight, OWI_FORMS(index, owi_form_at(call, i, -1)));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }
@@ -98,8 +96,12 @@ ow_status ow_embedding_reference(ow_context *context, const ow_value *args, size
 #else
 ow_status ow_embedding(ow_context *context, const ow_tensor *weight, const ow_tensor *indices,
     int64_t padding_idx, bool scale_grad_by_freq, bool sparse, ow_tensor *out) {
-  owi_scope op = {.weight = weight, .indices = indices, .padding_idx = padding_idx,
-      .scale_grad_by_freq = scale_grad_by_freq, .sparse = sparse};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.weight = weight;
+  op.indices = indices;
+  op.padding_idx = padding_idx;
+  op.scale_grad_by_freq = scale_grad_by_freq;
+  op.sparse = sparse;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

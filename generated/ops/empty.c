@@ -80,7 +80,9 @@ ow_status ow_empty_reference(ow_context *context, const ow_value *args, size_t c
 #else
 ow_status ow_empty(ow_context *context, ow_ints size, const ow_memory_format *memory_format,
     ow_tensor *out) {
-  owi_scope op = {.size = size, .memory_format = memory_format};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.size = size;
+  op.memory_format = memory_format;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

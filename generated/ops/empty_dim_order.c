@@ -71,7 +71,9 @@ ow_status ow_empty_dim_order_reference(ow_context *context, const ow_value *args
 #else
 ow_status ow_empty_dim_order(ow_context *context, ow_ints size, const ow_ints *dim_order,
     ow_tensor *out) {
-  owi_scope op = {.size = size, .dim_order = dim_order};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.size = size;
+  op.dim_order = dim_order;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

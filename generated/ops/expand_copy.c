@@ -26,6 +26,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "size %D has fewer dimensions than shape %D", op->size,
         owi_shape(op->self));
   }
+  op->resolved.count = 0;
   OWI_EMPTY(owi_list, part);
   const ow_ints list = owi_slice(op->size, op->added, OWI_END);
   const int64_t count = owi_min(OWI_LEN(list), op->self->rank);
@@ -56,11 +57,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", &op->values, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", &op->values, i);
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -87,7 +87,10 @@ ow_status ow_expand_copy_reference(ow_context *context, const ow_value *args, si
 #else
 ow_status ow_expand_copy(ow_context *context, const ow_tensor *self, ow_ints size, bool implicit,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .size = size, .implicit = implicit};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.size = size;
+  op.implicit = implicit;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -38,11 +38,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "value", &op->value, out->dtype);
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
-    const owi_forms i = owi_coordinate(call);
+  OWI_FOR_EACH_BOX_OF(call, out) {
     owi_read_scalar(call, op->value, out->dtype);
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -68,7 +66,9 @@ ow_status ow_fill_scalar_reference(ow_context *context, const ow_value *args, si
 #else
 ow_status ow_fill_scalar(ow_context *context, const ow_tensor *self, ow_scalar value,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .value = value};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.value = value;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -38,12 +38,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
-    const owi_forms i = owi_coordinate(call);
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_form_list at = owi_consts(call, OWI_NO_INTS);
-    owi_read(call, owi_locate(call, "value", op->value, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "value", op->value, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -69,7 +67,9 @@ ow_status ow_fill_tensor_reference(ow_context *context, const ow_value *args, si
 #else
 ow_status ow_fill_tensor(ow_context *context, const ow_tensor *self, const ow_tensor *value,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .value = value};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.value = value;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

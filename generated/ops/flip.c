@@ -17,11 +17,12 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
+  op->axes.count = 0;
   for (int64_t k = 0; k < OWI_LEN(op->dims); ++k) {
     const int64_t d = op->dims.at[k];
     owi_push(call, &op->axes, owi_wrap_dim(call, d, op->self->rank));
   }
-  if (!distinct(call, owi_items(&op->axes))) {
+  if (!owi_distinct(owi_items(&op->axes))) {
     return OWI_REFUSE(call, "dims %D names a dimension twice", op->dims);
   }
   return owi_ok(call);
@@ -50,8 +51,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
@@ -60,8 +60,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           ? owi_form_sub(call, owi_const(owi_sub(call, n, 1)), owi_form_at(call, i, d))
           : owi_form_at(call, i, d));
     }
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -86,7 +86,9 @@ ow_status ow_flip_reference(ow_context *context, const ow_value *args, size_t co
 }
 #else
 ow_status ow_flip(ow_context *context, const ow_tensor *self, ow_ints dims, ow_tensor *out) {
-  owi_scope op = {.self = self, .dims = dims};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dims = dims;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

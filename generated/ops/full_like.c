@@ -73,11 +73,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
-    const owi_forms i = owi_coordinate(call);
+  OWI_FOR_EACH_BOX_OF(call, out) {
     owi_read_scalar(call, op->fill_value, out->dtype);
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -105,7 +103,10 @@ ow_status ow_full_like_reference(ow_context *context, const ow_value *args, size
 #else
 ow_status ow_full_like(ow_context *context, const ow_tensor *self, ow_scalar fill_value,
     const ow_memory_format *memory_format, ow_tensor *out) {
-  owi_scope op = {.self = self, .fill_value = fill_value, .memory_format = memory_format};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.fill_value = fill_value;
+  op.memory_format = memory_format;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

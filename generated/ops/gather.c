@@ -84,8 +84,7 @@ static inline owi_form_list element_at_forms(owi_call *call, const owi_scope *op
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const owi_list shape = shape_1d(call, out);
-  owi_begin_loop(call, owi_items(&shape), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_list shape2 = shape_1d(call, op->self);
     const owi_form_list at = element_at_forms(call, op, i);
@@ -120,7 +119,11 @@ ow_status ow_gather_reference(ow_context *context, const ow_value *args, size_t 
 #else
 ow_status ow_gather(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, bool sparse_grad, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim, .index = index, .sparse_grad = sparse_grad};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
+  op.index = index;
+  op.sparse_grad = sparse_grad;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

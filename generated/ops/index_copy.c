@@ -77,15 +77,13 @@ static inline owi_form_list slice_at_forms(owi_call *call, const owi_scope *op, 
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, i);
+    owi_write_all(call, "out", out);
   }
   const owi_list shape = shape_1d(call, op->source);
-  owi_begin_loop(call, owi_items(&shape), OWI_IN_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_IN_ORDER) {
     const owi_forms j = owi_coordinate(call);
     const owi_list shape2 = shape_1d(call, op->source);
     owi_read(call, owi_locate_reshaped(call, "source", op->source, owi_items(&shape2), j));
@@ -119,7 +117,11 @@ ow_status ow_index_copy_reference(ow_context *context, const ow_value *args, siz
 #else
 ow_status ow_index_copy(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, const ow_tensor *source, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim, .index = index, .source = source};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
+  op.index = index;
+  op.source = source;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

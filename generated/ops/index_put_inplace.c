@@ -45,6 +45,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (owi_max(OWI_LEN(op->indices), sum) > op->self->rank) {
     return OWI_REFUSE(call, "too many indices for shape %D", owi_shape(op->self));
   }
+  op->starts.count = 0;
   int64_t start = 0;
   for (int64_t k = 0; k < OWI_LEN(op->indices); ++k) {
     const ow_tensor *t = op->indices.at[k];
@@ -63,6 +64,7 @@ static bool validate(owi_call *call, owi_scope *op) {
       }
     }
   }
+  op->owner.count = 0;
   for (int64_t k = 0; k < OWI_LEN(op->indices); ++k) {
     const ow_tensor *t = op->indices.at[k];
     const int64_t count2 = covers(call, t);
@@ -70,6 +72,7 @@ static bool validate(owi_call *call, owi_scope *op) {
       owi_push(call, &op->owner, k);
     }
   }
+  op->indexed.count = 0;
   for (int64_t d = 0; d < OWI_LEN(op->owner); ++d) {
     const int64_t k = op->owner.at[d];
     if (owi_tensor_at(call, op->indices, k) != NULL) {
@@ -79,6 +82,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (OWI_LEN(op->indexed) <= 0) {
     return OWI_REFUSE(call, "indices must index at least one dimension");
   }
+  op->counts.count = 0;
   for (int64_t k = 0; k < OWI_LEN(op->indices); ++k) {
     const ow_tensor *t = op->indices.at[k];
     owi_push(call, &op->counts, is_mask(t) ? owi_count_true(call, owi_given_tensor(call, t)) : 0);
@@ -107,6 +111,7 @@ static bool validate(owi_call *call, owi_scope *op) {
       owi_at(call, owi_items(&op->indexed), 0)) < OWI_LEN(op->indexed)
       ? owi_at(call, owi_items(&op->indexed), 0) : 0;
   op->high = owi_add(call, op->low, OWI_LEN(op->block));
+  op->part_shape.count = 0;
   const owi_list part = picked(call, owi_shape(op->self),
       owi_slice(owi_items(&op->kept), 0, op->low));
   owi_extend(call, &op->part_shape, owi_items(&part));
@@ -247,25 +252,22 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", out, i));
-    owi_write_to(call, owi_locate(call, "self", out, i));
+    owi_read_at(call, "self", out, i);
+    owi_write_all(call, "self", out);
   }
   if (op->accumulate) {
-    owi_begin_loop(call, owi_items(&op->part_shape), OWI_IN_ORDER);
-    while (owi_next_box(call)) {
+    OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read(call, owi_locate(call, "values", &op->updates, j));
+      owi_read_at(call, "values", &op->updates, j);
       const owi_form_list at = source_forms(call, op, j);
       owi_store_indexed(call, OWI_ACCUMULATE, owi_locate(call, "self", out, owi_form_items(&at)));
     }
   } else {
-    owi_begin_loop(call, owi_items(&op->part_shape), OWI_IN_ORDER);
-    while (owi_next_box(call)) {
+    OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read(call, owi_locate(call, "values", &op->updates, j));
+      owi_read_at(call, "values", &op->updates, j);
       const owi_form_list at = source_forms(call, op, j);
       owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "self", out, owi_form_items(&at)));
     }
@@ -296,7 +298,11 @@ ow_status ow_index_put_inplace_reference(ow_context *context, const ow_value *ar
 #else
 ow_status ow_index_put_inplace(ow_context *context, ow_tensor *self, ow_tensors indices,
     const ow_tensor *values, bool accumulate) {
-  owi_scope op = {.self = self, .indices = indices, .values = values, .accumulate = accumulate};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.indices = indices;
+  op.values = values;
+  op.accumulate = accumulate;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(self), owi_prepare_lookups(&lookups));
 }

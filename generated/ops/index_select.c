@@ -79,8 +79,7 @@ static inline owi_form_list slice_at_forms(owi_call *call, const owi_scope *op, 
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const owi_list shape = shape_1d(call, out);
-  owi_begin_loop(call, owi_items(&shape), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_list shape2 = shape_1d(call, op->self);
     const owi_form_list at = slice_at_forms(call, op, i);
@@ -114,7 +113,10 @@ ow_status ow_index_select_reference(ow_context *context, const ow_value *args, s
 #else
 ow_status ow_index_select(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim, .index = index};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
+  op.index = index;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

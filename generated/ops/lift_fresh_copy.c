@@ -34,11 +34,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, i);
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -63,7 +62,8 @@ ow_status ow_lift_fresh_copy_reference(ow_context *context, const ow_value *args
 }
 #else
 ow_status ow_lift_fresh_copy(ow_context *context, const ow_tensor *self, ow_tensor *out) {
-  owi_scope op = {.self = self};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -53,8 +53,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "value", &op->value, out->dtype);
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     owi_choice choice;
     owi_choose_by_mask(call, &choice, owi_locate(call, "mask", &op->chosen, i));
@@ -62,7 +61,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_read_scalar(call, op->value, out->dtype);
     }
     if (owi_false_side(call, &choice)) {
-      owi_read(call, owi_locate(call, "self", &op->values, i));
+      owi_read_at(call, "self", &op->values, i);
     }
     owi_write_choice(call, &choice, owi_locate(call, "out", out, i));
   }
@@ -90,7 +89,10 @@ ow_status ow_masked_fill_reference(ow_context *context, const ow_value *args, si
 #else
 ow_status ow_masked_fill(ow_context *context, const ow_tensor *self, const ow_tensor *mask,
     ow_scalar value, ow_tensor *out) {
-  owi_scope op = {.self = self, .mask = mask, .value = value};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.mask = mask;
+  op.value = value;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -65,15 +65,13 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", &op->values, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", &op->values, i);
+    owi_write_all(call, "out", out);
   }
   const ow_ints shape = OW_INTS(owi_max(op->count, 0));
-  owi_begin_loop(call, shape, OWI_IN_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, shape, OWI_IN_ORDER) {
     const owi_forms point = owi_coordinate(call);
     const owi_form k = point.at[0];
     owi_read(call, owi_locate_reshaped(call, "source", op->source, OW_INTS(ow_numel(op->source)),
@@ -109,7 +107,10 @@ ow_status ow_masked_scatter_reference(ow_context *context, const ow_value *args,
 #else
 ow_status ow_masked_scatter(ow_context *context, const ow_tensor *self, const ow_tensor *mask,
     const ow_tensor *source, ow_tensor *out) {
-  owi_scope op = {.self = self, .mask = mask, .source = source};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.mask = mask;
+  op.source = source;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

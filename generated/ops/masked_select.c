@@ -48,8 +48,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     const owi_table table = owi_tabulate(call, owi_form_at(call, i, 0));
     owi_find_trues(call, table, &op->chosen);
@@ -82,7 +81,9 @@ ow_status ow_masked_select_reference(ow_context *context, const ow_value *args, 
 #else
 ow_status ow_masked_select(ow_context *context, const ow_tensor *self, const ow_tensor *mask,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .mask = mask};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.mask = mask;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

@@ -54,12 +54,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     const owi_form_list at = moved_forms(call, i, op->axis, from_end(call, op->start, op->n));
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -86,7 +85,11 @@ ow_status ow_narrow_copy_reference(ow_context *context, const ow_value *args, si
 #else
 ow_status ow_narrow_copy(ow_context *context, const ow_tensor *self, int64_t dim, int64_t start,
     int64_t length, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim, .start = start, .length = length};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
+  op.start = start;
+  op.length = length;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

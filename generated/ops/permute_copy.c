@@ -17,11 +17,12 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
+  op->axes.count = 0;
   for (int64_t k = 0; k < OWI_LEN(op->dims); ++k) {
     const int64_t d = op->dims.at[k];
     owi_push(call, &op->axes, owi_wrap_dim(call, d, op->self->rank));
   }
-  if (!(OWI_LEN(op->axes) == op->self->rank && distinct(call, owi_items(&op->axes)))) {
+  if (!(OWI_LEN(op->axes) == op->self->rank && owi_distinct(owi_items(&op->axes)))) {
     return OWI_REFUSE(call, "dims %D must name each of the %d dimensions once", op->dims,
         (int64_t)op->self->rank);
   }
@@ -49,15 +50,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
       owi_form_push(call, &at, owi_form_at(call, i, owi_index_of(call, owi_items(&op->axes), d)));
     }
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -83,7 +83,9 @@ ow_status ow_permute_copy_reference(ow_context *context, const ow_value *args, s
 #else
 ow_status ow_permute_copy(ow_context *context, const ow_tensor *self, ow_ints dims,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .dims = dims};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dims = dims;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

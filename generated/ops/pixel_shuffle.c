@@ -33,6 +33,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->height = owi_at(call, owi_shape(op->self), -2);
   op->width = owi_at(call, owi_shape(op->self), -1);
+  op->resized.count = 0;
   owi_push(call, &op->resized,
       owi_div(call, op->channels, owi_mul(call, op->upscale_factor, op->upscale_factor)));
   owi_push(call, &op->resized, owi_mul(call, op->height, op->upscale_factor));
@@ -90,16 +91,15 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -3));
     const owi_form_list part = source_forms(call, op, owi_form_at(call, i, -3),
         owi_form_at(call, i, -2), owi_form_at(call, i, -1));
     owi_form_extend(call, &at, owi_form_items(&part));
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -125,7 +125,9 @@ ow_status ow_pixel_shuffle_reference(ow_context *context, const ow_value *args, 
 #else
 ow_status ow_pixel_shuffle(ow_context *context, const ow_tensor *self, int64_t upscale_factor,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .upscale_factor = upscale_factor};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.upscale_factor = upscale_factor;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -34,6 +34,7 @@ static bool validate(owi_call *call, owi_scope *op) {
         op->width, op->downscale_factor);
   }
   op->channels = owi_at(call, owi_shape(op->self), -3);
+  op->resized.count = 0;
   owi_push(call, &op->resized, owi_mul(call, owi_mul(call, op->channels, op->downscale_factor),
       op->downscale_factor));
   owi_push(call, &op->resized, owi_div(call, op->height, op->downscale_factor));
@@ -89,16 +90,15 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -3));
     const owi_form_list part = source_forms(call, op, owi_form_at(call, i, -3),
         owi_form_at(call, i, -2), owi_form_at(call, i, -1));
     owi_form_extend(call, &at, owi_form_items(&part));
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -124,7 +124,9 @@ ow_status ow_pixel_unshuffle_reference(ow_context *context, const ow_value *args
 #else
 ow_status ow_pixel_unshuffle(ow_context *context, const ow_tensor *self, int64_t downscale_factor,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .downscale_factor = downscale_factor};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.downscale_factor = downscale_factor;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

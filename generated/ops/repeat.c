@@ -66,8 +66,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     const owi_forms list = owi_form_slice(i, op->added, OWI_END);
@@ -77,8 +76,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const int64_t n = op->self->sizes[k];
       owi_form_push(call, &at, owi_form_mod(call, x, n));
     }
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -103,7 +102,9 @@ ow_status ow_repeat_reference(ow_context *context, const ow_value *args, size_t 
 }
 #else
 ow_status ow_repeat(ow_context *context, const ow_tensor *self, ow_ints repeats, ow_tensor *out) {
-  owi_scope op = {.self = self, .repeats = repeats};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.repeats = repeats;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

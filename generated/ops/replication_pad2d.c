@@ -44,6 +44,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->before = amounts(call, op, 0);
   op->after = amounts(call, op, 1);
+  op->padded.count = 0;
   const int64_t count = owi_min(owi_min(OWI_LEN(op->before), op->self->rank), OWI_LEN(op->after));
   for (int64_t k = 0; k < count; ++k) {
     const int64_t b = op->before.at[k];
@@ -98,8 +99,7 @@ static inline owi_form fold_forms(owi_call *call, owi_form x, int64_t n) {
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     const int64_t count = owi_min(owi_min(OWI_LEN(i), OWI_LEN(op->before)), op->self->rank);
@@ -109,8 +109,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const int64_t n = op->self->sizes[k];
       owi_form_push(call, &at, fold_forms(call, owi_form_sub(call, x, owi_const(b)), n));
     }
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -136,7 +136,9 @@ ow_status ow_replication_pad2d_reference(ow_context *context, const ow_value *ar
 #else
 ow_status ow_replication_pad2d(ow_context *context, const ow_tensor *self, ow_ints padding,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .padding = padding};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.padding = padding;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -35,6 +35,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (OWI_LEN(op->size) <= 0) {
     return OWI_REFUSE(call, "a 0-d tensor has no dimension to roll");
   }
+  op->shift.count = 0;
   for (int64_t d = 0; d < OWI_LEN(op->size); ++d) {
     const int64_t n = op->size.at[d];
     int64_t item;
@@ -80,8 +81,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_items(&op->size), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_items(&op->size), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     const int64_t count = owi_min(owi_min(OWI_LEN(i), OWI_LEN(op->shift)), OWI_LEN(op->size));
@@ -119,7 +119,10 @@ ow_status ow_roll_reference(ow_context *context, const ow_value *args, size_t co
 #else
 ow_status ow_roll(ow_context *context, const ow_tensor *self, ow_ints shifts, ow_ints dims,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .shifts = shifts, .dims = dims};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.shifts = shifts;
+  op.dims = dims;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -15,7 +15,7 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
-  (void)op;
+  op->size.count = 0;
   return owi_ok(call);
 }
 
@@ -37,11 +37,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "s", &op->s, out->dtype);
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
-    const owi_forms i = owi_coordinate(call);
+  OWI_FOR_EACH_BOX_OF(call, out) {
     owi_read_scalar(call, op->s, out->dtype);
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -67,7 +65,8 @@ ow_status ow_scalar_tensor_reference(ow_context *context, const ow_value *args, 
 }
 #else
 ow_status ow_scalar_tensor(ow_context *context, ow_scalar s, ow_tensor *out) {
-  owi_scope op = {.s = s};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.s = s;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -92,15 +92,13 @@ static inline owi_form_list element_at_forms(owi_call *call, const owi_scope *op
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, i);
+    owi_write_all(call, "out", out);
   }
   const owi_list shape = shape_1d(call, op->index);
-  owi_begin_loop(call, owi_items(&shape), OWI_IN_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_IN_ORDER) {
     const owi_forms j = owi_coordinate(call);
     owi_read_scalar(call, op->fill_value, out->dtype);
     const owi_list shape2 = shape_1d(call, out);
@@ -133,7 +131,11 @@ ow_status ow_scatter_value_reference(ow_context *context, const ow_value *args, 
 #else
 ow_status ow_scatter_value(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, ow_scalar value, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim, .index = index, .value = value};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
+  op.index = index;
+  op.value = value;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

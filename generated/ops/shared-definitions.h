@@ -19,15 +19,6 @@
 #define DTYPES_MASK_TYPES \
   (OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8))
 
-static inline bool distinct(owi_call *call, ow_ints xs) {
-  bool all = true;
-  for (int64_t k = 0; k < OWI_LEN(xs) && all; ++k) {
-    const int64_t x = xs.at[k];
-    all = owi_index_of(call, xs, x) == k;
-  }
-  return all;
-}
-
 static inline owi_list replaced(owi_call *call, ow_ints xs, int64_t axis, int64_t value) {
   OWI_EMPTY(owi_list, result);
   for (int64_t d = 0; d < OWI_LEN(xs); ++d) {

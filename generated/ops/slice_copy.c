@@ -76,12 +76,11 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     const owi_form_list at = source_forms(call, op, i);
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -109,7 +108,12 @@ ow_status ow_slice_copy_reference(ow_context *context, const ow_value *args, siz
 #else
 ow_status ow_slice_copy(ow_context *context, const ow_tensor *self, int64_t dim,
     const int64_t *start, const int64_t *end, int64_t step, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim, .start = start, .end = end, .step = step};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
+  op.start = start;
+  op.end = end;
+  op.step = step;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -88,16 +88,14 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, i);
+    owi_write_all(call, "out", out);
   }
-  owi_begin_loop(call, owi_shape(op->src), OWI_IN_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_shape(op->src), OWI_IN_ORDER) {
     const owi_forms j = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "src", op->src, j));
+    owi_read_at(call, "src", op->src, j);
     const owi_form_list at = source_forms(call, op, j);
     owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
   }
@@ -127,7 +125,13 @@ ow_status ow_slice_scatter_reference(ow_context *context, const ow_value *args, 
 #else
 ow_status ow_slice_scatter(ow_context *context, const ow_tensor *self, const ow_tensor *src,
     int64_t dim, const int64_t *start, const int64_t *end, int64_t step, ow_tensor *out) {
-  owi_scope op = {.self = self, .src = src, .dim = dim, .start = start, .end = end, .step = step};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.src = src;
+  op.dim = dim;
+  op.start = start;
+  op.end = end;
+  op.step = step;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -79,8 +79,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, xs);
     const owi_list list = replaced(call, owi_shape(op->self), op->axis, op->size);
@@ -93,8 +92,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_form_push(call, &xs, n > 1 ? x : owi_const(0));
     }
     const owi_form_list at = moved_forms(call, owi_form_items(&xs), op->axis, op->start);
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -124,7 +123,10 @@ ow_status ow_split_with_sizes_copy_reference(ow_context *context, const ow_value
 #else
 ow_status ow_split_with_sizes_copy(ow_context *context, const ow_tensor *self,
     ow_ints split_sizes, int64_t dim, ow_outputs out) {
-  owi_scope op = {.self = self, .split_sizes = split_sizes, .dim = dim};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.split_sizes = split_sizes;
+  op.dim = dim;
   return owi_run(context, &definition, &op, out, NULL);
 }
 

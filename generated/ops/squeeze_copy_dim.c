@@ -16,6 +16,7 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
+  op->axes.count = 0;
   owi_push(call, &op->axes, owi_wrap_dim(call, op->dim, op->self->rank));
   return owi_ok(call);
 }
@@ -43,10 +44,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(op->self), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_shape(op->self), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
+    owi_read_at(call, "self", op->self, i);
     owi_write_to(call, owi_locate_reshaped(call, "out", out, owi_shape(op->self), i));
   }
 }
@@ -73,7 +73,9 @@ ow_status ow_squeeze_copy_dim_reference(ow_context *context, const ow_value *arg
 #else
 ow_status ow_squeeze_copy_dim(ow_context *context, const ow_tensor *self, int64_t dim,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -17,11 +17,12 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
+  op->axes.count = 0;
   for (int64_t k = 0; k < OWI_LEN(op->dim); ++k) {
     const int64_t d = op->dim.at[k];
     owi_push(call, &op->axes, owi_wrap_dim(call, d, op->self->rank));
   }
-  if (!distinct(call, owi_items(&op->axes))) {
+  if (!owi_distinct(owi_items(&op->axes))) {
     return OWI_REFUSE(call, "dim %D names a dimension twice", op->dim);
   }
   return owi_ok(call);
@@ -50,10 +51,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(op->self), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_shape(op->self), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
+    owi_read_at(call, "self", op->self, i);
     owi_write_to(call, owi_locate_reshaped(call, "out", out, owi_shape(op->self), i));
   }
 }
@@ -80,7 +80,9 @@ ow_status ow_squeeze_copy_dims_reference(ow_context *context, const ow_value *ar
 #else
 ow_status ow_squeeze_copy_dims(ow_context *context, const ow_tensor *self, ow_ints dim,
     ow_tensor *out) {
-  owi_scope op = {.self = self, .dim = dim};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim = dim;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -70,18 +70,16 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const ow_ints shape = OW_INTS(op->rows, op->columns, op->channels, op->tile_size, op->tile_size);
-  owi_begin_loop(call, shape, OWI_IN_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, shape, OWI_IN_ORDER) {
     const owi_forms point = owi_coordinate(call);
     const owi_form r = point.at[0];
     const owi_form c = point.at[1];
     const owi_form ch = point.at[2];
     const owi_form y = point.at[3];
     const owi_form x = point.at[4];
-    owi_read(call,
-        owi_locate(call, "input", op->input,
-            OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
-                owi_form_add(call, owi_form_mul(call, c, op->tile_size), x))));
+    owi_read_at(call, "input", op->input,
+        OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
+            owi_form_add(call, owi_form_mul(call, c, op->tile_size), x)));
     owi_write_to(call,
         owi_locate(call, "out", out,
             OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x)));
@@ -110,7 +108,9 @@ ow_status ow_tile_crop_reference(ow_context *context, const ow_value *args, size
 #else
 ow_status ow_tile_crop(ow_context *context, const ow_tensor *input, int64_t tile_size,
     ow_tensor *out) {
-  owi_scope op = {.input = input, .tile_size = tile_size};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.input = input;
+  op.tile_size = tile_size;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -21,6 +21,7 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 static bool validate(owi_call *call, owi_scope *op) {
   op->a = owi_wrap_dim(call, op->dim0, op->self->rank);
   op->b = owi_wrap_dim(call, op->dim1, op->self->rank);
+  op->axes.count = 0;
   for (int64_t d = 0; d < op->self->rank; ++d) {
     owi_push(call, &op->axes, d == op->a ? op->b : d == op->b ? op->a : d);
   }
@@ -48,15 +49,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
       owi_form_push(call, &at, owi_form_at(call, i, owi_index_of(call, owi_items(&op->axes), d)));
     }
-    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", op->self, owi_form_items(&at));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -83,7 +83,10 @@ ow_status ow_transpose_copy_reference(ow_context *context, const ow_value *args,
 #else
 ow_status ow_transpose_copy(ow_context *context, const ow_tensor *self, int64_t dim0,
     int64_t dim1, ow_tensor *out) {
-  owi_scope op = {.self = self, .dim0 = dim0, .dim1 = dim1};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.dim0 = dim0;
+  op.dim1 = dim1;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -43,8 +43,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     owi_choice choice;
     owi_choose_by_order(call, &choice, owi_const(op->diagonal),
@@ -53,7 +52,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_read_scalar(call, ow_int_scalar(0), out->dtype);
     }
     if (owi_false_side(call, &choice)) {
-      owi_read(call, owi_locate(call, "self", op->self, i));
+      owi_read_at(call, "self", op->self, i);
     }
     owi_write_choice(call, &choice, owi_locate(call, "out", out, i));
   }
@@ -80,7 +79,9 @@ ow_status ow_tril_reference(ow_context *context, const ow_value *args, size_t co
 }
 #else
 ow_status ow_tril(ow_context *context, const ow_tensor *self, int64_t diagonal, ow_tensor *out) {
-  owi_scope op = {.self = self, .diagonal = diagonal};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.diagonal = diagonal;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

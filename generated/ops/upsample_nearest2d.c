@@ -155,14 +155,12 @@ static inline owi_form nearest_forms(owi_call *call, const owi_scope *op, owi_fo
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call,
-        owi_locate(call, "input", op->input,
-            OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
-                nearest_forms(call, op, owi_form_at(call, i, 2), 0),
-                nearest_forms(call, op, owi_form_at(call, i, 3), 1))));
+    owi_read_at(call, "input", op->input,
+        OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
+            nearest_forms(call, op, owi_form_at(call, i, 2), 0),
+            nearest_forms(call, op, owi_form_at(call, i, 3), 1)));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }
@@ -190,7 +188,10 @@ ow_status ow_upsample_nearest2d_reference(ow_context *context, const ow_value *a
 #else
 ow_status ow_upsample_nearest2d(ow_context *context, const ow_tensor *input,
     const ow_ints *output_size, const ow_floats *scale_factors, ow_tensor *out) {
-  owi_scope op = {.input = input, .output_size = output_size, .scale_factors = scale_factors};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.input = input;
+  op.output_size = output_size;
+  op.scale_factors = scale_factors;
   owi_lookups lookups;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
 }

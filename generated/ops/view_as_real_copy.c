@@ -42,12 +42,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     const ow_tensor view = owi_bitcast(call, op->self, op->part);
-    owi_read(call, owi_locate(call, "self", &view, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_read_at(call, "self", &view, i);
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -72,7 +71,8 @@ ow_status ow_view_as_real_copy_reference(ow_context *context, const ow_value *ar
 }
 #else
 ow_status ow_view_as_real_copy(ow_context *context, const ow_tensor *self, ow_tensor *out) {
-  owi_scope op = {.self = self};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

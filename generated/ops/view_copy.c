@@ -38,6 +38,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (!holds) {
     return OWI_REFUSE(call, "the -1 in size %D cannot be inferred", op->size);
   }
+  op->resolved.count = 0;
   for (int64_t k = 0; k < OWI_LEN(op->size); ++k) {
     const int64_t n = op->size.at[k];
     owi_push(call, &op->resolved, n == -1 ? owi_div(call, ow_numel(op->self), op->known) : n);
@@ -68,10 +69,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(op->self), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX(call, owi_shape(op->self), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
+    owi_read_at(call, "self", op->self, i);
     owi_write_to(call, owi_locate_reshaped(call, "out", out, owi_shape(op->self), i));
   }
 }
@@ -97,7 +97,9 @@ ow_status ow_view_copy_reference(ow_context *context, const ow_value *args, size
 }
 #else
 ow_status ow_view_copy(ow_context *context, const ow_tensor *self, ow_ints size, ow_tensor *out) {
-  owi_scope op = {.self = self, .size = size};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.self = self;
+  op.size = size;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

@@ -54,19 +54,18 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
+  OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     owi_choice choice;
     const ow_tensor view = owi_expand(call, "condition", op->condition, owi_items(&op->size));
     owi_choose_by_mask(call, &choice, owi_locate(call, "condition", &view, i));
     if (owi_true_side(&choice)) {
       const ow_tensor view2 = owi_expand(call, "self", op->self, owi_items(&op->size));
-      owi_read(call, owi_locate(call, "self", &view2, i));
+      owi_read_at(call, "self", &view2, i);
     }
     if (owi_false_side(call, &choice)) {
       const ow_tensor view2 = owi_expand(call, "other", op->other, owi_items(&op->size));
-      owi_read(call, owi_locate(call, "other", &view2, i));
+      owi_read_at(call, "other", &view2, i);
     }
     owi_write_choice(call, &choice, owi_locate(call, "out", out, i));
   }
@@ -95,7 +94,10 @@ ow_status ow_where_reference(ow_context *context, const ow_value *args, size_t c
 #else
 ow_status ow_where(ow_context *context, const ow_tensor *condition, const ow_tensor *self,
     const ow_tensor *other, ow_tensor *out) {
-  owi_scope op = {.condition = condition, .self = self, .other = other};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.condition = condition;
+  op.self = self;
+  op.other = other;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

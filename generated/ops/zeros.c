@@ -36,11 +36,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   (void)op;
-  owi_begin_loop(call, owi_shape(out), OWI_ANY_ORDER);
-  while (owi_next_box(call)) {
-    const owi_forms i = owi_coordinate(call);
+  OWI_FOR_EACH_BOX_OF(call, out) {
     owi_read_scalar(call, ow_int_scalar(0), out->dtype);
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, "out", out);
   }
 }
 #define FORMULA plan_moves
@@ -66,7 +64,8 @@ ow_status ow_zeros_reference(ow_context *context, const ow_value *args, size_t c
 }
 #else
 ow_status ow_zeros(ow_context *context, ow_ints size, ow_tensor *out) {
-  owi_scope op = {.size = size};
+  owi_scope op; // Clearing its lists would slow a small call down.
+  op.size = size;
   return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 

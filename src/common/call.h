@@ -37,7 +37,9 @@ typedef struct owi_call {
   bool writing;
   bool replay;
 
-  owi_bytes inputs;        // Encloses every input.
+  owi_bytes inputs; // Encloses every input.
+  const ow_tensor
+      *plain_output;       // The output that is being written, if it is known to have elements.
   const ow_tensor *output; // Set while the inputs are compared with it one by one.
 
   struct owi_results *results;
@@ -55,6 +57,7 @@ static inline void owi_begin_call(owi_call *call, ow_context *context, const cha
   call->writing = false;
   call->replay = false;
   call->inputs = (owi_bytes){UINTPTR_MAX, 0};
+  call->plain_output = NULL;
   call->output = NULL;
   call->cursors_opened = 0;
 }

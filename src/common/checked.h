@@ -61,7 +61,13 @@ static inline double owi_round_float32(double a) {
 }
 
 // `dim` in 0..rank-1, counting a negative one from the end. Rank 0 acts as 1.
-int64_t owi_wrap_dim(owi_call *call, int64_t dim, int64_t rank);
+OWI_COLD int64_t owi_wrap_any_dim(owi_call *call, int64_t dim, int64_t rank);
+
+static inline int64_t owi_wrap_dim(owi_call *call, int64_t dim, int64_t rank) {
+  return OWI_SHORTCUT(dim >= 0 && dim < rank)                ? dim
+         : OWI_SHORTCUT(dim < 0 && rank > 0 && dim >= -rank) ? dim + rank
+                                                             : owi_wrap_any_dim(call, dim, rank);
+}
 
 // `index` in 0..size-1, counting a negative one from the end.
 int64_t owi_wrap_index(owi_call *call, int64_t index, int64_t size);

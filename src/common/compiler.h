@@ -18,6 +18,9 @@
 #define OWI_BULKY static inline
 #endif
 
+// Guards a shortcut for a common case, which code that follows it would also get right.
+#define OWI_SHORTCUT(condition) (!OWI_FOR_SIZE && __builtin_expect(!!(condition), 1))
+
 #define OWI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif

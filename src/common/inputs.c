@@ -9,8 +9,8 @@ static OWI_COLD bool wrong_dtype(owi_call *call, const char *name, ow_dtype dtyp
   return owi_fail(call, OW_ERROR_DTYPE, "%s has dtype %t, but must be %T", name, dtype, dtypes);
 }
 
-static inline bool check_dtype(owi_call *call, const char *name, const ow_tensor *tensor,
-                               ow_dtype_set dtypes) {
+bool owi_check_dtype(owi_call *call, const char *name, const ow_tensor *tensor,
+                     ow_dtype_set dtypes) {
   if (tensor == NULL) {
     return OWI_REFUSE(call, "%s is NULL", name);
   }
@@ -18,13 +18,8 @@ static inline bool check_dtype(owi_call *call, const char *name, const ow_tensor
          wrong_dtype(call, name, tensor->dtype, dtypes);
 }
 
-bool owi_check_dtype(owi_call *call, const char *name, const ow_tensor *tensor,
-                     ow_dtype_set dtypes) {
-  return check_dtype(call, name, tensor, dtypes);
-}
-
-static OWI_NOINLINE bool check_apart(owi_call *call, const char *name, const ow_tensor *tensor,
-                                     owi_bytes span, unsigned flags) {
+static bool check_apart(owi_call *call, const char *name, const ow_tensor *tensor, owi_bytes span,
+                        unsigned flags) {
   owi_bytes output;
   if (!owi_measure(call, "the output", call->output, &output)) {
     return false;
@@ -34,18 +29,34 @@ static OWI_NOINLINE bool check_apart(owi_call *call, const char *name, const ow_
          owi_fail(call, OW_ERROR_OUTPUT, "the output overlaps %s in memory", name);
 }
 
-bool owi_check_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
-                      ow_dtype_set dtypes, unsigned flags) {
+static inline void enclose(owi_bytes *all, owi_bytes span) {
+  all->begin = span.begin < all->begin ? span.begin : all->begin;
+  all->end = span.end > all->end ? span.end : all->end;
+}
+
+static OWI_NOINLINE bool check_any_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
+                                          ow_dtype_set dtypes, unsigned flags) {
   if (tensor == NULL && (flags & OWI_OPTIONAL) != 0) {
     return true;
   }
   owi_bytes span;
-  if (!check_dtype(call, name, tensor, dtypes) || !owi_measure(call, name, tensor, &span)) {
+  if (!owi_check_dtype(call, name, tensor, dtypes) || !owi_measure(call, name, tensor, &span)) {
     return false;
   }
-  call->inputs.begin = span.begin < call->inputs.begin ? span.begin : call->inputs.begin;
-  call->inputs.end = span.end > call->inputs.end ? span.end : call->inputs.end;
+  enclose(&call->inputs, span);
   return call->output == NULL || check_apart(call, name, tensor, span, flags);
+}
+
+bool owi_check_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
+                      ow_dtype_set dtypes, unsigned flags) {
+  owi_bytes span;
+  if (OWI_SHORTCUT(tensor != NULL && call->output == NULL &&
+                   owi_dtype_in(tensor->dtype, dtypes & OW_BUILT_DTYPES) &&
+                   owi_measure_dense(tensor, tensor->sizes, &span))) {
+    enclose(&call->inputs, span);
+    return true;
+  }
+  return check_any_tensor(call, name, tensor, dtypes, flags);
 }
 
 bool owi_check_tensors(owi_call *call, const char *name, ow_tensors tensors, ow_dtype_set dtypes,
@@ -60,12 +71,11 @@ bool owi_check_tensors(owi_call *call, const char *name, ow_tensors tensors, ow_
   return valid;
 }
 
-bool owi_check_list(owi_call *call, const char *name, const void *items, size_t count) {
-  if (count > PTRDIFF_MAX / sizeof(int64_t)) {
-    return OWI_REFUSE(call, "%s has more items than fit in memory", name);
-  }
-  return items != NULL || count == 0 ||
-         OWI_REFUSE(call, "%s has %d items, but they are NULL", name, (int64_t)count);
+bool owi_bad_list(owi_call *call, const char *name, const void *items) {
+  return OWI_REFUSE(call,
+                    items == NULL ? "%s has items, but they are NULL"
+                                  : "%s has more items than fit in memory",
+                    name);
 }
 
 bool owi_check_scalar(owi_call *call, const char *name, ow_scalar scalar) {
@@ -87,11 +97,8 @@ bool owi_require_dtype(owi_call *call, const char *name, const ow_tensor *tensor
          wrong_dtype(call, name, tensor->dtype, OW_DTYPE_BIT(dtype));
 }
 
-const void *owi_given(owi_call *call, const void *pointer) {
+const void *owi_missing(owi_call *call) {
   static const ow_scalar zeros; // The largest type that can be optional.
-  if (pointer != NULL) {
-    return pointer;
-  }
   OWI_REFUSE(call, "an argument is None where a value is needed");
   return &zeros;
 }

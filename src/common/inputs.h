@@ -21,7 +21,14 @@ bool owi_check_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
 bool owi_check_tensors(owi_call *call, const char *name, ow_tensors tensors, ow_dtype_set dtypes,
                        unsigned flags);
 
-bool owi_check_list(owi_call *call, const char *name, const void *items, size_t count);
+OWI_COLD bool owi_bad_list(owi_call *call, const char *name, const void *items);
+
+static inline bool owi_check_list(owi_call *call, const char *name, const void *items,
+                                  size_t count) {
+  return (count <= PTRDIFF_MAX / sizeof(int64_t) && (items != NULL || count == 0)) ||
+         owi_bad_list(call, name, items);
+}
+
 bool owi_check_scalar(owi_call *call, const char *name, ow_scalar scalar);
 bool owi_check_memory_format(owi_call *call, const char *name, ow_memory_format format);
 
@@ -29,8 +36,9 @@ bool owi_check_memory_format(owi_call *call, const char *name, ow_memory_format 
 bool owi_require_dtype(owi_call *call, const char *name, const ow_tensor *tensor, ow_dtype dtype);
 
 // What an optional argument points to. None fails the call, and gives zeros.
-#define OWI_GIVEN(call, type, pointer) (*(const type *)owi_given(call, pointer))
-const void *owi_given(owi_call *call, const void *pointer);
+#define OWI_GIVEN(call, type, pointer) \
+  (*((pointer) != NULL ? (pointer) : (const type *)owi_missing(call)))
+OWI_COLD const void *owi_missing(owi_call *call);
 
 // The same for a tensor; None gives an empty one.
 const ow_tensor *owi_given_tensor(owi_call *call, const ow_tensor *tensor);

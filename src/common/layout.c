@@ -101,11 +101,13 @@ bool owi_same_tensor(const ow_tensor *a, const ow_tensor *b) {
 }
 
 bool owi_pack(owi_call *call, ow_tensor *tensor, ow_ints shape, ow_ints order) {
-  for (size_t d = 0; d < shape.count && order.count > 0; ++d) {
-    if (!owi_contains(order, (int64_t)d) || order.count != shape.count) {
-      return owi_fail(call, OW_ERROR_OUTPUT, "dim order %D does not suit a result of shape %D",
-                      order, shape);
-    }
+  bool suits = order.count == 0 || order.count == shape.count;
+  for (size_t d = 0; suits && d < order.count; ++d) {
+    suits = owi_contains(order, (int64_t)d);
+  }
+  if (!suits) {
+    return owi_fail(call, OW_ERROR_OUTPUT, "dim order %D does not suit a result of shape %D", order,
+                    shape);
   }
   int64_t stride = 1;
   for (size_t k = shape.count; k-- > 0;) {

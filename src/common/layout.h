@@ -2,6 +2,7 @@
 #ifndef OPWEAVE_COMMON_LAYOUT_H
 #define OPWEAVE_COMMON_LAYOUT_H
 
+#include "common/dtype.h"
 #include "common/list.h"
 
 // The number of coordinates in `shape`. Fails the call, and gives 0, if a size is negative or the
@@ -14,6 +15,31 @@ owi_list owi_unravel(int64_t position, ow_ints shape);
 // Checks a tensor's rank, sizes, strides and data, and finds the bytes that its elements span.
 // An empty tensor spans {UINTPTR_MAX, 0}, which meets nothing. Its dtype must be valid.
 bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_bytes *span);
+
+// owi_measure for the usual tensor: valid, not empty, packed row-major, and with these `sizes`.
+// False for any other.
+static inline bool owi_measure_dense(const ow_tensor *tensor, const int64_t *sizes,
+                                     owi_bytes *span) {
+  if ((unsigned)tensor->rank > OW_MAX_RANK) {
+    return false;
+  }
+  ptrdiff_t count = 1;
+  for (size_t d = (size_t)tensor->rank; d > 0; --d) {
+    if (OWI_UNLIKELY(tensor->strides[d - 1] != count || tensor->sizes[d - 1] != sizes[d - 1])) {
+      return false;
+    }
+    if (OWI_UNLIKELY(__builtin_mul_overflow(count, sizes[d - 1], &count))) {
+      return false;
+    }
+    if (OWI_UNLIKELY(count <= 0)) {
+      return false;
+    }
+  }
+  span->begin = (uintptr_t)tensor->data;
+  return span->begin != 0 &&
+         !__builtin_mul_overflow(count, (ptrdiff_t)owi_width(tensor->dtype), &count) &&
+         !__builtin_add_overflow(span->begin, (uintptr_t)count, &span->end);
+}
 
 static inline bool owi_meet(owi_bytes a, owi_bytes b) {
   return a.begin < b.end && b.begin < a.end;

@@ -24,14 +24,15 @@ void owi_extend(owi_call *call, owi_list *list, ow_ints items) {
   }
 }
 
-bool owi_equal(ow_ints a, ow_ints b) {
-  if (a.count != b.count) {
-    return false;
-  }
-  for (size_t k = 0; k < a.count; ++k) {
-    if (a.at[k] != b.at[k]) {
+bool owi_distinct(ow_ints list) {
+  // Items that differ in their lowest six bits, as dimensions do, need no comparing.
+  uint64_t seen = 0;
+  for (size_t k = 0; k < list.count; ++k) {
+    const uint64_t bit = UINT64_C(1) << (list.at[k] & 63);
+    if (OWI_UNLIKELY(seen & bit) && owi_find(list, list.at[k]) < k) {
       return false;
     }
+    seen |= bit;
   }
   return true;
 }

@@ -98,7 +98,19 @@ static inline int64_t owi_index_of(owi_call *call, ow_ints list, int64_t item) {
   return position < list.count ? (int64_t)position : owi_not_in_list(call, list, item);
 }
 
-bool owi_equal(ow_ints a, ow_ints b);
+static inline bool owi_equal(ow_ints a, ow_ints b) {
+  size_t k = a.count;
+  if (k != b.count) {
+    return false;
+  }
+  while (k > 0 && a.at[k - 1] == b.at[k - 1]) {
+    --k;
+  }
+  return k == 0;
+}
+
+// Whether no item comes twice.
+bool owi_distinct(ow_ints list);
 
 // The number of items in range(start, stop, step).
 int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t step);

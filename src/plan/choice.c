@@ -59,7 +59,7 @@ void owi_choose_by_order(owi_call *call, owi_choice *choice, owi_form a, owi_for
 
 bool owi_false_side(owi_call *call, owi_choice *choice) {
   if (choice->when_true && choice->when_false) {
-    choice->true_side = *owi_current_move(call->walk);
+    choice->true_side = *call->walk->move;
   }
   return choice->when_false;
 }
@@ -70,7 +70,7 @@ void owi_write_choice(owi_call *call, owi_choice *choice, const owi_place *place
     owi_write_to(call, place);
     return;
   }
-  owi_move *false_side = owi_current_move(walk);
+  owi_move *false_side = walk->move;
   if (owi_aim(call, &choice->true_side, place) && owi_aim(call, false_side, place)) {
     call->replay = true;
     if (call->writing) {

@@ -60,13 +60,13 @@ owi_form owi_difference(owi_walk *walk, owi_form a, owi_form b) {
   return b.count == 0 ? a : combine(walk, a, b, true);
 }
 
-owi_form owi_form_add(owi_call *call, owi_form a, owi_form b) {
+owi_form owi_add_forms(owi_call *call, owi_form a, owi_form b) {
   owi_form sum = b.count == 0 ? a : a.count == 0 ? b : combine(call->walk, a, b, false);
   sum.value = owi_add(call, a.value, b.value);
   return kept_in_range(call, sum);
 }
 
-owi_form owi_form_sub(owi_call *call, owi_form a, owi_form b) {
+owi_form owi_subtract_forms(owi_call *call, owi_form a, owi_form b) {
   owi_form difference = owi_difference(call->walk, a, b);
   difference.value = owi_sub(call, a.value, b.value);
   return kept_in_range(call, difference);
@@ -76,10 +76,7 @@ owi_form owi_form_neg(owi_call *call, owi_form a) {
   return owi_form_sub(call, owi_const(0), a);
 }
 
-owi_form owi_form_mul(owi_call *call, owi_form a, int64_t factor) {
-  if (factor == 1) {
-    return a;
-  }
+owi_form owi_scale_form(owi_call *call, owi_form a, int64_t factor) {
   owi_walk *walk = call->walk;
   const uint64_t scale = owi_magnitude(factor);
   owi_form product = owi_start_form(walk, owi_mul(call, a.value, factor),

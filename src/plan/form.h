@@ -9,9 +9,45 @@ static inline owi_form owi_const(int64_t value) {
   return (owi_form){value, 0, 0, 0};
 }
 
-owi_form owi_form_add(owi_call *call, owi_form a, owi_form b);
-owi_form owi_form_sub(owi_call *call, owi_form a, owi_form b);
-owi_form owi_form_mul(owi_call *call, owi_form a, int64_t factor);
+// The next three, without their shortcuts.
+owi_form owi_add_forms(owi_call *call, owi_form a, owi_form b);
+owi_form owi_subtract_forms(owi_call *call, owi_form a, owi_form b);
+owi_form owi_scale_form(owi_call *call, owi_form a, int64_t factor);
+
+// Whether two such forms can be added or subtracted with no overflow anywhere.
+static inline bool owi_is_modest(owi_form a) {
+  return a.value == (int32_t)a.value && a.reach != OWI_FAR;
+}
+
+static inline owi_form owi_form_add(owi_call *call, owi_form a, owi_form b) {
+  if (OWI_SHORTCUT((a.count == 0 || b.count == 0) && owi_is_modest(a) && owi_is_modest(b))) {
+    owi_form sum = a.count == 0 ? b : a;
+    sum.value = a.value + b.value;
+    return sum;
+  }
+  return owi_add_forms(call, a, b);
+}
+
+static inline owi_form owi_form_sub(owi_call *call, owi_form a, owi_form b) {
+  owi_walk *walk = call->walk;
+  if (OWI_SHORTCUT(b.count == 0 && owi_is_modest(a) && owi_is_modest(b))) {
+    a.value -= b.value;
+    return a;
+  }
+  if (OWI_SHORTCUT(a.count == 0 && b.count == 1 && owi_is_modest(a) && owi_is_modest(b) &&
+                   walk->term_count < OWI_MAX_TERMS)) {
+    const int term = walk->term_count++;
+    walk->variables[term] = walk->variables[b.first];
+    walk->slopes[term] = -walk->slopes[b.first]; // No steeper than the reach.
+    return (owi_form){a.value - b.value, b.reach, (uint8_t)term, 1};
+  }
+  return owi_subtract_forms(call, a, b);
+}
+
+static inline owi_form owi_form_mul(owi_call *call, owi_form a, int64_t factor) {
+  return factor == 1 ? a : owi_scale_form(call, a, factor);
+}
+
 owi_form owi_form_neg(owi_call *call, owi_form a);
 
 // Where the remainder repeats along an axis, these split the axis in two.

@@ -161,8 +161,8 @@ static owi_table tabulate_sum(owi_call *call, const owi_sum *sum) {
 }
 
 owi_table owi_tabulate(owi_call *call, owi_form form) {
-  owi_sum sum = {.value = (uint64_t)form.value};
-  owi_add_slopes(call->walk, &sum, form, 1);
+  owi_sum sum = {0};
+  owi_add_form(call->walk, &sum, form, 1);
   return tabulate_sum(call, &sum);
 }
 
@@ -261,8 +261,7 @@ owi_form owi_load_wrapped(owi_call *call, const owi_place *place, int64_t size) 
 
 static void run_waiting_move(owi_call *call) {
   owi_lookups *lookups = call->walk->lookups;
-  owi_run_indexed(call->context, owi_current_move(call->walk), lookups->at, lookups->used,
-                  lookups->write);
+  owi_run_indexed(call->context, call->walk->move, lookups->at, lookups->used, lookups->write);
 }
 
 // The engine adds whole indices to a pointer, where a form adds their distance from the first.
@@ -274,7 +273,7 @@ static char *before_index(const char *pointer, int64_t index, ptrdiff_t stride) 
 void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place) {
   owi_walk *walk = call->walk;
   owi_lookups *lookups = walk->lookups;
-  owi_move *move = owi_current_move(walk);
+  owi_move *move = walk->move;
   if (!owi_aim(call, move, place) ||
       (store == OWI_ACCUMULATE && !owi_check_addable(call, move->to_dtype))) {
     return;

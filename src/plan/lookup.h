@@ -66,9 +66,9 @@ static inline const owi_origin *owi_origin_of(const owi_walk *walk, owi_form for
   return NULL;
 }
 
-// Adds the terms of `form`, times `factor`, to `sum`.
-static inline void owi_add_slopes(const owi_walk *walk, owi_sum *sum, owi_form form,
-                                  int64_t factor) {
+// Adds `form` times `factor` to `sum`.
+static inline void owi_add_form(const owi_walk *walk, owi_sum *sum, owi_form form, int64_t factor) {
+  sum->value += (uint64_t)form.value * (uint64_t)factor;
   for (int term = form.first; term < form.first + form.count; ++term) {
     sum->slopes[walk->variables[term]] += (uint64_t)walk->slopes[term] * (uint64_t)factor;
   }

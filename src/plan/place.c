@@ -2,23 +2,20 @@
 
 #include "plan/lookup.h"
 
-static inline owi_place *start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
-                                     owi_forms coordinate) {
+owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
+                           owi_forms coordinate) {
   owi_place *place = &walk->place;
   place->tensor = tensor;
   place->name = name;
   place->coordinate = coordinate;
   place->offset.value = 0;
-#pragma GCC unroll 32 // Otherwise it becomes a `rep stos`, which is slow to start.
-  for (int variable = 0; variable < OWI_MAX_VARIABLES; ++variable) {
-    place->offset.slopes[variable] = 0;
+  for (int axis = 0; axis < walk->rank; ++axis) {
+    place->offset.slopes[axis] = 0;
+  }
+  for (int lookup = 0; lookup < OWI_MAX_LOOKUPS; ++lookup) {
+    place->offset.slopes[OWI_MAX_AXES + lookup] = 0;
   }
   return place;
-}
-
-owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
-                           owi_forms coordinate) {
-  return start_place(walk, name, tensor, coordinate);
 }
 
 static OWI_COLD void out_of_range(owi_call *call, ow_ints shape, size_t dim, owi_form form) {
@@ -31,49 +28,32 @@ static OWI_COLD void out_of_range(owi_call *call, ow_ints shape, size_t dim, owi
   }
 }
 
-static inline void add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
-                                  owi_forms coordinate) {
+void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
+                        owi_forms coordinate) {
   owi_walk *walk = call->walk;
-  owi_sum *offset = &walk->place.offset;
   if (coordinate.count != shape.count) {
     owi_wrong_rank(call, walk->place.name, shape, coordinate.count);
     return;
   }
   for (size_t d = 0; d < shape.count; ++d) {
-    const owi_form *form = &coordinate.at[d];
-    const uint64_t size = (uint64_t)shape.at[d];
-    if ((uint64_t)form->value >= size) {
-      out_of_range(call, shape, d, *form);
+    const owi_form form = coordinate.at[d];
+    if (form.value < 0 || form.value >= shape.at[d]) {
+      out_of_range(call, shape, d, form);
       return;
     }
-    offset->value += (uint64_t)form->value * (uint64_t)strides[d];
-
-    // A form of one axis is in range if both its ends are. It fits int64, so this sum is exact.
-    const int first = form->first;
-    if (!OWI_FOR_SIZE && form->count == 1 && walk->variables[first] < OWI_MAX_AXES) {
-      const int axis = walk->variables[first];
-      const uint64_t slope = (uint64_t)walk->slopes[first];
-      if ((uint64_t)form->value + slope * (uint64_t)(walk->extents[axis] - 1) < size) {
-        offset->slopes[axis] += slope * (uint64_t)strides[d];
-        continue;
-      }
+    if (!OWI_SHORTCUT(form.count == 0 ||
+                      (form.count == 1 && walk->variables[form.first] < OWI_MAX_AXES &&
+                       owi_ends_below(walk, form, shape.at[d])))) {
+      owi_confine(call, form, owi_room(form.value, 0, shape.at[d] - 1));
     }
-    if (form->count > 0) {
-      owi_confine(call, *form, owi_room(form->value, 0, shape.at[d] - 1));
-      owi_add_slopes(walk, offset, *form, strides[d]);
-    }
+    owi_add_form(walk, &walk->place.offset, form, strides[d]);
   }
-}
-
-void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
-                        owi_forms coordinate) {
-  add_coordinate(call, shape, strides, coordinate);
 }
 
 const owi_place *owi_locate(owi_call *call, const char *name, const ow_tensor *tensor,
                             owi_forms coordinate) {
-  const owi_place *place = start_place(call->walk, name, tensor, coordinate);
-  add_coordinate(call, owi_shape(tensor), tensor->strides, coordinate);
+  const owi_place *place = owi_start_place(call->walk, name, tensor, coordinate);
+  owi_add_coordinate(call, owi_shape(tensor), tensor->strides, coordinate);
   return place;
 }
 
@@ -82,7 +62,7 @@ void owi_read(owi_call *call, const owi_place *place) {
   if (!owi_ok(call)) {
     return;
   }
-  owi_move *move = owi_current_move(walk);
+  owi_move *move = walk->move;
   move->from = owi_address(place);
   move->from_dtype = place->tensor->dtype;
   for (int axis = 0; axis < walk->rank; ++axis) {
@@ -94,7 +74,7 @@ void owi_read(owi_call *call, const owi_place *place) {
 }
 
 void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype) {
-  owi_move *move = owi_current_move(call->walk);
+  owi_move *move = call->walk->move;
   owi_convert(call, "the value", &value, dtype, &move->value);
   move->from = NULL;
   move->from_dtype = dtype;
@@ -103,7 +83,7 @@ void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype) {
   }
 }
 
-static inline bool aim(owi_call *call, owi_move *move, const owi_place *place) {
+bool owi_aim(owi_call *call, owi_move *move, const owi_place *place) {
   const owi_walk *walk = call->walk;
   if (!owi_ok(call) || !owi_check_cast(call, place->tensor->dtype, move->from_dtype)) {
     return false;
@@ -120,10 +100,6 @@ static inline bool aim(owi_call *call, owi_move *move, const owi_place *place) {
     }
   }
   return !walk->again;
-}
-
-bool owi_aim(owi_call *call, owi_move *move, const owi_place *place) {
-  return aim(call, move, place);
 }
 
 bool owi_writes_once(const owi_move *move) {
@@ -153,8 +129,8 @@ static bool changes_nothing(const owi_move *move) {
 
 void owi_write_to(owi_call *call, const owi_place *place) {
   owi_walk *walk = call->walk;
-  owi_move *move = owi_current_move(walk);
-  if (!aim(call, move, place) || changes_nothing(move)) {
+  owi_move *move = walk->move;
+  if (!owi_aim(call, move, place) || changes_nothing(move)) {
     return;
   }
   // The engine picks its own order, so writes that collide go into separate boxes.
@@ -162,5 +138,5 @@ void owi_write_to(owi_call *call, const owi_place *place) {
     owi_cut_axis(walk, axis, 1);
     move->axes[axis] = (owi_axis){1, 0, 0};
   }
-  ++walk->move_count;
+  ++walk->move;
 }

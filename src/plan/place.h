@@ -20,11 +20,11 @@ void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype);
 // Sets its destination, and queues it. For formulas with neither lookups nor `+=`.
 void owi_write_to(owi_call *call, const owi_place *place);
 
-// ---- For the other kinds of move
+// owi_read and owi_write_to with owi_locate, but quicker. The second is for `out[i] = ...`.
+void owi_read_at(owi_call *call, const char *name, const ow_tensor *tensor, owi_forms coordinate);
+void owi_write_all(owi_call *call, const char *name, const ow_tensor *out);
 
-static inline owi_move *owi_current_move(owi_walk *walk) {
-  return &walk->moves[walk->move_count];
-}
+// ---- For the other kinds of move
 
 // Starts the walk's place, at offset 0.
 owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *tensor,
@@ -33,6 +33,12 @@ owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *te
 // Proves `coordinate` inside `shape`, and adds it, by `strides`, to the walk's place.
 void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
                         owi_forms coordinate);
+
+// Whether a form of one axis ends in 0..size-1. It fits int64 there, so the sum is exact.
+static inline bool owi_ends_below(const owi_walk *walk, owi_form form, int64_t size) {
+  const uint64_t steps = (uint64_t)walk->extents[walk->variables[form.first]] - 1;
+  return (uint64_t)form.value + (uint64_t)walk->slopes[form.first] * steps < (uint64_t)size;
+}
 
 // The place's first element. The call must not have failed.
 static inline char *owi_address(const owi_place *place) {

@@ -4,11 +4,6 @@
 #include "plan/place.h"
 #include <opweave/index.h>
 
-static void add_form(owi_walk *walk, owi_form form, int64_t stride) {
-  walk->place.offset.value += (uint64_t)form.value * (uint64_t)stride;
-  owi_add_slopes(walk, &walk->place.offset, form, stride);
-}
-
 // Row-major positions that were looked up follow no pattern: their offsets are listed one by one.
 static owi_form list_offsets(owi_call *call, const ow_tensor *tensor, owi_form position) {
   const owi_table table = owi_tabulate(call, position);
@@ -21,13 +16,14 @@ static owi_form list_offsets(owi_call *call, const ow_tensor *tensor, owi_form p
 }
 
 static void add_position(owi_call *call, const ow_tensor *tensor, owi_form position) {
-  if (owi_origin_of(call->walk, position) != NULL) {
-    add_form(call->walk, list_offsets(call, tensor, position), 1);
+  owi_walk *walk = call->walk;
+  if (owi_origin_of(walk, position) != NULL) {
+    owi_add_form(walk, &walk->place.offset, list_offsets(call, tensor, position), 1);
     return;
   }
   for (int rank = tensor->rank; rank > 0;) {
     const owi_stretch inner = owi_last_stretch(tensor, &rank);
-    add_form(call->walk, owi_form_mod(call, position, inner.size), inner.stride);
+    owi_add_form(walk, &walk->place.offset, owi_form_mod(call, position, inner.size), inner.stride);
     position = owi_form_div(call, position, inner.size);
   }
 }

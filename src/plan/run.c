@@ -3,8 +3,6 @@
 #include "common/inputs.h"
 #include "plan/walk.h"
 
-#include <string.h>
-
 // What owi_yield does with each result.
 typedef enum stage { DESCRIBING, COPYING, RESIZING } stage;
 
@@ -15,11 +13,13 @@ typedef struct owi_results {
   size_t count;
   ow_shapes *shapes;
   ow_outputs outputs;
+  const ow_tensor *only_output; // NULL unless there is just one, and a formula for it.
   bool any_resized;
+  ow_tensor resized; // The latest resizable output, as it will be if the call succeeds.
 } owi_results;
 
 static OWI_NOINLINE void describe(owi_call *call, ow_shapes *shapes, ow_dtype dtype, ow_ints shape,
-                     ow_ints dim_order) {
+                                  ow_ints dim_order) {
   if (shapes->count == shapes->capacity) {
     owi_fail(call, OW_ERROR_CAPACITY, "there are more than %d results", (int64_t)shapes->capacity);
     return;
@@ -31,23 +31,43 @@ static OWI_NOINLINE void describe(owi_call *call, ow_shapes *shapes, ow_dtype dt
   }
 }
 
-// Lays `resized` out as a resizable output will be once the call has succeeded.
-OWI_BULKY bool resize(owi_call *call, const ow_tensor *out, ow_ints shape, ow_ints dim_order,
-                   ow_tensor *resized) {
-  const char *name = call->results->definition->output_name;
+OWI_BULKY bool plan_resize(owi_call *call, const ow_tensor *out, ow_ints shape, ow_ints dim_order) {
+  owi_results *results = call->results;
   const int64_t count = owi_count(call, shape);
   if ((size_t)count > out->capacity / owi_width(out->dtype)) {
     return owi_fail(call, OW_ERROR_CAPACITY, "%s has room for %d bytes, too few for %t of shape %D",
-                    name, (int64_t)out->capacity, out->dtype, shape);
+                    results->definition->output_name, (int64_t)out->capacity, out->dtype, shape);
   }
-  resized->data = out->data;
-  resized->dtype = out->dtype;
+  results->any_resized = true;
+  results->resized.data = out->data;
+  results->resized.dtype = out->dtype;
   return owi_ok(call) &&
          owi_check_list(call, "dim_order", out->dim_order.at, out->dim_order.count) &&
-         owi_pack(call, resized, shape, out->dim_order.count > 0 ? out->dim_order : dim_order);
+         owi_pack(call, &results->resized, shape,
+                  out->dim_order.count > 0 ? out->dim_order : dim_order);
+}
+
+static void resize(ow_tensor *out, const ow_tensor *resized) {
+  out->rank = resized->rank;
+  for (int d = 0; d < resized->rank; ++d) {
+    out->sizes[d] = resized->sizes[d];
+    out->strides[d] = resized->strides[d];
+  }
+}
+
+// The usual output: dense, of the result's shape, and clear of every input.
+static inline bool accept_plain_output(owi_call *call, const ow_tensor *out, ow_ints shape) {
+  owi_bytes span;
+  const bool plain = (size_t)out->rank == shape.count && owi_measure_dense(out, shape.at, &span) &&
+                     !owi_meet(span, call->inputs);
+  call->plain_output = plain ? out : NULL;
+  return plain;
 }
 
 OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape) {
+  if (OWI_SHORTCUT(accept_plain_output(call, out, shape))) {
+    return true;
+  }
   const owi_definition *definition = call->results->definition;
   const char *name = definition->output_name;
   owi_bytes span;
@@ -79,27 +99,23 @@ static void produce(owi_call *call, ow_tensor *out, ow_dtype dtype, ow_ints shap
                        OW_DTYPE_BIT(dtype) | definition->casts)) {
     return;
   }
-  ow_tensor resized;
-  const ow_tensor *target = out;
-  if (out->resizable && !definition->in_place) {
-    if (!resize(call, out, shape, dim_order, &resized)) {
-      return;
-    }
-    target = &resized;
-    results->any_resized = true;
-    if (results->stage == RESIZING) {
-      out->rank = resized.rank;
-      memcpy(out->sizes, resized.sizes, (size_t)resized.rank * sizeof(int64_t));
-      memcpy(out->strides, resized.strides, (size_t)resized.rank * sizeof(int64_t));
-    }
+  call->plain_output = NULL;
+  const bool resizable = out->resizable && !definition->in_place;
+  if (resizable && !plan_resize(call, out, shape, dim_order)) {
+    return;
   }
-  if (results->stage == COPYING && (call->writing || check_output(call, target, shape)) &&
-      definition->copy != NULL) {
+  const ow_tensor *target = resizable ? &results->resized : out;
+  if (results->stage == RESIZING) {
+    if (resizable) {
+      resize(out, target);
+    }
+  } else if ((call->writing || check_output(call, target, shape)) && definition->copy != NULL) {
     definition->copy(call, results->op, target);
   }
 }
 
-void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order) {
+static OWI_NOINLINE void take_result(owi_call *call, ow_dtype dtype, ow_ints shape,
+                                     ow_ints dim_order) {
   owi_results *results = call->results;
   if (!owi_ok(call)) {
     return;
@@ -117,17 +133,34 @@ void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order)
   }
 }
 
-static void go_through_results(owi_call *call, stage next) {
-  call->results->stage = next;
-  call->results->count = 0;
-  call->results->definition->shape(call, call->results->op);
+void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order) {
+  owi_results *results = call->results;
+  const ow_tensor *out = results->only_output;
+  if (OWI_SHORTCUT(out != NULL && owi_ok(call) && results->count == 0 && !out->resizable &&
+                   out->dtype == dtype && owi_dtype_in(dtype, OW_BUILT_DTYPES) &&
+                   accept_plain_output(call, out, shape))) {
+    results->count = 1;
+    results->definition->copy(call, results->op, out);
+  } else {
+    take_result(call, dtype, shape, dim_order);
+  }
 }
 
-static bool begin(owi_call *call, ow_context *context, owi_results *results) {
-  const owi_definition *definition = results->definition;
+static inline void go_through_results(owi_call *call, owi_results *results, stage next) {
+  results->stage = next;
+  results->count = 0;
+  results->definition->shape(call, results->op);
+}
+
+static inline bool begin(owi_call *call, ow_context *context, owi_results *results,
+                         const owi_definition *definition, owi_scope *op) {
   owi_begin_call(call, context, definition->name);
   call->results = results;
-  return definition->check_arguments(call, results->op) && definition->validate(call, results->op);
+  results->definition = definition;
+  results->op = op;
+  results->only_output = NULL;
+  results->any_resized = false;
+  return definition->check_arguments(call, op) && definition->validate(call, op);
 }
 
 ow_status owi_run(ow_context *context, const owi_definition *definition, owi_scope *op,
@@ -136,18 +169,21 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
     return OW_ERROR_ARGUMENT;
   }
   owi_call call;
-  owi_results results = {.definition = definition, .op = op, .outputs = outputs};
-  if (!begin(&call, context, &results) ||
+  owi_results results;
+  owi_walk walk;
+  results.outputs = outputs;
+  walk.lookups = lookups;
+  owi_forget_moves(&walk);
+  call.walk = &walk;
+  if (!begin(&call, context, &results, definition, op) ||
       !owi_check_list(&call, definition->output_name, (const void *)outputs.at, outputs.count)) {
     return call.status;
   }
-  owi_walk walk;
-  walk.lookups = lookups;
-  walk.move_count = 0;
-  walk.finish = NULL;
-  call.walk = &walk;
+  if (outputs.count == 1 && definition->copy != NULL) {
+    results.only_output = outputs.at[0];
+  }
 
-  go_through_results(&call, COPYING);
+  go_through_results(&call, &results, COPYING);
   if (results.count != outputs.count) {
     owi_fail(&call, OW_ERROR_OUTPUT, "%s has %d tensors, but there are %d results",
              definition->output_name, (int64_t)outputs.count, (int64_t)results.count);
@@ -157,13 +193,14 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   }
   if (call.replay) {
     call.writing = true;
-    walk.move_count = 0;
-    walk.finish = NULL;
-    go_through_results(&call, COPYING);
+    owi_forget_moves(&walk);
+    go_through_results(&call, &results, COPYING);
   }
   owi_flush(&call);
-  if (results.any_resized) {
-    go_through_results(&call, RESIZING);
+  if (results.any_resized && outputs.count == 1) {
+    resize(outputs.at[0], &results.resized);
+  } else if (results.any_resized) {
+    go_through_results(&call, &results, RESIZING);
   }
   return call.status;
 }
@@ -174,8 +211,8 @@ ow_status owi_describe(ow_context *context, const owi_definition *definition, ow
     return OW_ERROR_ARGUMENT;
   }
   owi_call call;
-  owi_results results = {.definition = definition, .op = op, .shapes = shapes};
-  if (!begin(&call, context, &results)) {
+  owi_results results;
+  if (!begin(&call, context, &results, definition, op)) {
     return call.status;
   }
   if (shapes == NULL || (shapes->at == NULL && shapes->capacity > 0)) {
@@ -183,6 +220,7 @@ ow_status owi_describe(ow_context *context, const owi_definition *definition, ow
     return call.status;
   }
   shapes->count = 0;
-  go_through_results(&call, DESCRIBING);
+  results.shapes = shapes;
+  go_through_results(&call, &results, DESCRIBING);
   return call.status;
 }

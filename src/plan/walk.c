@@ -3,28 +3,6 @@
 #include "common/layout.h"
 #include <opweave/index.h>
 
-void owi_begin_loop(owi_call *call, ow_ints shape, owi_order order) {
-  owi_walk *walk = call->walk;
-  walk->shape = shape;
-  walk->order = order;
-  walk->again = owi_count(call, shape) > 0;
-  walk->cautious = false;
-  walk->cut_count = 0;
-  walk->leading_rank = 0;
-  walk->leading_position = 0;
-  walk->leading_count = 1;
-  if (OW_MAX_RANK > OWI_MAX_AXES && shape.count > OWI_MAX_AXES && walk->again) {
-    int axes = 0;
-    for (size_t d = shape.count; d-- > 0;) {
-      axes += shape.at[d] > 1;
-      if (axes > OWI_MAX_AXES) {
-        ++walk->leading_rank;
-        walk->leading_count *= (ptrdiff_t)shape.at[d];
-      }
-    }
-  }
-}
-
 // Moves the innermost cut that has positions left on to them.
 static bool advance(owi_walk *walk) {
   for (; walk->cut_count > 0; --walk->cut_count) {
@@ -40,35 +18,47 @@ static bool advance(owi_walk *walk) {
       return true;
     }
   }
-  return ++walk->leading_position < walk->leading_count;
+  return --walk->leading_left > 0;
 }
 
-static inline uint32_t reach_of(ptrdiff_t distance) {
-  return (uint64_t)distance < OWI_FAR ? (uint32_t)distance : OWI_FAR;
-}
-
-// The box with no cuts. Here and below, term k is axis k's part in the coordinate.
-static inline void start_box(owi_walk *walk) {
-  const ow_ints shape = walk->shape;
-  int rank = 0;
-  for (size_t d = walk->leading_rank; d < shape.count; ++d) {
+// The box with no cuts, for positive sizes. Here and below, term k is axis k's part in the
+// coordinate. If the loop is over `out`, the move is aimed at that as well.
+OWI_INLINE void start_box(owi_walk *walk, ow_ints shape, size_t leading_rank,
+                          const ow_tensor *out) {
+  const ptrdiff_t width = out != NULL ? (ptrdiff_t)owi_width(out->dtype) : 0;
+  owi_axis *axis = walk->move->axes;
+  size_t rank = 0;
+  for (size_t d = leading_rank; d < shape.count; ++d) {
     const ptrdiff_t extent = (ptrdiff_t)shape.at[d];
-    walk->coordinate.at[d] = (owi_form){0, reach_of(extent - 1), (uint8_t)rank, extent > 1};
-    if (extent > 1) {
-      walk->extents[rank] = extent;
-      walk->variables[rank] = (uint8_t)rank;
-      walk->slopes[rank++] = 1;
+    owi_form *form = &walk->coordinate.at[d];
+    form->value = 0;
+    form->first = (uint8_t)rank;
+    if (extent == 1) {
+      form->reach = 0;
+      form->count = 0;
+      continue;
+    }
+    form->reach = (uint64_t)extent < OWI_FAR ? (uint32_t)extent : OWI_FAR;
+    form->count = 1;
+    walk->extents[rank] = extent;
+    walk->variables[rank] = (uint8_t)rank;
+    walk->slopes[rank++] = 1;
+    if (out != NULL) {
+      *axis++ = (owi_axis){extent, (ptrdiff_t)out->strides[d] * width, 0};
     }
   }
-  walk->rank = rank;
   walk->coordinate.count = shape.count;
+  walk->rank = walk->term_count = (int)rank;
+  walk->again = false;
+  walk->lookup_count = 0;
+  walk->scanned = 0;
 }
 
 static OWI_NOINLINE void place_leading_dimensions(owi_walk *walk) {
   int64_t position[OW_MAX_RANK];
-  ow_delinearize(walk->leading_position, (ow_ints){walk->shape.at, walk->leading_rank}, position);
+  ow_delinearize(walk->leading_left - 1, (ow_ints){walk->shape.at, walk->leading_rank}, position);
   for (size_t d = 0; d < walk->leading_rank; ++d) {
-    walk->coordinate.at[d] = (owi_form){position[d], 0, 0, 0};
+    walk->coordinate.at[d] = (owi_form){walk->shape.at[d] - 1 - position[d], 0, 0, 0};
   }
 }
 
@@ -103,49 +93,74 @@ static void apply_periods(owi_walk *walk, const owi_cut *cut, owi_form *form) {
   }
 }
 
-void owi_flush(owi_call *call) {
-  owi_walk *walk = call->walk;
-  if (walk->move_count > 0) {
-    owi_run_moves(call->context, walk->moves, walk->move_count);
-  }
-  if (walk->finish != NULL) {
-    walk->finish(call);
-  }
-  walk->move_count = 0;
-  walk->finish = NULL;
+static inline bool is_full(const owi_walk *walk) {
+  return walk->move == walk->moves + OWI_MAX_MOVES || walk->finish != NULL;
 }
 
-// A dry run keeps its moves for as long as it can: most calls then need no second run.
-static void make_room(owi_call *call) {
-  if (call->writing) {
+static OWI_NOINLINE bool build_box(owi_call *call) {
+  owi_walk *walk = call->walk;
+  // A dry run keeps its moves for as long as it can: most calls then need no second run.
+  if (is_full(walk) && call->writing) {
     owi_flush(call);
-  } else {
+  } else if (is_full(walk)) {
     call->replay = true;
-    call->walk->move_count = 0;
-    call->walk->finish = NULL;
+    owi_forget_moves(walk);
   }
-}
-
-bool owi_next_box(owi_call *call) {
-  owi_walk *walk = call->walk;
-  if (!owi_ok(call) || (!walk->again && !advance(walk))) {
-    return false;
-  }
-  if (walk->move_count == OWI_MAX_MOVES || walk->finish != NULL) {
-    make_room(call);
-  }
-  start_box(walk);
+  start_box(walk, walk->shape, walk->leading_rank, NULL);
   if (OW_MAX_RANK > OWI_MAX_AXES && walk->leading_rank > 0) {
     place_leading_dimensions(walk);
   }
   for (int k = 0; k < walk->cut_count; ++k) {
     apply_cut(walk, &walk->cuts[k]);
   }
-  walk->again = false;
+  for (int axis = 0; axis < walk->rank; ++axis) {
+    walk->move->axes[axis].from = 0;
+  }
   walk->term_count = walk->rank;
-  walk->lookup_count = 0;
-  walk->scanned = 0;
   return true;
+}
+
+static inline void begin_loop(owi_walk *walk, ow_ints shape, owi_order order) {
+  walk->shape = shape;
+  walk->order = order;
+  walk->cautious = false;
+  walk->cut_count = 0;
+  walk->leading_rank = 0;
+  walk->leading_left = 1;
+}
+
+bool owi_first_box(owi_call *call, ow_ints shape, owi_order order) {
+  owi_walk *walk = call->walk;
+  if (owi_count(call, shape) == 0 || !owi_ok(call)) {
+    return false;
+  }
+  begin_loop(walk, shape, order);
+  walk->aimed = false;
+  int axes = 0;
+  for (size_t d = shape.count; shape.count > OWI_MAX_AXES && d-- > 0;) {
+    axes += shape.at[d] > 1;
+    if (axes > OWI_MAX_AXES) {
+      ++walk->leading_rank;
+      walk->leading_left *= (ptrdiff_t)shape.at[d];
+    }
+  }
+  return build_box(call);
+}
+
+bool owi_first_box_of(owi_call *call, const ow_tensor *out) {
+  owi_walk *walk = call->walk;
+  if (OWI_SHORTCUT(out == call->plain_output && out->rank <= OWI_MAX_AXES && owi_ok(call) &&
+                   !is_full(walk))) {
+    begin_loop(walk, owi_shape(out), OWI_ANY_ORDER);
+    start_box(walk, owi_shape(out), 0, out);
+    walk->aimed = true;
+    return true;
+  }
+  return owi_first_box(call, owi_shape(out), OWI_ANY_ORDER);
+}
+
+bool owi_another_box(owi_call *call) {
+  return owi_ok(call) && (call->walk->again || advance(call->walk)) && build_box(call);
 }
 
 // The cuts that can be made beyond one for each axis that still has a choice of positions. Those
@@ -176,6 +191,7 @@ static void narrow(owi_walk *walk, int axis, ptrdiff_t count) {
     ++walk->cut_count;
   }
   walk->extents[axis] = cut->count;
+  walk->aimed = false;
   walk->scanned = 0;
 }
 
@@ -204,6 +220,7 @@ bool owi_split_axis(owi_walk *walk, int axis, ptrdiff_t period) {
 
 void owi_abandon_box(owi_walk *walk) {
   walk->again = true;
+  walk->aimed = false;
   walk->scanned = 0;
   for (int axis = 0; axis < walk->rank; ++axis) {
     walk->extents[axis] = 1;

@@ -77,12 +77,12 @@ typedef struct owi_walk {
   // The loop.
   ow_ints shape;
   owi_order order;
-  bool again;    // The same cuts are to be tried (again) before any of them advances.
+  bool aimed;    // The box is all of `out`, and the move has its extents and destination strides.
+  bool again;    // The box was abandoned, so the same cuts are to be tried again.
   bool cautious; // Trying both sides of a choice has failed. See choice.h.
   // A loop with too many dimensions for a box counts through its leading ones.
   size_t leading_rank;
-  ptrdiff_t leading_position;
-  ptrdiff_t leading_count;
+  ptrdiff_t leading_left;
   int cut_count;
   owi_cut cuts[OWI_MAX_CUTS];
   // Set with the first OWI_CUT_PERIODS, so that ops which make none do not link it.
@@ -100,18 +100,27 @@ typedef struct owi_walk {
   unsigned scanned; // One bit for each lookup whose range in this box is known.
   owi_place place;
 
-  // The moves that have not run yet. The one after them is being built; if `finish` is set, it is
-  // complete, and that function runs it.
-  size_t move_count;
+  // The moves before `move` are waiting to run. That one is being built, from source strides of 0;
+  // if `finish` is set, it is complete, and that function runs it.
+  owi_move *move;
   owi_move moves[OWI_MAX_MOVES];
   void (*finish)(owi_call *call);
 } owi_walk;
 
-// Starts a loop over the coordinates of `shape`, which must outlive it.
-void owi_begin_loop(owi_call *call, ow_ints shape, owi_order order);
+// A loop over the coordinates of `shape`, which must outlive it. It ends if the call fails.
+bool owi_first_box(owi_call *call, ow_ints shape, owi_order order);
+bool owi_first_box_of(owi_call *call, const ow_tensor *out);
+bool owi_another_box(owi_call *call);
 
-// Goes on to the next box, if there is one and the call has not failed.
-bool owi_next_box(owi_call *call);
+static inline bool owi_next_box(owi_call *call) {
+  return !OWI_SHORTCUT(call->walk->aimed) && owi_another_box(call);
+}
+
+#define OWI_FOR_BOXES_FROM(call, first) \
+  for (bool owi_more = (first); owi_more; owi_more = owi_next_box(call))
+#define OWI_FOR_EACH_BOX(call, shape, order) \
+  OWI_FOR_BOXES_FROM(call, owi_first_box(call, shape, order))
+#define OWI_FOR_EACH_BOX_OF(call, out) OWI_FOR_BOXES_FROM(call, owi_first_box_of(call, out))
 
 // The loop's coordinate in the box.
 static inline owi_forms owi_coordinate(const owi_call *call) {
@@ -129,7 +138,21 @@ bool owi_split_axis(owi_walk *walk, int axis, ptrdiff_t period);
 // and moves nothing.
 void owi_abandon_box(owi_walk *walk);
 
+static inline void owi_forget_moves(owi_walk *walk) {
+  walk->move = walk->moves;
+  walk->finish = NULL;
+}
+
 // Runs the moves that are waiting.
-void owi_flush(owi_call *call);
+static inline void owi_flush(owi_call *call) {
+  owi_walk *walk = call->walk;
+  if (walk->move != walk->moves) {
+    owi_run_moves(call->context, walk->moves, (size_t)(walk->move - walk->moves));
+  }
+  if (walk->finish != NULL) {
+    walk->finish(call);
+  }
+  owi_forget_moves(walk);
+}
 
 #endif

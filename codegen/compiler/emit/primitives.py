@@ -27,6 +27,7 @@ _CALLS = {
     "contains": "owi_contains({0}, {1})",
     "index_of": "owi_index_of(call, {0}, {1})",
     "same_list": "owi_equal({0}, {1})",
+    "distinct": "owi_distinct({0})",
     "in_set": "owi_dtype_in({0}, {1})",
     "scalar_dtype": "owi_scalar_dtype({0})",
     "numel": "ow_numel({0})",

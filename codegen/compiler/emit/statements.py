@@ -94,8 +94,9 @@ def member(emitter: Emitter, variable: ir.Variable, *, stored: bool = False) -> 
 def _assign(emitter: Emitter, statement: ir.Assign) -> None:
     variable, node = statement.variable, statement.value
     if node.type.sort is Sort.INTS and ir.is_op(node, "list", "join", "items"):
-        # A scope starts as zeros, so a let's list can be built where it will stay.
-        lists.fill(emitter, member(emitter, variable, stored=True).code, node)
+        name = member(emitter, variable, stored=True).code
+        emitter.block.add(f"{name}.count = 0;")
+        lists.fill(emitter, name, node)
         return
     value = emitter.value(node, variable.name)
     target = member(emitter, variable, stored=value.stored or value.local)

@@ -8,7 +8,7 @@ from ..ir import Node, Sweep
 from ..types import INTS
 from .emitter import Emitter
 from .statements import branch
-from .values import Value
+from .values import Value, tensor_name
 
 
 def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
@@ -65,10 +65,18 @@ def _store(sweep: Sweep) -> str:
 # ---- Plans
 
 
+def _is_over_out(sweep: Sweep) -> bool:
+    return sweep.whole and isinstance(sweep.target.args[0], ir.Ref)
+
+
 def write_plan(emitter: Emitter, sweep: Sweep) -> None:
     shape, shapes = _shape(emitter, sweep)
     order = "OWI_ANY_ORDER" if sweep.whole else "OWI_IN_ORDER"
-    emitter.block.add(f"owi_begin_loop(call, {shape.code}, {order});")
+    head = (
+        "OWI_FOR_EACH_BOX_OF(call, out)"
+        if _is_over_out(sweep)
+        else f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
+    )
     box = emitter.inner()
     _bind_coordinate(box, sweep, shapes, Value("owi_coordinate(call)", INTS, form=True))
     _guarded(
@@ -76,7 +84,7 @@ def write_plan(emitter: Emitter, sweep: Sweep) -> None:
         sweep.guards,
         lambda inner: (_plan_choice if sweep.chosen else _plan_move)(inner, sweep),
     )
-    emitter.block.compound(("while (owi_next_box(call))", box.block))
+    emitter.block.compound((head, box.block))
 
 
 def _place(emitter: Emitter, element: Node) -> str:
@@ -85,18 +93,26 @@ def _place(emitter: Emitter, element: Node) -> str:
 
 def _read(emitter: Emitter, source: Node) -> None:
     if ir.is_op(source, "element"):
-        emitter.block.add(f"owi_read(call, {_place(emitter, source)});")
+        place = _place(emitter, source)
+        direct = place.replace("owi_locate(", "owi_read_at(", 1)
+        emitter.block.add(
+            f"{direct};" if place.startswith("owi_locate(") else f"owi_read(call, {place});"
+        )
     else:
         emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, out->dtype);")
 
 
 def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
     _each_source(emitter, sweep.value, _read)
-    target = _place(emitter, sweep.target)
+    tensor = sweep.target.args[0]
     if sweep.indexed:
-        emitter.block.add(f"owi_store_indexed(call, {_store(sweep)}, {target});")
+        emitter.block.add(
+            f"owi_store_indexed(call, {_store(sweep)}, {_place(emitter, sweep.target)});"
+        )
+    elif _is_over_out(sweep):
+        emitter.block.add(f"owi_write_all(call, {tensor_name(tensor.type)}, out);")
     else:
-        emitter.block.add(f"owi_write_to(call, {target});")
+        emitter.block.add(f"owi_write_to(call, {_place(emitter, sweep.target)});")
 
 
 def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
