@@ -24,7 +24,6 @@ static void damage_every_op(damage *run) {
   free(bench);
 }
 
-// Afterwards the frame is as it was staged.
 static void assert_refused(owt_bench *bench, const ow_value *args, size_t count, const char *what) {
   owt_frame *frame = &bench->frame;
   const ow_op *op = frame->call->op;
@@ -43,7 +42,6 @@ static void assert_refused(owt_bench *bench, const ow_value *args, size_t count,
   ow_shapes results = {bench->results, OWT_MAX_TENSORS, 0};
   const bool refused = op->shape(&context, args, count, &results) != OW_OK;
   assert_int_equal(refused, context.message[0] != '\0');
-  owt_bind(frame, NULL);
 }
 
 static void assert_parameter_refused(owt_bench *bench, size_t parameter) {
@@ -95,15 +93,18 @@ static void omit_tensors_or_data(owt_bench *bench) {
     if (frame->passed[k] != NULL) {
       frame->passed[k]->data = NULL;
       assert_parameter_refused(bench, parameter);
+      owt_bind(frame, NULL);
     }
     if (frame->lists[parameter] != NULL && !call->op->parameters[parameter].optional) {
       *(void **)frame->lists[parameter] = NULL;
       assert_parameter_refused(bench, parameter);
+      owt_bind(frame, NULL);
     }
     if (owt_is_output(call, &call->operands[k]) && frame->passed[k]->resizable &&
         !call->op->in_place) {
       frame->passed[k]->dim_order = (ow_ints){NULL, 2};
       assert_parameter_refused(bench, parameter);
+      owt_bind(frame, NULL);
     }
   }
 }

@@ -127,6 +127,7 @@ static void draw_pieces(owt_call *call, size_t parameter, owt_random *random) {
                                : owt_related_shape(random, &model, relation, axis);
     if (alike && first != NULL) {
       *operand = *first;
+      operand->contents.seed = owt_bits(random);
     } else {
       draw_elements(call, operand, owt_size_at(&model, k), random);
       first = operand;

@@ -68,6 +68,7 @@ static void fill(unsigned char *bytes, size_t size, const owt_operand *operand) 
   const size_t width = ow_dtype_size(dtype);
   owt_random random = {.state = ~contents->seed};
   if (contents->filling == OWT_FILL_BITS || width == 0) {
+    fill_with_bits(bytes, size, &random);
     return;
   }
   for (size_t k = 0; k < size / width; k++) {
@@ -94,19 +95,22 @@ static void allocate_block(owt_frame *frame, size_t host) {
   const owt_call *call = frame->call;
   const owt_operand *owner = &call->operands[host];
   owt_span span = {0, 0};
-  size_t margin = 0;
+  bool written = false;
   for (size_t k = 0; k < call->operand_count; k++) {
     if (host_of(call, k) == host) {
       widen(&span, owt_claim(call, &call->operands[k]), call->operands[k].shift);
-      margin = owt_is_output(call, &call->operands[k]) ? frame->memory->margin : margin;
+      written |= owt_is_output(call, &call->operands[k]);
     }
   }
+  const size_t margin = written ? frame->memory->margin : 0;
   owt_block *block = &frame->blocks[host];
   block->size = owner->misalignment + (size_t)(span.end - span.begin) + 2 * margin;
   block->bytes = frame->memory->allocate(block->size);
   frame->data[host] = block->bytes + owner->misalignment + margin - span.begin;
-  owt_random random = {.state = owner->contents.seed + host};
-  fill_with_bits(block->bytes, block->size, &random);
+  // The rest of a lone input's block is about to be filled.
+  owt_random random = {.state = owner->contents.seed};
+  const bool lone_input = !written && !owner->none;
+  fill_with_bits(block->bytes, lone_input ? owner->misalignment : block->size, &random);
 }
 
 // Each list gets memory of its exact size. Those of tensors are filled in by owt_bind.
