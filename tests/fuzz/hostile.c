@@ -6,6 +6,9 @@
 #include "harness/src/mutate.h"
 #include <stdlib.h>
 
+// Enough that libFuzzer's own work on a script matters little.
+#define CALLS_PER_SCRIPT 32
+
 #define MOST_ELEMENTS 600
 #define MOST_BYTES 32768
 
@@ -112,9 +115,12 @@ static void draw_outputs(owt_bench *bench, owt_call *call) {
 
 bool owt_fuzz(owt_fuzzer *fuzzer, const uint8_t *script, size_t length) {
   owt_bench *bench = fuzzer->bench;
-  bench->random = (owt_random){length, script, length};
-  owt_search *search = &fuzzer->searches[owt_below(&bench->random, fuzzer->op_count)];
-  do {
+  bench->random = (owt_random){0, script, length};
+  for (size_t k = 0; k < length && k < sizeof(uint64_t); k++) {
+    bench->random.state = bench->random.state << 8 | script[k];
+  }
+  for (size_t calls = 0; calls < CALLS_PER_SCRIPT; calls++) {
+    owt_search *search = &fuzzer->searches[owt_below(&bench->random, fuzzer->op_count)];
     draw_inputs(search, &bench->random);
     if (bound_work(search->call)) {
       draw_outputs(bench, search->call);
@@ -122,7 +128,7 @@ bool owt_fuzz(owt_fuzzer *fuzzer, const uint8_t *script, size_t length) {
         return false;
       }
     }
-  } while (bench->random.script_length > 0);
+  }
   return true;
 }
 

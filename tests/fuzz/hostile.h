@@ -13,7 +13,7 @@ typedef struct owt_fuzzer {
 // Each returns false, with a report in the bench, on a fault.
 bool owt_open_fuzzer(owt_fuzzer *fuzzer, const owt_suite *suite);
 
-// Makes calls of one op until the script is used up. The same script gives the same calls.
+// Makes several calls. The same script gives the same calls.
 bool owt_fuzz(owt_fuzzer *fuzzer, const uint8_t *script, size_t length);
 
 // Reports the totals. It is a fault if some op never succeeded on tensors that have elements.

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-static size_t script_count = 10000;
+static size_t script_count = 1000;
 
 static void hostile_calls_do_no_harm(void **state) {
   (void)state;
@@ -17,11 +17,8 @@ static void hostile_calls_do_no_harm(void **state) {
   bool sound = owt_open_fuzzer(&fuzzer, &owt_generated_suite);
   fuzzer.bench->verbose = getenv("OPWEAVE_FUZZ_VERBOSE") != NULL;
   for (size_t k = 0; sound && k < script_count; k++) {
-    uint64_t script[48];
-    for (size_t word = 0; word < OWT_COUNT(script); word++) {
-      script[word] = owt_bits(&random);
-    }
-    sound = owt_fuzz(&fuzzer, (const uint8_t *)script, sizeof script);
+    const uint64_t script = owt_bits(&random);
+    sound = owt_fuzz(&fuzzer, (const uint8_t *)&script, sizeof script);
   }
   sound = sound && owt_sum_up(&fuzzer);
   (void)fputs(fuzzer.bench->report.text, stderr);

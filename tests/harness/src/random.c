@@ -4,15 +4,12 @@ static uint64_t choose(owt_random *random, uint64_t count) {
   if (count <= 1) {
     return 0;
   }
-  if (random->script_length == 0) {
-    return owt_bits(random) % count;
-  }
-  uint64_t choice = 0;
-  for (uint64_t rest = count - 1; rest > 0 && random->script_length > 0; rest >>= 8) {
-    choice = choice << 8 | *random->script++;
+  uint64_t bits = owt_bits(random);
+  if (random->script_length > 0) {
+    bits ^= *random->script++ * 0x0101010101010101U;
     random->script_length--;
   }
-  return choice % count;
+  return count >> 32 == 0 ? (bits >> 32) * count >> 32 : bits % count;
 }
 
 size_t owt_below(owt_random *random, size_t count) {

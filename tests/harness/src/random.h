@@ -8,7 +8,8 @@
 #define OWT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define OWT_PICK(random, array) ((array)[owt_below(random, OWT_COUNT(array))])
 
-// Choices are read from `script` while it lasts, which lets a fuzzer steer them.
+// While `script` lasts, each choice is mixed with its next byte. A fuzzer can so steer any one
+// choice, and even a dull script gives varied calls.
 typedef struct owt_random {
   uint64_t state;
   const uint8_t *script;
