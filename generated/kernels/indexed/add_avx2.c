@@ -28,7 +28,7 @@ OWI_INLINE void add_pick_float16(char *to, const char *from, const owi_picks *pi
 }
 
 static void scatter_add_float16(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_float16);
+  owi_add_picks(picks, 2, add_pick_float16);
 }
 
 static void row_add_float16(char *restrict to, const char *restrict from, size_t count) {

@@ -25,7 +25,7 @@ OWI_INLINE void add_pick_bool(char *to, const char *from, const owi_picks *picks
 }
 
 static void scatter_add_bool(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_bool);
+  owi_add_picks(picks, 1, add_pick_bool);
 }
 
 OWI_INLINE void add_uint8(char *to, const char *from) {
@@ -49,7 +49,7 @@ OWI_INLINE void add_pick_uint8(char *to, const char *from, const owi_picks *pick
 }
 
 static void scatter_add_uint8(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_uint8);
+  owi_add_picks(picks, 1, add_pick_uint8);
 }
 
 OWI_INLINE void add_uint16(char *to, const char *from) {
@@ -73,7 +73,7 @@ OWI_INLINE void add_pick_uint16(char *to, const char *from, const owi_picks *pic
 }
 
 static void scatter_add_uint16(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_uint16);
+  owi_add_picks(picks, 2, add_pick_uint16);
 }
 
 OWI_INLINE void add_uint32(char *to, const char *from) {
@@ -97,7 +97,7 @@ OWI_INLINE void add_pick_uint32(char *to, const char *from, const owi_picks *pic
 }
 
 static void scatter_add_uint32(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_uint32);
+  owi_add_picks(picks, 4, add_pick_uint32);
 }
 
 OWI_INLINE void add_uint64(char *to, const char *from) {
@@ -121,7 +121,7 @@ OWI_INLINE void add_pick_uint64(char *to, const char *from, const owi_picks *pic
 }
 
 static void scatter_add_uint64(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_uint64);
+  owi_add_picks(picks, 8, add_pick_uint64);
 }
 
 OWI_INLINE void add_float16(char *to, const char *from) {
@@ -146,7 +146,7 @@ OWI_INLINE void add_pick_float16(char *to, const char *from, const owi_picks *pi
 }
 
 static void scatter_add_float16(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_float16);
+  owi_add_picks(picks, 2, add_pick_float16);
 }
 
 OWI_INLINE void add_bfloat16(char *to, const char *from) {
@@ -154,8 +154,9 @@ OWI_INLINE void add_bfloat16(char *to, const char *from) {
   uint16_t term;
   memcpy(&sum, to, sizeof sum);
   memcpy(&term, from, sizeof term);
+  // A NaN that comes of this has no low bits, so rounding leaves it alone.
   const float wide = owi_bfloat16_to_float32(sum) + owi_bfloat16_to_float32(term);
-  sum = owi_float32_to_bfloat16(wide);
+  sum = (uint16_t)owi_round_off(owi_float32_bits(wide), 16);
   memcpy(to, &sum, sizeof sum);
 }
 
@@ -171,7 +172,7 @@ OWI_INLINE void add_pick_bfloat16(char *to, const char *from, const owi_picks *p
 }
 
 static void scatter_add_bfloat16(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_bfloat16);
+  owi_add_picks(picks, 2, add_pick_bfloat16);
 }
 
 OWI_INLINE void add_float32(char *to, const char *from) {
@@ -195,7 +196,7 @@ OWI_INLINE void add_pick_float32(char *to, const char *from, const owi_picks *pi
 }
 
 static void scatter_add_float32(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_float32);
+  owi_add_picks(picks, 4, add_pick_float32);
 }
 
 OWI_INLINE void add_float64(char *to, const char *from) {
@@ -219,7 +220,7 @@ OWI_INLINE void add_pick_float64(char *to, const char *from, const owi_picks *pi
 }
 
 static void scatter_add_float64(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_float64);
+  owi_add_picks(picks, 8, add_pick_float64);
 }
 
 OWI_INLINE void add_complex64(char *to, const char *from) {
@@ -239,7 +240,7 @@ OWI_INLINE void add_pick_complex64(char *to, const char *from, const owi_picks *
 }
 
 static void scatter_add_complex64(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_complex64);
+  owi_add_picks(picks, 8, add_pick_complex64);
 }
 
 OWI_INLINE void add_complex128(char *to, const char *from) {
@@ -259,7 +260,7 @@ OWI_INLINE void add_pick_complex128(char *to, const char *from, const owi_picks 
 }
 
 static void scatter_add_complex128(const owi_picks *picks) {
-  owi_for_each_pick(picks, true, true, add_pick_complex128);
+  owi_add_picks(picks, 16, add_pick_complex128);
 }
 
 owi_adders owi_find_adders_portable(ow_dtype dtype) {

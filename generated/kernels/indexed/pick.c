@@ -5,14 +5,6 @@
 // How many elements ahead those of several cache lines are prefetched.
 #define AHEAD 4
 
-// Whether the indices, and the elements on the side that they do not displace, lie side by side,
-// and the indices count elements.
-OWI_INLINE bool is_dense(const owi_picks *picks, bool scatter, ptrdiff_t width, bool wide) {
-  const owi_pick_loop *columns = &picks->columns;
-  return OW_SIMD && picks->scale == width && columns->indices == (wide ? 8 : 4) &&
-         columns->to == (scatter ? 0 : width) && columns->from == (scatter ? width : 0);
-}
-
 OWI_INLINE void pick_dense_element(owi_pick_point start, uintptr_t i, bool scatter, size_t width,
                                    bool wide) {
   const uintptr_t index = (uintptr_t)owi_index_at(start.index + i * (wide ? 8 : 4), wide);
@@ -70,7 +62,7 @@ OWI_INLINE void copy_1(char *to, const char *from, const owi_picks *picks) {
 }
 
 static void gather_1_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 1, false)) {
+  if (owi_is_dense(picks, false, 1, false)) {
     pick_dense(picks, false, 1, false);
   } else {
     owi_for_each_pick(picks, false, false, copy_1);
@@ -78,7 +70,7 @@ static void gather_1_by_int32(const owi_picks *picks) {
 }
 
 static void gather_1_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 1, true)) {
+  if (owi_is_dense(picks, false, 1, true)) {
     pick_dense(picks, false, 1, true);
   } else {
     owi_for_each_pick(picks, false, true, copy_1);
@@ -86,7 +78,7 @@ static void gather_1_by_int64(const owi_picks *picks) {
 }
 
 static void scatter_1_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, true, 1, false)) {
+  if (owi_is_dense(picks, true, 1, false)) {
     pick_dense(picks, true, 1, false);
   } else {
     owi_for_each_pick(picks, true, false, copy_1);
@@ -94,7 +86,7 @@ static void scatter_1_by_int32(const owi_picks *picks) {
 }
 
 static void scatter_1_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, true, 1, true)) {
+  if (owi_is_dense(picks, true, 1, true)) {
     pick_dense(picks, true, 1, true);
   } else {
     owi_for_each_pick(picks, true, true, copy_1);
@@ -107,7 +99,7 @@ OWI_INLINE void copy_2(char *to, const char *from, const owi_picks *picks) {
 }
 
 static void gather_2_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 2, false)) {
+  if (owi_is_dense(picks, false, 2, false)) {
     pick_dense(picks, false, 2, false);
   } else {
     owi_for_each_pick(picks, false, false, copy_2);
@@ -115,7 +107,7 @@ static void gather_2_by_int32(const owi_picks *picks) {
 }
 
 static void gather_2_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 2, true)) {
+  if (owi_is_dense(picks, false, 2, true)) {
     pick_dense(picks, false, 2, true);
   } else {
     owi_for_each_pick(picks, false, true, copy_2);
@@ -123,7 +115,7 @@ static void gather_2_by_int64(const owi_picks *picks) {
 }
 
 static void scatter_2_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, true, 2, false)) {
+  if (owi_is_dense(picks, true, 2, false)) {
     pick_dense(picks, true, 2, false);
   } else {
     owi_for_each_pick(picks, true, false, copy_2);
@@ -131,7 +123,7 @@ static void scatter_2_by_int32(const owi_picks *picks) {
 }
 
 static void scatter_2_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, true, 2, true)) {
+  if (owi_is_dense(picks, true, 2, true)) {
     pick_dense(picks, true, 2, true);
   } else {
     owi_for_each_pick(picks, true, true, copy_2);
@@ -144,7 +136,7 @@ OWI_INLINE void copy_4(char *to, const char *from, const owi_picks *picks) {
 }
 
 static void gather_4_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 4, false)) {
+  if (owi_is_dense(picks, false, 4, false)) {
     pick_dense(picks, false, 4, false);
   } else {
     owi_for_each_pick(picks, false, false, copy_4);
@@ -152,7 +144,7 @@ static void gather_4_by_int32(const owi_picks *picks) {
 }
 
 static void gather_4_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 4, true)) {
+  if (owi_is_dense(picks, false, 4, true)) {
     pick_dense(picks, false, 4, true);
   } else {
     owi_for_each_pick(picks, false, true, copy_4);
@@ -160,7 +152,7 @@ static void gather_4_by_int64(const owi_picks *picks) {
 }
 
 static void scatter_4_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, true, 4, false)) {
+  if (owi_is_dense(picks, true, 4, false)) {
     pick_dense(picks, true, 4, false);
   } else {
     owi_for_each_pick(picks, true, false, copy_4);
@@ -168,7 +160,7 @@ static void scatter_4_by_int32(const owi_picks *picks) {
 }
 
 static void scatter_4_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, true, 4, true)) {
+  if (owi_is_dense(picks, true, 4, true)) {
     pick_dense(picks, true, 4, true);
   } else {
     owi_for_each_pick(picks, true, true, copy_4);
@@ -181,7 +173,7 @@ OWI_INLINE void copy_8(char *to, const char *from, const owi_picks *picks) {
 }
 
 static void gather_8_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 8, false)) {
+  if (owi_is_dense(picks, false, 8, false)) {
     pick_dense(picks, false, 8, false);
   } else {
     owi_for_each_pick(picks, false, false, copy_8);
@@ -189,7 +181,7 @@ static void gather_8_by_int32(const owi_picks *picks) {
 }
 
 static void gather_8_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 8, true)) {
+  if (owi_is_dense(picks, false, 8, true)) {
     pick_dense(picks, false, 8, true);
   } else {
     owi_for_each_pick(picks, false, true, copy_8);
@@ -197,7 +189,7 @@ static void gather_8_by_int64(const owi_picks *picks) {
 }
 
 static void scatter_8_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, true, 8, false)) {
+  if (owi_is_dense(picks, true, 8, false)) {
     pick_dense(picks, true, 8, false);
   } else {
     owi_for_each_pick(picks, true, false, copy_8);
@@ -205,7 +197,7 @@ static void scatter_8_by_int32(const owi_picks *picks) {
 }
 
 static void scatter_8_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, true, 8, true)) {
+  if (owi_is_dense(picks, true, 8, true)) {
     pick_dense(picks, true, 8, true);
   } else {
     owi_for_each_pick(picks, true, true, copy_8);
@@ -218,7 +210,7 @@ OWI_INLINE void copy_16(char *to, const char *from, const owi_picks *picks) {
 }
 
 static void gather_16_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, false, 16, false)) {
+  if (owi_is_dense(picks, false, 16, false)) {
     pick_dense(picks, false, 16, false);
   } else {
     owi_for_each_pick(picks, false, false, copy_16);
@@ -226,7 +218,7 @@ static void gather_16_by_int32(const owi_picks *picks) {
 }
 
 static void gather_16_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, false, 16, true)) {
+  if (owi_is_dense(picks, false, 16, true)) {
     pick_dense(picks, false, 16, true);
   } else {
     owi_for_each_pick(picks, false, true, copy_16);
@@ -234,7 +226,7 @@ static void gather_16_by_int64(const owi_picks *picks) {
 }
 
 static void scatter_16_by_int32(const owi_picks *picks) {
-  if (is_dense(picks, true, 16, false)) {
+  if (owi_is_dense(picks, true, 16, false)) {
     pick_dense(picks, true, 16, false);
   } else {
     owi_for_each_pick(picks, true, false, copy_16);
@@ -242,7 +234,7 @@ static void scatter_16_by_int32(const owi_picks *picks) {
 }
 
 static void scatter_16_by_int64(const owi_picks *picks) {
-  if (is_dense(picks, true, 16, true)) {
+  if (owi_is_dense(picks, true, 16, true)) {
     pick_dense(picks, true, 16, true);
   } else {
     owi_for_each_pick(picks, true, true, copy_16);

@@ -121,6 +121,14 @@ OWI_INLINE owi_pick_point owi_displace(const owi_picks *p, owi_pick_point point,
   return point;
 }
 
+// Whether the indices, and the elements on the side that they do not displace, lie side by side,
+// and the indices count elements.
+OWI_INLINE bool owi_is_dense(const owi_picks *picks, bool scatter, ptrdiff_t width, bool wide) {
+  const owi_pick_loop *columns = &picks->columns;
+  return OW_SIMD && picks->scale == width && columns->indices == (wide ? 8 : 4) &&
+         columns->to == (scatter ? 0 : width) && columns->from == (scatter ? width : 0);
+}
+
 // The body of a kernel for any strides.
 OWI_INLINE void owi_for_each_pick(const owi_picks *picks, bool scatter, bool wide,
                                   owi_pick_step *step) {
@@ -146,6 +154,18 @@ OWI_INLINE void owi_for_each_pick(const owi_picks *picks, bool scatter, bool wid
       step(owi_pointer(now.to), owi_pointer(now.from), &p);
       point = owi_advance(&p, point, 1);
     }
+  }
+}
+
+// The body of a kernel that adds, which is compiled once more with the usual strides as constants.
+OWI_INLINE void owi_add_picks(const owi_picks *picks, ptrdiff_t width, owi_pick_step *add) {
+  if (owi_is_dense(picks, true, width, true)) {
+    owi_picks dense = *picks;
+    dense.scale = width;
+    dense.columns = (owi_pick_loop){picks->columns.extent, 0, width, sizeof(int64_t)};
+    owi_for_each_pick(&dense, true, true, add);
+  } else {
+    owi_for_each_pick(picks, true, true, add);
   }
 }
 
