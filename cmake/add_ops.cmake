@@ -17,6 +17,10 @@ function(_opweave_set_build_flags target)
     target_link_options(${target} PRIVATE "LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>")
   endif()
 
+  if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # Bare metal.
+    target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-fconserve-stack>")
+  endif()
+
   # A project that chooses no build type still gets fast kernels.
   if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
     target_compile_options(${target} BEFORE PRIVATE "$<$<CONFIG:>:-O3>")

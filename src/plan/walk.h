@@ -10,7 +10,7 @@
 #include "engine/engine.h"
 
 // Running out of any of these makes boxes smaller, never wrong.
-#define OWI_MAX_CUTS (OWI_MAX_AXES + OWI_MAX_AXES / 2)
+#define OWI_MAX_CUTS (OWI_MAX_AXES + OWI_MAX_AXES / (OW_SIMD ? 2 : 3))
 #define OWI_MAX_TERMS (OWI_MAX_AXES * (OW_SIMD ? 12 : 2))
 
 // The variables of a form are the box's axes, then its lookups.

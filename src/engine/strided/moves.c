@@ -144,8 +144,7 @@ static owi_group next_group(owi_move *moves, size_t count) {
   return (owi_group){moves, 1, 0};
 }
 
-static OWI_NOINLINE void run_batch(const ow_context *context, owi_pass pass, owi_move *moves,
-                                   size_t count) {
+OWI_ASIDE void run_batch(const ow_context *context, owi_pass pass, owi_move *moves, size_t count) {
   owi_move *const end = moves + count;
   for (owi_move *move = moves; move < end; move++) {
     owi_order_axes(move);
