@@ -54,6 +54,11 @@ class Function(torch.nn.Module):
         return self.function(*inputs)
 
 
+def as_stored(tensor):
+    """Constants are saved row-major, but a method takes an input's bytes in its own dim order."""
+    return tensor.as_strided([tensor.numel()], [1]).view(tensor.shape)
+
+
 @pytest.fixture
 def export(tmp_path):
     """Exports a model on its first case. The program holds all cases, and PyTorch's results."""
@@ -64,7 +69,7 @@ def export(tmp_path):
         program = torch.export.export(model, cases[0], dynamic_shapes=dynamic)
         methods = {}
         for number, inputs in enumerate(cases):
-            methods[f"inputs_{number}"] = inputs
+            methods[f"inputs_{number}"] = [as_stored(tensor) for tensor in inputs]
             results = tree_leaves((oracle or model)(*inputs))
             methods[f"expected_{number}"] = [result.detach().clone() for result in results]
         edge = to_edge_transform_and_lower(

@@ -164,14 +164,13 @@ void lists_of_any_length_allocate_nothing(void ** /*state*/) {
 
 void a_dynamic_output_shrinks_and_grows_within_its_bound(void ** /*state*/) {
   const TensorPtr out = dynamic({3});
-  const auto copy = [&out](int size) {
-    return Call("aten::alias_copy.out", {counting({size}), out, out});
-  };
   for (const std::vector<int> &values : {std::vector{0}, std::vector<int>{}, {0, 1, 2}}) {
-    assert_true(copy(static_cast<int>(values.size()))() == Error::Ok);
+    const TensorPtr x = counting({static_cast<int>(values.size())});
+    assert_true(Call("aten::alias_copy.out", {x, out, out})() == Error::Ok);
     assert_holds(out, values);
   }
-  assert_refused(copy(4), "opweave: alias_copy: the result outgrows the bound");
+  assert_refused({"aten::alias_copy.out", {counting({4}), out, out}},
+                 "opweave: alias_copy: the result outgrows the bound");
   assert_holds(out, {0, 1, 2});
 }
 
@@ -184,7 +183,8 @@ void an_output_keeps_its_rank_and_a_static_one_its_shape(void ** /*state*/) {
 
 void an_in_place_op_returns_its_argument(void ** /*state*/) {
   const TensorPtr self = dynamic({2});
-  Call copy("aten::copy_", {self, counting({1}, 7), false, EValue()});
+  const TensorPtr seven = counting({1}, 7);
+  Call copy("aten::copy_", {self, seven, false, EValue()});
   assert_true(copy() == Error::Ok);
   assert_holds(self, {7, 7});
   assert_ptr_equal(copy.stack.values[3].toTensor().const_data_ptr(), self->const_data_ptr());
