@@ -59,7 +59,11 @@ void owi_choose_by_order(owi_call *call, owi_choice *choice, owi_form a, owi_for
 
 bool owi_false_side(owi_call *call, owi_choice *choice) {
   if (choice->when_true && choice->when_false) {
-    choice->true_side = *call->walk->move;
+    owi_move *move = call->walk->move;
+    choice->true_side = *move;
+    for (int axis = 0; axis < call->walk->rank; ++axis) {
+      move->axes[axis].from = 0;
+    }
   }
   return choice->when_false;
 }
