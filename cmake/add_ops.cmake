@@ -17,10 +17,6 @@ function(_opweave_set_build_flags target)
     target_link_options(${target} PRIVATE "LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>")
   endif()
 
-  if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # Bare metal.
-    target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-fconserve-stack>")
-  endif()
-
   # A project that chooses no build type still gets fast kernels.
   if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
     target_compile_options(${target} BEFORE PRIVATE "$<$<CONFIG:>:-O3>")
@@ -36,6 +32,10 @@ function(_opweave_add_generated_sources target folder)
     if(NOT ARGN OR name IN_LIST ARGN)
       list(APPEND built ${name})
       target_sources(${target} PRIVATE "${folder}/ops/${c_name}.c")
+      if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # On bare metal, helpers keep their lists to themselves.
+        set_property(SOURCE "${folder}/ops/${c_name}.c"
+                     PROPERTY COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fconserve-stack>")
+      endif()
     else()
       string(TOUPPER "OW_WITHOUT_${c_name}" definition)
       list(APPEND left_out ${definition})

@@ -18,10 +18,10 @@ typedef struct owi_bytes {
 // How far the search for a mask's true elements has come. See mask.c.
 typedef struct owi_cursor {
   const ow_tensor *mask;
-  int64_t start;  // The row-major position of `block`.
-  int64_t before; // The number of true elements ahead of it.
-  uint64_t block; // One bit for each of 64 elements.
-  int64_t next;   // Which true element the lowest bit of `rest` is.
+  ptrdiff_t start;  // The row-major position of `block`.
+  ptrdiff_t before; // The number of true elements ahead of it.
+  ptrdiff_t next;   // Which true element the lowest bit of `rest` is.
+  uint64_t block;   // One bit for each of 64 elements.
   uint64_t rest;
 } owi_cursor;
 

@@ -197,7 +197,7 @@ static size_t list_next(owi_cursor *cursor, int64_t *restrict positions, size_t 
       positions[k++] = start + __builtin_ctzll(rest);
     }
     cursor->rest = rest;
-    cursor->next = first + (int64_t)k;
+    cursor->next = (ptrdiff_t)first + (ptrdiff_t)k;
     if (k == count || start >= rows.count - BLOCK) {
       return k;
     }

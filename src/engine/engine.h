@@ -14,7 +14,7 @@
 
 // The most moves in one owi_run_moves, and the most lookups in one owi_run_indexed.
 #define OWI_MAX_MOVES (OW_SIMD ? 16 : 1)
-#define OWI_MAX_LOOKUPS (OW_SIMD ? 6 : 3)
+#define OWI_MAX_LOOKUPS (OW_SIMD ? 6 : 2)
 
 // One loop of a move. Strides are in bytes, and may be negative or zero.
 typedef struct owi_axis {
