@@ -124,6 +124,7 @@ class Checker:
             case ast.Compare():
                 operands = [typed(operand) for operand in (tree.left, *tree.comparators)]
                 tests = list(map(operators.compare, tree.ops, operands, operands[1:]))
+                tests = [replace(test, written=tree) for test in tests]
                 return tests[0] if len(tests) == 1 else apply("and", BOOL, *tests)
             case ast.IfExp():
                 condition = to_bool(typed(tree.test))

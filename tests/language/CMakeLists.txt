@@ -1,0 +1,12 @@
+if(NOT OPWEAVE_PYTHON)
+  return()
+endif()
+
+opweave_add_ops(language SCHEMA ops.yaml TESTS)
+opweave_add_ops(wrong SCHEMA wrong.yaml TESTS)
+
+set(random_schema "${CMAKE_CURRENT_BINARY_DIR}/random_formulas.yaml")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS random_formulas.py)
+execute_process(COMMAND "${OPWEAVE_PYTHON}" random_formulas.py "${random_schema}"
+                WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+opweave_add_ops(random_formulas SCHEMA "${random_schema}" TESTS)

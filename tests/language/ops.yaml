@@ -1,0 +1,213 @@
+# Ops that opweave does not ship, in every class of formula. Their generated tests compare plans with
+# reference loops, and tests/python/test_language.py compares them with NumPy.
+version: 1
+
+define:
+  reversed_bits(x, width): sum((x >> b & 1) << width - 1 - b for b in range(width))
+
+patterns:
+  matrix:
+    needs: [self]
+    dtypes: {self: all, out: self}
+    let:
+      rows: self.shape[0]
+      columns: self.shape[1]
+    checks:
+      - self.rank == 2: self must be a matrix, not shape {self.shape}
+    shape: self.shape
+
+ops:
+  # ---- Affine
+
+  - schema: "language::zip_rows.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Two stores in nested loops.
+    like: matrix
+    dtypes: {other: self}
+    checks:
+      - other.shape == self.shape: the shapes differ
+    shape: [2 * rows, columns]
+    copy: |
+      for y in range(rows):
+        for x in range(columns):
+          out[2 * y, x] = self[y, x]
+          out[2 * y + 1, x] = other[y, x]
+    examples:
+      - {self: [[1, 2]], other: [[3, 4]], out: [[1, 2], [3, 4]]}
+
+  - schema: "language::stamp_rows.out(Tensor self, int step, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Writes that collide, where the last must win.
+    like: matrix
+    checks:
+      - rows > 0 and 0 <= step <= columns: step {step} must leave no gaps
+    shape: [(rows - 1) * step + columns]
+    copy: |
+      for y, x in coords(self.shape):
+        out[y * step + x] = self[y, x]
+    examples:
+      - {self: [[1, 2], [3, 4]], step: 1, out: [1, 3, 4]}
+
+  # ---- Affine once axes are split
+
+  - schema: "language::depth_to_space.out(Tensor self, int block, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: ONNX's DepthToSpace in DCR order.
+    dtypes: {self: all, out: self}
+    let:
+      depth: self.shape[1] // (block * block)
+    checks:
+      - self.rank == 4: self must have 4 dimensions, not shape {self.shape}
+      - block > 0 and self.shape[1] % (block * block) == 0: block {block} squared must divide the channels
+    shape: "[self.shape[0], depth, self.shape[2] * block, self.shape[3] * block]"
+    copy: |
+      out[i] = self[i[0], (i[2] % block * block + i[3] % block) * depth + i[1],
+                    i[2] // block, i[3] // block]
+    examples:
+      - {self: {shape: [1, 8, 1, 1]}, block: 2, out: [[[[0, 2], [4, 6]], [[1, 3], [5, 7]]]]}
+
+  - schema: "language::regroup.out(Tensor self, int width, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: The transpose of a reshape, which strides may not be able to express.
+    dtypes: {self: all, out: self}
+    checks:
+      - width > 0 and self.numel % width == 0: width {width} must divide {self.numel}
+    shape: [width, self.numel // width]
+    copy: out[i] = self.reshape([self.numel // width, width])[i[1], i[0]]
+    examples:
+      - {self: [[1, 2, 3], [4, 5, 6]], width: 2, out: [[1, 3, 5], [2, 4, 6]]}
+
+  # ---- Piecewise affine
+
+  - schema: "language::pack_weights.out(Tensor self, int nr, int kr, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Blocks of `nr` rows by `kr` columns for a matrix product, with zeros past the edges.
+    like: matrix
+    let:
+      padded(y, x): self[y, x] if y < rows and x < columns else 0
+    checks:
+      - 0 < nr <= 64 and 0 < kr <= 64: a block has 1 to 64 rows and columns
+    shape: [ceil_div(rows, nr), ceil_div(columns, kr), nr, kr]
+    copy: out[i] = padded(i[0] * nr + i[2], i[1] * kr + i[3])
+    examples:
+      - {self: [[1, 2, 3]], nr: 2, kr: 2, out: [[[[1, 2], [0, 0]], [[3, 0], [0, 0]]]]}
+
+  - schema: "language::im2col.out(Tensor self, int size, int stride, int pad, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Each zero-padded window of a matrix as a column.
+    like: matrix
+    let:
+      windows(n): (n + 2 * pad - size) // stride + 1
+      padded(y, x): self[y - pad, x - pad] if 0 <= y - pad < rows and 0 <= x - pad < columns else 0
+      across: windows(columns)
+    checks:
+      - 0 < size <= 8 and stride > 0 and 0 <= pad <= 8: the window is too large or too small
+      - min(rows, columns) + 2 * pad >= size: the window does not fit
+    shape: [size * size, windows(rows) * across]
+    copy: out[i] = padded(i[1] // across * stride + i[0] // size, i[1] % across * stride + i[0] % size)
+    examples:
+      - {self: [[1, 2]], size: 1, stride: 1, pad: 1, out: [[0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 0]]}
+
+  - schema: "language::skew.out(Tensor self, Scalar fill=0, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Shifts each row by its number. One side of the choice is not valid everywhere.
+    like: matrix
+    copy: out[i] = self[i[0], i[1] - i[0]] if i[1] >= i[0] else fill
+    examples:
+      - {self: [[1, 2], [3, 4]], fill: 9, out: [[1, 2], [9, 3]]}
+
+  - schema: "language::diag_embed.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A diagonal matrix for each row.
+    like: matrix
+    shape: [rows, columns, columns]
+    copy: out[i] = self[i[:2]] if i[1] == i[2] else 0
+    examples:
+      - {self: [[1, 2]], out: [[[1, 0], [0, 2]]]}
+
+  - schema: "language::checkerboard.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A choice between tensors.
+    like: matrix
+    checks:
+      - other.shape == self.shape: the shapes differ
+    copy: out[i] = (other if (i[0] + i[1]) % 2 else self)[i]
+    examples:
+      - {self: [[1, 2], [3, 4]], other: [[5, 6], [7, 8]], out: [[1, 6], [7, 4]]}
+
+  # ---- Indexed
+
+  - schema: "language::bit_reverse.out(Tensor self, int bits, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A function of one coordinate, which goes into a table.
+    like: matrix
+    checks:
+      - 0 <= bits < 20 and columns == 1 << bits: a row must have 2 to the power of {bits} elements
+    copy: out[i] = self[i[0], reversed_bits(i[1], bits)]
+    examples:
+      - {self: [[0, 1, 2, 3, 4, 5, 6, 7]], bits: 3, out: [[0, 4, 2, 6, 1, 5, 3, 7]]}
+      - {self: [[0, 1], [2, 3]], bits: 1, out: [[0, 1], [2, 3]]}
+
+  - schema: "language::palette.out(Tensor self, Tensor codes, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Rows by indices of any integer dtype, clamped to the rows that there are.
+    like: matrix
+    dtypes: {codes: [bool, uint8, int8, int16, int32, int64]}
+    shape: codes.shape + [columns]
+    copy: out[i] = self[clamp(codes[i[:-1]], 0, rows - 1), i[-1]]
+    examples:
+      - {self: [[1], [2]], codes: {data: [-5, 9], dtype: int8}, out: [[1], [2]]}
+
+  - schema: "language::reverse_sequences.out(Tensor self, Tensor lengths, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Reverses the start of each row. A loaded value meets a coordinate.
+    like: matrix
+    dtypes: {lengths: index_types}
+    checks:
+      - lengths.shape == [rows]: there must be a length for each row
+    copy: out[i] = self[i[0], lengths[i[0]] - 1 - i[1] if i[1] < lengths[i[0]] else i[1]]
+    examples:
+      - {self: [[1, 2, 3], [4, 5, 6]], lengths: [2, 3], out: [[2, 1, 3], [6, 5, 4]]}
+
+  - schema: "language::paged_rows.out(Tensor self, Tensor pages, Tensor slots, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: An index into an index, with zeros for a negative slot.
+    like: matrix
+    dtypes: {pages: index_types, slots: index_types}
+    checks:
+      - pages.rank == 1 and slots.rank == 1: pages and slots must be vectors
+    shape: [slots.numel, columns]
+    copy: out[i] = self[pages[slots[i[0]]], i[1]] if slots[i[0]] >= 0 else 0
+    examples:
+      - {self: [[1], [2]], pages: [1, 0], slots: [1, -1, 0], out: [[1], [0], [2]]}
+
+  - schema: "language::overlap_add.out(Tensor self, int step, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Adds overlapping rows up.
+    like: matrix
+    dtypes: {self: [int32, int64, float32]}
+    checks:
+      - rows > 0 and 0 <= step <= 8: step {step} must be between 0 and 8
+    shape: [(rows - 1) * step + columns]
+    copy: |
+      out[i] = 0
+      for y, x in coords(self.shape):
+        out[y * step + x] += self[y, x]
+    examples:
+      - {self: [[1, 2], [3, 4]], step: 1, out: [1, 5, 4]}
+
+  # ---- General
+
+  - schema: "language::swizzle.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A bit-twiddling layout of two coordinates.
+    like: matrix
+    copy: out[i] = self[i[0], (i[0] ^ i[1]) % columns]
+    examples:
+      - {self: [[1, 2], [3, 4]], out: [[1, 2], [4, 3]]}
+
+  - schema: "language::positions.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Computed values.
+    like: matrix
+    dtypes: {out: int64}
+    copy: out[i] = i[0] * columns + i[1]
+    examples:
+      - {self: [[0, 0], [0, 0]], out: [[0, 1], [2, 3]]}
+
+  # ---- Lists of outputs
+
+  - schema: "language::deal.out(Tensor self, int hands, *, Tensor(a!)[] out) -> ()"
+    doc: Deals the columns out in turn.
+    like: matrix
+    checks:
+      - 0 < hands <= 40: there must be 1 to 40 hands
+    for_each: hand in range(hands)
+    shape: [rows, ceil_div(columns - hand, hands)]
+    copy: out[i] = self[i[0], i[1] * hands + hand]
+    examples:
+      - {self: [[1, 2, 3]], hands: 2, out: [[[1, 3]], [[2]]]}

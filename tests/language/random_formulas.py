@@ -1,0 +1,84 @@
+"""Writes a schema of seeded random formulas, whose generated tests hold plans to reference loops.
+
+Usage: random_formulas.py OUTPUT [SEED [COUNT]]
+"""
+
+import random
+import sys
+from pathlib import Path
+
+HEAD = """version: 1
+patterns:
+  random:
+    dtypes: {self: [uint8, float32], index: [int8, int32, int64], out: self}
+    let:
+      row(y): y % self.shape[0]
+      column(x): clamp(x, 0, self.shape[1] - 1)
+      listed(k): int(index[k % index.numel])
+    checks:
+      - self.rank == 2 and index.rank == 1 and 0 < self.numel <= 4096 and index.numel > 0: bad shapes
+    shape: self.shape + [3]
+ops:
+"""
+ARGUMENTS = "Tensor self, Tensor index, int a, int b, *, Tensor(a!) out"
+
+
+class Formulas:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def number(self):
+        return self.random.choice(["1", "2", "3", "5", "-2", "-1", "a", "b", "self.shape[1]"])
+
+    def divisor(self):
+        return self.random.choice(["2", "3", "4", "-3", "(abs(a) + 1)", "self.shape[0]"])
+
+    def integer(self, depth):
+        if depth == 0:
+            return self.random.choice(["i[0]", "i[1]", "i[1]", "i[2]", "i[0]", self.number()])
+        x, y = self.integer(depth - 1), self.integer(self.random.randrange(depth))
+        return self.random.choice(
+            [
+                f"({x} + {y})",
+                f"({x} - {y})",
+                f"({x} * {self.number()} + {y})",
+                f"({x} // {self.divisor()})",
+                f"({x} % {self.divisor()})",
+                f"{self.random.choice(['min', 'max'])}({x}, {y})",
+                f"abs({x})",
+                f"({x} if {self.condition(depth - 1)} else {y})",
+                self.random.choice([f"listed({x})", f"({x} & 5)", f"int({x} * 0.7)"]),
+            ]
+        )
+
+    def condition(self, depth):
+        operator = self.random.choice(["<", "<=", ">", ">=", "==", "!="])
+        return f"{self.integer(depth)} {operator} {self.integer(0)}"
+
+    def element(self):
+        return f"self[row({self.integer(2)}), column({self.integer(2)})]"
+
+    def copy(self):
+        value = self.element()
+        if self.random.random() < 0.4:
+            value += f" if {self.condition(1)} else {self.random.choice(['7', 'self[i[:2]]'])}"
+        if self.random.random() < 0.6:
+            return [f"out[i] = {value}"]
+        target = f"out[row({self.integer(1)}), column({self.integer(2)}), {self.integer(1)} % 3]"
+        store = self.random.choice(["=", "=", "+="])
+        return ["out[i] = 1", "for i in coords(out.shape):", f"  {target} {store} {value}"]
+
+
+def main(output, seed=1, count=24):
+    formulas = Formulas(int(seed))
+    lines = []
+    for k in range(int(count)):
+        lines += [f'  - schema: "random::formula{k}.out({ARGUMENTS}) -> Tensor(a!)"']
+        lines += ["    like: random", "    copy: |", *(f"      {line}" for line in formulas.copy())]
+    text = HEAD + "\n".join(lines) + "\n"
+    if not Path(output).exists() or Path(output).read_text() != text:
+        Path(output).write_text(text)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
