@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import torch
-
 from opweave.codegen.dtypes import DTYPES
 from opweave.codegen.model import MEMORY_FORMATS
 

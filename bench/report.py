@@ -149,8 +149,9 @@ def _one_thread_targets(run: Run) -> Iterator[list[str]]:
         if all(name in run.peers for name in _EAGER):
             lead = _mean(result.lead_over(_EAGER) for result in main)
             yield from _at_least(f"{MAIN}: times the best of PyTorch and NumPy", lead, 2.2)
-    lead = _mean(result.lead_over(["ExecuTorch"]) for result in run.results)
-    yield from _at_least("all cases that ExecuTorch runs: times its speed", lead, 12)
+    for name, results in ((MAIN, groups.get(MAIN, [])), ("all cases", run.results)):
+        lead = _mean(result.lead_over(["ExecuTorch"]) for result in results)
+        yield from _at_least(f"{name}: times ExecuTorch", lead, 12)
 
 
 def _many_thread_targets(run: Run) -> Iterator[list[str]]:

@@ -17,8 +17,6 @@ class SwinBlock(nn.Module):
 
     WINDOW = 7
     HEAD_WIDTH = 32
-    position: Tensor
-    mask: Tensor
 
     def __init__(self, side: int, width: int, shift: int) -> None:
         super().__init__()
@@ -54,8 +52,7 @@ class SwinBlock(nn.Module):
         scores = scores + self.position_bias[self.position].permute(2, 0, 1)
         if self.shift:
             scores = scores + self.mask
-        attended: Tensor = self.projection((scores.softmax(-1) @ value).transpose(1, 2).flatten(2))
-        return attended
+        return self.projection((scores.softmax(-1) @ value).transpose(1, 2).flatten(2))
 
     def forward(self, x: Tensor) -> Tensor:
         count, size = x.shape[1] // self.WINDOW, self.WINDOW
@@ -67,8 +64,7 @@ class SwinBlock(nn.Module):
         if self.shift:
             y = y.roll((self.shift, self.shift), (1, 2))
         x = x + y
-        result: Tensor = x + self.mlp(x)
-        return result
+        return x + self.mlp(x)
 
 
 class Swin(nn.Module):
@@ -85,8 +81,7 @@ class Swin(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         x = self.fine(self.embed(image).permute(0, 2, 3, 1).contiguous())
         x = torch.cat([x[:, row::2, column::2] for column in (0, 1) for row in (0, 1)], -1)
-        logits: Tensor = self.head(self.coarse(self.merge(x)).mean((1, 2)))
-        return logits
+        return self.head(self.coarse(self.merge(x)).mean((1, 2)))
 
 
 class DecoderStep(nn.Module):
@@ -108,8 +103,7 @@ class DecoderStep(nn.Module):
         )
 
     def forward(self, token: Tensor, position: Tensor) -> Tensor:
-        logits: Tensor = self.llama(token, {"input_pos": position})
-        return logits
+        return self.llama(token, {"input_pos": position})
 
 
 def _pointwise(inputs: int, outputs: int) -> list[nn.Module]:
@@ -151,8 +145,7 @@ class Preprocessor(nn.Module):
         image = frame.flip(2).permute(2, 0, 1).contiguous().float()
         height, width = image.shape[1:]
         image = functional.pad(image, (0, -width % self.TILE, 0, -height % self.TILE))
-        tiles: Tensor = torch.ops.preprocess.tile_crop(image / 127.5 - 1, self.TILE)
-        return tiles
+        return torch.ops.preprocess.tile_crop(image / 127.5 - 1, self.TILE)
 
 
 def swin() -> Sample:

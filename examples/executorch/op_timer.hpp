@@ -74,8 +74,9 @@ private:
   Logged log_intermediate_output_delegate(const char *, Id, const double &) override {
     return false;
   }
-  void set_delegation_intermediate_output_filter(
-      executorch::runtime::EventTracerFilterBase *) override {}
+  void
+  set_delegation_intermediate_output_filter(executorch::runtime::EventTracerFilterBase *) override {
+  }
 };
 
 #endif

@@ -21,8 +21,9 @@ class Model {
 public:
   Model(const std::string &path, bool with_opweave, bool profiled) : path_(path), module_(path) {
     OpTimer *const timer = profiled ? &timer_ : nullptr;
-    check(with_opweave ? module_.load_forward(nullptr, timer, nullptr, opweave::executorch_kernels())
-                       : module_.load_forward(nullptr, timer, nullptr));
+    check(with_opweave
+              ? module_.load_forward(nullptr, timer, nullptr, opweave::executorch_kernels())
+              : module_.load_forward(nullptr, timer, nullptr));
     inputs_ = values(module_.execute("sample_inputs"));
   }
 

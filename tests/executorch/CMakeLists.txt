@@ -9,6 +9,8 @@ find_package(opweave REQUIRED)
 opweave_add_ops(test_ops SCHEMA test_ops.yaml SHARED)
 opweave_add_ops(other_ops SCHEMA other_ops.yaml)
 
+# Warnings count in the binding's headers too.
+set_target_properties(opweave::opweave opweave::executorch PROPERTIES SYSTEM OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
 
 add_library(model_runner OBJECT run_model.cpp)

@@ -4,9 +4,9 @@
 int main() {
   using namespace executorch::runtime;
   constexpr int kCount = 100000; // Enough for the thread pool, if there were one.
-  static int data[kCount];
-  int size = kCount;
-  int stride = 1;
+  static int32_t data[kCount];
+  int32_t size = kCount;
+  int32_t stride = 1;
   uint8_t order = 0;
   executorch::aten::TensorImpl tensor(executorch::aten::ScalarType::Int, 1, &size, data, &order,
                                       &stride);

@@ -55,7 +55,8 @@ struct Values {
 
 struct TensorList {
   explicit TensorList(const std::vector<TensorPtr> &tensors)
-      : items(std::vector<EValue>(tensors.begin(), tensors.end())), unwrapped(tensors.size(), *tensors[0]),
+      : items(std::vector<EValue>(tensors.begin(), tensors.end())),
+        unwrapped(tensors.size(), *tensors[0]),
         list(items.pointers.data(), unwrapped.data(), static_cast<int>(tensors.size())) {}
   Values items;
   std::vector<Tensor> unwrapped;

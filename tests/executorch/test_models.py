@@ -68,7 +68,14 @@ def test_ops_that_export_usually_decomposes(export):
             x.triu(-1),
         )
 
-    kept = [aten.roll, aten.stack, aten.pixel_unshuffle, aten.reflection_pad2d, aten.tril, aten.triu]
+    kept = [
+        aten.roll,
+        aten.stack,
+        aten.pixel_unshuffle,
+        aten.reflection_pad2d,
+        aten.tril,
+        aten.triu,
+    ]
     program = export(model, (counting(1, 2, 4, 6),), keep=[op.default for op in kept])
     assert program.operators == {f"aten::{op.__name__}.out" for op in kept}
     assert_runs_on_opweave_alone(program)

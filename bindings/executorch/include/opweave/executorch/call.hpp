@@ -8,9 +8,9 @@
 #include <executorch/runtime/core/exec_aten/util/tensor_util.h>
 #include <executorch/runtime/kernel/kernel_runtime_context.h>
 #include <executorch/runtime/kernel/operator_registry.h>
-#include <executorch/runtime/kernel/thread_parallel_interface.h>
 #include <limits>
 #include <opweave/executorch/arguments.hpp>
+#include <opweave/executorch/threads.hpp>
 
 namespace opweave {
 
@@ -25,29 +25,6 @@ namespace detail {
 using executorch::runtime::Error;
 using executorch::runtime::Kernel;
 using executorch::runtime::KernelRuntimeContext;
-
-inline void run_on_thread_pool(void * /*pool*/, ow_task *task, void *job, size_t parts) {
-  const auto run_parts = [task, job](int64_t begin, int64_t end) {
-    for (int64_t part = begin; part < end; part++) {
-      task(job, static_cast<size_t>(part));
-    }
-  };
-  executorch::extension::parallel_for(0, static_cast<int64_t>(parts), 1, run_parts);
-}
-
-// Asking the pool for its size takes its lock, which small calls are spared. A runtime that is
-// built without the pool reports one thread.
-inline void offer_threads(ow_context &context, ArrayRef<Tensor> outputs) {
-  constexpr int64_t kFewElements = 16384;
-  int64_t elements = 0;
-  for (const Tensor &output : outputs) {
-    elements += output.numel();
-  }
-  if (elements > kFewElements) {
-    context.threads = static_cast<size_t>(executorch::extension::get_thread_count());
-    context.parallel_for = context.threads > 1 ? run_on_thread_pool : nullptr;
-  }
-}
 
 inline bool is_dynamic(const Tensor &tensor) {
   return tensor.shape_dynamism() != executorch::runtime::TensorShapeDynamism::STATIC;
