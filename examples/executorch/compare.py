@@ -97,10 +97,11 @@ def profile(path: Path, seconds: float) -> tuple[Events, Events]:
 def exported(models: list[str], folder: Path) -> list[Path]:
     """The models' programs. Exporting takes another process, as it defines tile_crop too."""
     programs = [folder / f"{model}.{backend}.pte" for backend in BACKENDS for model in models]
-    if missing := [path for path in programs if not path.exists()]:
-        script = Path(__file__).with_name("export.py")
-        if subprocess.run([sys.executable, script, *missing], check=False).returncode != 0:
-            sys.exit("error: the export failed")
+    script = Path(__file__).with_name("export.py")
+    edited = max(source.stat().st_mtime for source in (script, script.with_name("models.py")))
+    due = [path for path in programs if not path.exists() or path.stat().st_mtime < edited]
+    if due and subprocess.run([sys.executable, script, *due], check=False).returncode != 0:
+        sys.exit("error: the export failed")
     return programs
 
 
