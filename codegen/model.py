@@ -1,4 +1,4 @@
-"""A loaded schema file. Patterns are applied and dtype sets resolved; expressions are still text."""
+"""A loaded schema file: patterns are applied and dtype sets resolved, but expressions are text."""
 
 from __future__ import annotations
 
@@ -74,7 +74,9 @@ class Signature:
 
     @property
     def full_name(self) -> str:
-        return f"{self.namespace}::{self.base_name}" + (f".{self.overload}" if self.overload else "")
+        return f"{self.namespace}::{self.base_name}" + (
+            f".{self.overload}" if self.overload else ""
+        )
 
     @property
     def output(self) -> Parameter:

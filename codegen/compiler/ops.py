@@ -125,7 +125,14 @@ class _Compilation:
         if len(diagnostics.mistakes) == earlier:
             with diagnostics.recovering():
                 return self._op(tuple(validation), shapes, copy)
+        diagnostics.mistakes[earlier:] = map(self._in_own_file, diagnostics.mistakes[earlier:])
         return None
+
+    def _in_own_file(self, mistake: Mistake) -> Mistake:
+        """What is wrong in a shipped pattern is what the op gave it."""
+        if mistake.where.file == self._entry.where.file:
+            return mistake
+        return Mistake(self._entry.where, f"in a pattern (at {mistake.where}): {mistake.message}")
 
     def _op(
         self,

@@ -12,7 +12,7 @@ from .documents import render_reference
 from .emit import statements, sweeps, text
 from .emit.block import function_text
 from .emit.emitter import Emitter
-from .emit.functions import FunctionFile, Functions
+from .emit.functions import Functions, SharedFunctions
 from .emit.values import Value, declaration, dtype_mask
 from .ir import Statement, Sweep, statements_in
 from .ops import Op
@@ -40,8 +40,8 @@ class _Shared:
 
     def __init__(self, library: Library) -> None:
         files = (library.schema, library.schema.prelude)
-        self.function_names = [name for file in files if file for name in file.definitions]
-        self.functions = FunctionFile()
+        names = (name for file in files if file for name in file.definitions)
+        self.functions = SharedFunctions(library.prefix, names)
         self.dtype_sets: dict[str, tuple[str, ...]] = {}
 
     def dtypes(self, rule: object) -> str:
@@ -77,7 +77,7 @@ class _OpSource:
         self._shared = shared
         self._interface = Interface(library, op.entry)
         own = (let.name for let in op.entry.lets.values() if let.parameters is not None)
-        self._functions = Functions(shared.functions, shared.function_names, own)
+        self._functions = Functions(shared.functions, own)
         for variable in op.arguments.values():
             statements.member(self._functions.emitter(), variable)
 

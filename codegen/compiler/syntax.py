@@ -1,6 +1,7 @@
 """Parses the language's text with Python's parser. Nothing is ever run as Python."""
 
 import ast
+import keyword
 import re
 import textwrap
 import warnings
@@ -13,6 +14,15 @@ MOST_CHARACTERS = 4000
 
 MOST_DEPTH = 100
 """Of an expression, with the names that it uses written out."""
+
+MOST_MESSAGE_CHARACTERS = 1000
+"""C compilers need not take a string of over 4095 bytes."""
+
+_KEYWORDS = ("and", "elif", "else", "for", "if", "in", "is", "not", "or")
+_FREE_KEYWORDS = [word for word in keyword.kwlist if word.islower() and word not in _KEYWORDS]
+_FREE_KEYWORD = re.compile(rf"\b({'|'.join(_FREE_KEYWORDS)})\b")
+_DISGUISE = "\N{LATIN LETTER ALVEOLAR CLICK}"
+"""A letter to Python, and in no name of a schema."""
 
 # Doubled braces, and braces that open with anything but an expression, are just text.
 _QUOTED_EXPRESSION = re.compile(r"(?<!\{)\{([\w(\[-][^{}]*)\}")
@@ -31,14 +41,12 @@ def _parse(source: Source, code: str) -> list[ast.stmt]:
     if len(source.text) > MOST_CHARACTERS:
         raise Mistake(source.where, f"this is over the limit of {MOST_CHARACTERS} characters")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            module = ast.parse(code)
+        module = _python_tree(code)
     except SyntaxError as error:
         lines = source.text.strip().splitlines() or [""]
         line = min(max(error.lineno or 1, 1), len(lines))
         cause = f"cannot read `{lines[line - 1].strip()}`: {error.msg}"
-        raise Mistake(_line(source, line), cause) from None
+        raise Mistake(_line(source, line), cause + _keyword_hint(lines[line - 1])) from None
     except ValueError as error:
         raise Mistake(source.where, f"cannot read this: {error}") from None
     except (RecursionError, MemoryError):
@@ -49,6 +57,31 @@ def _parse(source: Source, code: str) -> list[ast.stmt]:
     if level:
         raise too_deep(source.where)
     return module.body
+
+
+def _python_tree(code: str) -> ast.Module:
+    """Those of Python's keywords that the language has no use for are names like any other."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(code)
+        except SyntaxError as error:
+            try:
+                module = ast.parse(_FREE_KEYWORD.sub(rf"\g<0>{_DISGUISE}", code))
+            except SyntaxError:
+                raise error from None
+    for node in ast.walk(module):
+        if isinstance(node, ast.Name):
+            node.id = node.id.removesuffix(_DISGUISE)
+        elif isinstance(node, ast.Attribute):
+            node.attr = node.attr.removesuffix(_DISGUISE)
+    return module
+
+
+def _keyword_hint(line: str) -> str:
+    """For a keyword that is used as only a name can be."""
+    used = re.search(rf"\b({'|'.join(_KEYWORDS)})\s*(?:[<>=*/%,)\]]|\.\D)", line)
+    return f"; an argument called `{used[1]}` is written `{used[1]}_`" if used else ""
 
 
 def too_deep(where: Location) -> Mistake:
@@ -82,6 +115,9 @@ def parse_statements(source: Source) -> list[ast.stmt]:
 
 def parse_message(source: Source) -> list[str | Source]:
     """Splits a check's message into text and the expressions that it quotes."""
+    if len(source.text) > MOST_MESSAGE_CHARACTERS:
+        limit = f"the limit of {MOST_MESSAGE_CHARACTERS} characters"
+        raise Mistake(source.where, f"this message is over {limit}")
     parts = _QUOTED_EXPRESSION.split(source.text.strip())
     return [Source(part, source.where) if k % 2 else part for k, part in enumerate(parts) if part]
 

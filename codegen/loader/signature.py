@@ -1,5 +1,6 @@
 """Parses an ATen signature: `namespace::name.overload(Type name=default, *, ...) -> returns`."""
 
+import keyword
 import re
 from dataclasses import replace
 
@@ -34,6 +35,10 @@ _EXAMPLE = "my::op.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
 
 def parse_signature(source: Source) -> Signature:
     return _Parser(source).signature()
+
+
+def _in_python(parameter: Parameter) -> str:
+    return f"{parameter.name}_" if keyword.iskeyword(parameter.name) else parameter.name
 
 
 class _Parser:
@@ -162,8 +167,8 @@ class _Parser:
     def _check_place(self, parameter: Parameter, earlier: list[Parameter]) -> None:
         if len(earlier) == limits.ARGUMENTS:
             raise self._mistake(f"the op is over the limit of {limits.ARGUMENTS} arguments")
-        if any(parameter.name == other.name for other in earlier):
-            raise self._mistake(f"two arguments are called `{parameter.name}`")
+        if (name := _in_python(parameter)) in map(_in_python, earlier):
+            raise self._mistake(f"two arguments are called `{name}`")
         if parameter.name == "out" and parameter.kind not in _OUTPUT_KINDS:
             raise self._mistake("`out` names the output, so its type must be `Tensor(a!)`")
         required = not (parameter.has_default or parameter.keyword_only)

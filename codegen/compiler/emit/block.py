@@ -43,7 +43,7 @@ class Block:
         passed = set()
         while ahead and name in self._inner_names:
             passed.add(name)
-            name = text.identifier(hint, _Either(self, passed))
+            name = text.identifier(hint, Either(self, passed))
         self._names.add(name)
         outer = self._outer
         while isinstance(outer, Block):
@@ -57,8 +57,12 @@ class Block:
     def constant(self, c_type: str, hint: str, code: str) -> str:
         name = self.name(hint)
         declared = f"{c_type}{name}" if c_type.endswith("*") else f"const {c_type} {name}"
-        self._lines.append(_Constant(name, f"{declared} = {code};"))
+        self.declare(name, f"{declared} = {code};")
         return name
+
+    def declare(self, name: str, declaration: str) -> None:
+        """It is left out if nothing uses `name`."""
+        self._lines.append(_Constant(name, declaration))
 
     def compound(self, *parts: tuple[str, Block]) -> None:
         self._lines.append(_Compound(parts))
@@ -86,7 +90,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class _Either:
+class Either:
     first: Container[str]
     second: Container[str]
 

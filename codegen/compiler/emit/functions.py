@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from ..ir import Function, Variable
 from ..types import Sort
 from . import lists, text
-from .block import Block, function_text
+from .block import Block, Either, function_text
 from .emitter import Emitter
 from .values import Value, declaration
 
@@ -43,22 +43,29 @@ class FunctionFile:
         return names & self.instances.keys()
 
 
+class SharedFunctions(FunctionFile):
+    """The functions of `define`, which are written once for all the ops of a library."""
+
+    def __init__(self, prefix: str, names: Iterable[str]) -> None:
+        super().__init__()
+        self.prefix = prefix
+        self.names = frozenset(text.function_identifier(name, prefix) for name in names)
+
+
 class Functions:
     """What the code of one op can refer to, besides local variables."""
 
-    def __init__(
-        self, shared: FunctionFile, shared_names: Iterable[str], own_names: Iterable[str]
-    ) -> None:
+    def __init__(self, shared: SharedFunctions, own_names: Iterable[str]) -> None:
         self.shared = shared
         self.own = FunctionFile()
         self.members: dict[Variable, Value] = {}
         """The members of the op's scope."""
-        self._shared_names = frozenset(map(text.identifier, shared_names))
-        self._all_names = self._shared_names.union(map(text.identifier, own_names))
+        own = {text.function_identifier(name, shared.prefix) for name in own_names}
+        self._all_names = Either(shared.names, own)
 
     def emitter(self, *, shared: bool = False) -> Emitter:
         """For a new function, whose variables hide no function."""
-        return Emitter(Block(self._shared_names if shared else self._all_names), self)
+        return Emitter(Block(self.shared.names if shared else self._all_names), self)
 
     def call(self, function: Function, args: list[Value]) -> Value:
         file = self.shared if function.shared else self.own
@@ -104,8 +111,8 @@ class Functions:
         )
 
     def _new_name(self, file: FunctionFile, function: Function, *, with_forms: bool) -> str:
-        stem = text.identifier(function.name)
-        if not function.shared and stem in self._shared_names:
+        stem = text.function_identifier(function.name, self.shared.prefix)
+        if not function.shared and stem in self.shared.names:
             stem += "_own"
         if with_forms:
             stem += "_forms"

@@ -105,7 +105,7 @@ def array(emitter: Emitter, literal: Node) -> tuple[str, int]:
     """Declares a literal whose items are not ints. Gives its name and length."""
     items = ", ".join(emitter.operand(item).code for item in literal.args)
     name = emitter.block.name("items")
-    emitter.block.add(f"{declaration(c_type(literal.type.item), name)}[] = {{{items}}};")
+    emitter.block.declare(name, f"{declaration(c_type(literal.type.item), name)}[] = {{{items}}};")
     return name, len(literal.args)
 
 

@@ -30,6 +30,20 @@ _TAKEN = frozenset((_KEYWORDS + _LIBRARY_NAMES + _TEMPLATE_NAMES).split())
 # The runtime's names, macros, types, and the names of a function's variants.
 _TAKEN_KIND = re.compile(r"(?i:owi?_.*)|[A-Z][A-Z\d_]+|.*_(t|forms|own|v\d+)")
 
+# Those that <string.h> declares, and those that GCC knows without a header.
+_C_FUNCTION = re.compile(
+    r"""(str|stp|(raw)?mem)[a-z]\w* | r?index | b(cmp|copy|zero) | explicit_bzero | ffsl* | basename
+    | (a?(sin|cos|tan)h? | atan2 | cbrt | c(abs|arg|imag|real|onj|proj) | copysign | drem | erfc?
+      | exp(2|10|m1)? | fabs | fdim | finite | fma | fmax | fmin | frexp | [lt]?gamma | hypot
+      | [jy][01n] | ldexp | i?logb | log(2|10|1p)? | l{0,2}(abs|rint|round) | modf | nan
+      | nextafter | pow(10)? | remainder | remquo | scalb[ln]* | significand
+      | ceil | floor | sqrt | trunc)[fl]?
+    | isw?(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|xdigit)
+    | tow?(ascii|lower|upper) | (m|c|re)alloc | alloca | free | abort | exit | fork | exec[lv][ep]?
+    | v?(f|s|sn)?(printf|scanf) | f?put(c|s|char) | fwrite""",
+    re.VERBOSE,
+)
+
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JOINT_TOKENS = re.compile(rf"{_STRING.pattern}|[()\[\]{{}}]|, | (?:&&|\|\||\||=) | (?=[?:] )")
 _JOINT_COSTS = {" = ": 6, " | ": 3, " ": 1}
@@ -47,6 +61,13 @@ def identifier(name: str, taken: Container[str] = ()) -> str:
         number += 1
         numbered = f"{name}{number}"
     return numbered
+
+
+def function_identifier(name: str, prefix: str) -> str:
+    """Unlike a variable, a function cannot hide one of C's own or of the library `prefix`."""
+    name = identifier(name)
+    clashes = _C_FUNCTION.fullmatch(name) or name.startswith(f"{prefix}_")
+    return f"{name}_" if clashes else name
 
 
 def names_in(code: str) -> set[str]:
