@@ -80,6 +80,7 @@ def test_name_and_output(text, full_name, output, in_place):
         (signature("int"), "expected the name of an argument after `int`"),
         (signature("int x int y"), "expected `,` or `)` after `x`, but found `int`"),
         (signature("int x, int x"), "two arguments are called `x`"),
+        (signature("int from, int from_"), "two arguments are called `from_`"),
         (signature("int x=1, int y"), "`y` follows an argument with a default"),
         (signature("*, int x"), "expected a type after `,`, but found `*`"),
         (signature("int x="), "expected a default value"),
