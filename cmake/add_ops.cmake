@@ -41,9 +41,7 @@ function(_opweave_add_generated_sources target folder)
       list(APPEND left_out ${definition})
     endif()
   endforeach()
-  if(EXISTS "${folder}/registry.c")
-    target_sources(${target} PRIVATE "${folder}/registry.c")
-  endif()
+  target_sources(${target} PRIVATE "${folder}/registry.c")
   target_compile_definitions(${target} PRIVATE ${left_out})
 
   # For the tests and bindings, which compile more of the folder.

@@ -8,10 +8,11 @@ install(TARGETS opweave opweave_runtime EXPORT opweave)
 install(DIRECTORY include/ generated/include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
 
 install(FILES ops.yaml DESTINATION "${root_dir}")
-install(FILES cmake/add_ops.cmake cmake/generator.cmake cmake/op_tests.cmake
+install(FILES cmake/add_ops.cmake cmake/generator.cmake cmake/op_tests.cmake cmake/openmp.cmake
         DESTINATION "${root_dir}/cmake")
 install(DIRECTORY codegen templates DESTINATION "${root_dir}" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY src/ generated/kernels DESTINATION "${root_dir}/src" FILES_MATCHING PATTERN *.h)
+install(DIRECTORY src/adapters DESTINATION "${root_dir}/src")
 install(DIRECTORY tests/harness DESTINATION "${root_dir}/tests" FILES_MATCHING PATTERN *.[ch])
 
 configure_package_config_file(cmake/opweave-config.cmake.in package/opweave-config.cmake
@@ -20,10 +21,6 @@ write_basic_package_version_file(package/opweave-config-version.cmake
   COMPATIBILITY SameMinorVersion)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_dir}")
 install(EXPORT opweave NAMESPACE opweave:: FILE opweave-targets.cmake DESTINATION "${package_dir}")
-if(TARGET opweave_openmp)
-  install(TARGETS opweave_openmp EXPORT opweave-openmp)
-  install(EXPORT opweave-openmp NAMESPACE opweave:: DESTINATION "${package_dir}")
-endif()
 
 # pkg-config finds the headers relative to its own file.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}"

@@ -19,11 +19,9 @@ function(opweave_add_pytest name)
   endif()
 endfunction()
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/generated/tests")
-  _opweave_add_op_tests(opweave)
-endif()
+_opweave_add_op_tests(opweave)
 
-if(OPWEAVE_PYTHON AND EXISTS "${PROJECT_SOURCE_DIR}/ops.yaml")
+if(OPWEAVE_PYTHON)
   add_test(NAME generated_is_current
            COMMAND "${OPWEAVE_PYTHON}" -m codegen generate ops.yaml --out generated --check
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

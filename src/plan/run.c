@@ -3,6 +3,8 @@
 #include "common/inputs.h"
 #include "plan/walk.h"
 
+#include <string.h>
+
 // What owi_yield does with each result.
 typedef enum stage { DESCRIBING, COPYING, RESIZING } stage;
 
@@ -49,10 +51,8 @@ OWI_BULKY bool plan_resize(owi_call *call, const ow_tensor *out, ow_ints shape, 
 
 static void resize(ow_tensor *out, const ow_tensor *resized) {
   out->rank = resized->rank;
-  for (int d = 0; d < resized->rank; ++d) {
-    out->sizes[d] = resized->sizes[d];
-    out->strides[d] = resized->strides[d];
-  }
+  memcpy(out->sizes, resized->sizes, (size_t)resized->rank * sizeof(int64_t));
+  memcpy(out->strides, resized->strides, (size_t)resized->rank * sizeof(int64_t));
 }
 
 // The usual output: dense, of the result's shape, and clear of every input.

@@ -10,6 +10,7 @@ from projects import (
     CXX_OF,
     NEW_OP,
     ROOT,
+    SMALL,
     WITH_PYTHON,
     WITHOUT_PYTHON,
     build,
@@ -33,7 +34,7 @@ def install(folder, *options, compiler):
 
 @pytest.fixture(scope="module")
 def static(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("static"), "-DOPWEAVE_OPS=flip;cat", compiler="gcc")
+    return install(tmp_path_factory.mktemp("static"), *SMALL, compiler="gcc")
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +82,8 @@ def test_exactly_the_public_api_is_exported(shared):
 def test_a_program_links_only_the_ops_that_it_calls(static, tmp_path):
     library = static / "lib/libopweave.a"
     run("gcc", CONSUMER / "app.c", f"-I{static}/include", library, "-o", tmp_path / "app")
-    assert {"ow_flip", "ow_cat"} <= symbols(library)
-    assert {"ow_flip", "ow_cat"} & symbols(tmp_path / "app") == {"ow_flip"}
+    assert {"ow_flip", "ow_tile_crop"} <= symbols(library)
+    assert {"ow_flip", "ow_tile_crop"} & symbols(tmp_path / "app") == {"ow_flip"}
 
 
 @pytest.mark.parametrize(("kind", "generator"), [("static", "Unix Makefiles"), ("shared", "Ninja")])
