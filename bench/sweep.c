@@ -9,19 +9,26 @@
 #include <time.h>
 
 #define WIDTHS 5
-#define TURNS 2
+#define ROUNDS 5
 #define SAMPLES 500
 #define PAGE 4096
 
 static const ow_dtype dtypes[WIDTHS] = {OW_UINT8, OW_INT16, OW_FLOAT32, OW_INT64, OW_COMPLEX128};
 
 typedef struct result {
+  double best[2]; // Seconds, for memcpy and for the call.
   double of_memcpy;
   size_t family;
   size_t width;
   const char *kernel;
   char text[128];
 } result;
+
+typedef struct memory {
+  char *to;
+  char *from;
+  size_t bytes; // About the size of an output.
+} memory;
 
 static int64_t draw(uint64_t *state, int64_t limit) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -41,15 +48,15 @@ static _Noreturn void stop(const char *what, const char *why) {
 
 static char *random_memory(size_t bytes, uint64_t *state) {
   bytes = (bytes / PAGE + 2) * PAGE;
-  char *memory = aligned_alloc(PAGE, bytes);
-  if (memory == NULL) {
+  char *start = aligned_alloc(PAGE, bytes);
+  if (start == NULL) {
     stop("opweave_sweep", "out of memory");
   }
   for (size_t at = 0; at < bytes; at += sizeof *state) {
     draw(state, 1);
-    memcpy(memory + at, state, sizeof *state);
+    memcpy(start + at, state, sizeof *state);
   }
-  return memory;
+  return start;
 }
 
 static void note_kernel(void *listener, const ow_step *step) {
@@ -78,22 +85,39 @@ static const char *check(ow_context context, sweep_case *c, uint64_t state) {
   return kernel;
 }
 
-// The two take turns of `repeats` calls, and each one's best time counts.
-static double race(ow_context *context, sweep_case *c, char *to, const char *from, int repeats) {
+// Each contender takes a turn of `repeats` calls, and its best time so far counts.
+static void race(result *one, ow_context *context, sweep_case *c, const memory *room, int repeats) {
   void *(*volatile copy)(void *, const void *, size_t) = memcpy;
   const size_t bytes = (size_t)ow_numel(&c->output) * ow_dtype_size(c->dtype);
-  double best[2] = {INFINITY, INFINITY};
-  for (int run = 0; run < 2 * TURNS * repeats; run++) {
-    const int contender = run / repeats % 2;
+  for (int run = 0; run < 2 * repeats; run++) {
+    const int contender = run / repeats;
     const double start = now();
     if (contender == 0) {
-      copy(to, from, bytes);
+      copy(room->to, room->from, bytes);
     } else {
       c->family->call(context, c);
     }
-    best[contender] = fmin(best[contender], now() - start);
+    const double seconds = now() - start;
+    one->best[contender] = one->best[contender] > 0 ? fmin(one->best[contender], seconds) : seconds;
   }
-  return best[0] / best[1];
+  one->of_memcpy = one->best[0] / one->best[1];
+}
+
+// Draws the case for the family and width that `one` names.
+static void draw_case(sweep_case *c, result *one, const memory *room, uint64_t *state) {
+  const int64_t width = (int64_t)ow_dtype_size(dtypes[one->width]);
+  const bool misaligned = draw(state, 2);
+  c->family = &sweep_families[one->family];
+  c->dtype = dtypes[one->width];
+  c->extent = 1 + draw(state, SWEEP_MAX_EXTENT);
+  c->power_of_two = draw(state, 2);
+  c->choice = draw(state, INT32_MAX);
+  c->elements = (int64_t)room->bytes / width;
+  c->to = room->to + (misaligned ? draw(state, 64) / width * width : 0);
+  c->from = room->from + (misaligned ? draw(state, 64) / width * width : 0);
+  c->family->prepare(c);
+  (void)snprintf(one->text, sizeof one->text, "%s %s %s%s", c->family->name,
+                 ow_dtype_name(c->dtype), c->text, misaligned ? ", misaligned" : "");
 }
 
 // A family or width that is out of range stands for all.
@@ -155,33 +179,28 @@ static size_t family_argument(const char *name) {
 int main(int argc, char **argv) {
   const size_t bytes = 1024 * number_argument(argc, argv, 1, 1024);
   const size_t count = number_argument(argc, argv, 2, 900);
-  uint64_t state = number_argument(argc, argv, 3, 1);
+  const uint64_t seed = number_argument(argc, argv, 3, 1);
   uint64_t noise = 1;
-  const size_t room = (size_t)4 << 20; // The least that some families make.
-  char *to = random_memory(2 * bytes + room, &noise);
-  char *from = random_memory(SWEEP_INPUT_FACTOR * bytes + room, &noise);
+  const size_t spare = (size_t)4 << 20; // Some families make at least one large plane.
+  char *to = random_memory(2 * bytes + spare, &noise);
+  char *from = random_memory(SWEEP_INPUT_FACTOR * bytes + spare, &noise);
+  const memory room = {to, from + PAGE / 2, bytes};
   result *results = calloc(count, sizeof *results);
   ow_context context = ow_default_context();
   static sweep_case c;
-  for (size_t n = 0; n < count; n++) {
-    result *one = &results[n];
-    one->family = argc > 4 ? family_argument(argv[4]) : n % SWEEP_FAMILIES;
-    one->width = n / SWEEP_FAMILIES % WIDTHS;
-    const int64_t width = (int64_t)ow_dtype_size(dtypes[one->width]);
-    const bool misaligned = draw(&state, 2);
-    c.family = &sweep_families[one->family];
-    c.dtype = dtypes[one->width];
-    c.extent = 1 + draw(&state, SWEEP_MAX_EXTENT);
-    c.power_of_two = draw(&state, 2);
-    c.choice = draw(&state, INT32_MAX);
-    c.elements = (int64_t)bytes / width;
-    c.to = to + (misaligned ? draw(&state, 64) / width * width : 0);
-    c.from = from + PAGE / 2 + (misaligned ? draw(&state, 64) / width * width : 0);
-    c.family->prepare(&c);
-    (void)snprintf(one->text, sizeof one->text, "%s %s %s%s", c.family->name,
-                   ow_dtype_name(c.dtype), c.text, misaligned ? ", misaligned" : "");
-    one->kernel = check(context, &c, state);
-    one->of_memcpy = race(&context, &c, to, from + PAGE / 2, bytes > room ? 2 : 4);
+  // A case's turns are spread over the whole run, as noise comes in spells.
+  for (int round = 0; round < ROUNDS; round++) {
+    uint64_t state = seed;
+    for (size_t n = 0; n < count; n++) {
+      result *one = &results[n];
+      one->family = argc > 4 ? family_argument(argv[4]) : n % SWEEP_FAMILIES;
+      one->width = n / SWEEP_FAMILIES % WIDTHS;
+      draw_case(&c, one, &room, &state);
+      if (round == 0) {
+        one->kernel = check(context, &c, state);
+      }
+      race(one, &context, &c, &room, bytes > 4 * spare ? 1 : 3);
+    }
   }
   printf("%zu cases of about %zu KiB, on %s\n\n", count, bytes / 1024, ow_isa_name(context.isa));
   report(results, count);
