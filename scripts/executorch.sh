@@ -40,5 +40,5 @@ install_opweave() {
   build opweave "$root" -DBUILD_TESTING=OFF
   cmake --install "$work/opweave" --prefix "$work/prefix" >/dev/null
   echo "Building opweave's Python package"
-  "$root/scripts/build-package" "$python" "$work/package"
+  PYTHONPATH="" "$root/scripts/build-package" "$python" "$work/package"
 }
