@@ -731,8 +731,14 @@ ops:
 
   - schema: "aten::index.Tensor_out(Tensor self, Tensor?[] indices, *, Tensor(a!) out) -> Tensor(a!)"
     doc: The elements `self[indices]`, for index tensors and masks; None keeps a whole dimension.
-    like: [advanced_index, read_part]
+    like: advanced_index
     dtypes: {out: self}
+    shape: part_shape
+    copy: |
+      if whole_mask:
+        out[i] = flat(self)[nth_true(indices[0], i[0])]
+      else:
+        out[i] = self[source(i)]
     examples:
       - {self: [[1, 2, 3], [4, 5, 6]], indices: [null, [-1, 0]], out: [[3, 1], [6, 4]]}
       - {self: [[1, 2], [3, 4]], indices: [[[true, false], [true, true]]], out: [1, 3, 4]}
@@ -1031,6 +1037,8 @@ patterns:
       low: indexed[0] if indexed[-1] - indexed[0] < len(indexed) else 0
       high: low + len(block)
       part_shape: picked(self.shape, kept[:low]) + block + picked(self.shape, kept[low:])
+      # A mask of every dimension gives flat positions, which are quicker than coordinates.
+      whole_mask: len(indices) == 1 and is_mask(indices[0]) and indices[0].rank == self.rank
       true_at(mask, n, d): nth_true(mask, n) // prod(mask.shape[d + 1:]) % mask.shape[d]
       key(k, d, j): >-
         true_at(indices[k], j[-1] if counts[k] > 1 else 0, d - starts[k]) if is_mask(indices[k])
@@ -1057,6 +1065,8 @@ patterns:
       for j in coords(part_shape):
         if accumulate:
           out[source(j)] += updates[j]
+        elif whole_mask:
+          flat(out)[nth_true(indices[0], j[0])] = updates[j]
         else:
           out[source(j)] = updates[j]
 

@@ -17,6 +17,7 @@ struct owi_scope {
   int64_t low;
   int64_t high;
   owi_list part_shape;
+  bool whole_mask;
 };
 
 static inline int64_t covers(owi_call *call, const ow_tensor *t) {
@@ -113,6 +114,8 @@ static bool validate(owi_call *call, owi_scope *op) {
   const owi_list part2 = picked(call, owi_shape(op->self),
       owi_slice(owi_items(&op->kept), op->low, OWI_END));
   owi_extend(call, &op->part_shape, owi_items(&part2));
+  op->whole_mask = OWI_LEN(op->indices) == 1 && is_mask(owi_tensor_at(call, op->indices, 0)) &&
+      owi_given_tensor(call, owi_tensor_at(call, op->indices, 0))->rank == op->self->rank;
   return owi_ok(call);
 }
 
@@ -166,12 +169,25 @@ static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  const int64_t count = owi_count(call, owi_shape(out));
-  for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
-    const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    const owi_list at = source(call, op, owi_items(&i));
-    owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
+  if (op->whole_mask) {
+    const int64_t count = owi_count(call, owi_shape(out));
+    for (int64_t k = 0; k < count && owi_ok(call); ++k) {
+      const owi_list i = owi_unravel(k, owi_shape(out));
+      const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
+      owi_store_cell(call, OWI_ASSIGN, to,
+          owi_reshaped_cell_at(call, "self", op->self, OW_INTS(ow_numel(op->self)),
+              OW_INTS(owi_nth_true(call,
+                  owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)),
+                  owi_at(call, owi_items(&i), 0)))));
+    }
+  } else {
+    const int64_t count = owi_count(call, owi_shape(out));
+    for (int64_t k = 0; k < count && owi_ok(call); ++k) {
+      const owi_list i = owi_unravel(k, owi_shape(out));
+      const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
+      const owi_list at = source(call, op, owi_items(&i));
+      owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
+    }
   }
 }
 #define FORMULA copy_elements
@@ -227,11 +243,23 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
-    const owi_forms i = owi_coordinate(call);
-    const owi_form_list at = source_forms(call, op, i);
-    owi_read_at(call, "self", op->self, owi_form_items(&at));
-    owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
+  if (op->whole_mask) {
+    OWI_FOR_EACH_BOX_OF(call, out) {
+      const owi_forms i = owi_coordinate(call);
+      const owi_table table = owi_tabulate(call, owi_form_at(call, i, 0));
+      owi_find_trues(call, table, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)));
+      const owi_form listed = owi_look_up(call, table);
+      owi_read(call, owi_locate_reshaped(call, "self", op->self, OW_INTS(ow_numel(op->self)),
+          OWI_FORMS(listed)));
+      owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
+    }
+  } else {
+    OWI_FOR_EACH_BOX_OF(call, out) {
+      const owi_forms i = owi_coordinate(call);
+      const owi_form_list at = source_forms(call, op, i);
+      owi_read_at(call, "self", op->self, owi_form_items(&at));
+      owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
+    }
   }
 }
 #define FORMULA plan_moves

@@ -20,6 +20,7 @@ struct owi_scope {
   int64_t low;
   int64_t high;
   owi_list part_shape;
+  bool whole_mask;
   ow_tensor updates;
 };
 
@@ -119,6 +120,8 @@ static bool validate(owi_call *call, owi_scope *op) {
   const owi_list part2 = picked(call, owi_shape(op->self),
       owi_slice(owi_items(&op->kept), op->low, OWI_END));
   owi_extend(call, &op->part_shape, owi_items(&part2));
+  op->whole_mask = OWI_LEN(op->indices) == 1 && is_mask(owi_tensor_at(call, op->indices, 0)) &&
+      owi_given_tensor(call, owi_tensor_at(call, op->indices, 0))->rank == op->self->rank;
   op->updates = owi_expand(call, "values", op->values, owi_items(&op->part_shape));
   return owi_ok(call);
 }
@@ -186,6 +189,16 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_list at = source(call, op, owi_items(&j));
       const owi_cell to = owi_cell_at(call, "self", out, owi_items(&at));
       owi_store_cell(call, OWI_ACCUMULATE, to,
+          owi_cell_at(call, "values", &op->updates, owi_items(&j)));
+    }
+  } else if (op->whole_mask) {
+    const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
+    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+      const owi_list j = owi_unravel(k, owi_items(&op->part_shape));
+      const owi_cell to = owi_reshaped_cell_at(call, "self", out, OW_INTS(ow_numel(out)),
+          OW_INTS(owi_nth_true(call, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)),
+              owi_at(call, owi_items(&j), 0))));
+      owi_store_cell(call, OWI_ASSIGN, to,
           owi_cell_at(call, "values", &op->updates, owi_items(&j)));
     }
   } else {
@@ -263,6 +276,16 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_read_at(call, "values", &op->updates, j);
       const owi_form_list at = source_forms(call, op, j);
       owi_store_indexed(call, OWI_ACCUMULATE, owi_locate(call, "self", out, owi_form_items(&at)));
+    }
+  } else if (op->whole_mask) {
+    OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
+      const owi_forms j = owi_coordinate(call);
+      owi_read_at(call, "values", &op->updates, j);
+      const owi_table table = owi_tabulate(call, owi_form_at(call, j, 0));
+      owi_find_trues(call, table, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)));
+      const owi_form listed = owi_look_up(call, table);
+      owi_store_indexed(call, OWI_ASSIGN,
+          owi_locate_reshaped(call, "self", out, OW_INTS(ow_numel(out)), OWI_FORMS(listed)));
     }
   } else {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {

@@ -193,6 +193,13 @@ static size_t list_next(owi_cursor *cursor, int64_t *restrict positions, size_t 
   while (true) {
     const int64_t start = cursor->start;
     uint64_t rest = cursor->rest;
+    if (rest == UINT64_MAX && count - k >= BLOCK) {
+      for (size_t bit = 0; bit < BLOCK; ++bit) {
+        positions[k + bit] = start + (int64_t)bit;
+      }
+      k += BLOCK;
+      rest = 0;
+    }
     for (; rest != 0 && k < count; rest &= rest - 1) {
       positions[k++] = start + __builtin_ctzll(rest);
     }

@@ -73,7 +73,7 @@ static inline float owi_bfloat16_to_float32(uint16_t half) {
   return owi_float32_from_bits((uint32_t)half << 16);
 }
 
-// Floats truncate. NaN and those out of range give what x86-64 gives, and so PyTorch there.
+// Floats truncate. NaN and those out of range give what x86-64's instructions give.
 
 static inline int32_t owi_float32_to_int32(float value) {
   const uint32_t bits = owi_float32_bits(value);

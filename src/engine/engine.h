@@ -52,7 +52,7 @@ typedef struct owi_lookup {
   bool wide;                       // int64, or else int32.
   ptrdiff_t strides[OWI_MAX_AXES]; // Of `indices`, in bytes, along each axis of the move.
   owi_range range;                 // Holds every index, as owi_scan_indices' result does.
-  int64_t wrap;
+  int64_t wrap;                    // Not negative.
   ptrdiff_t to;
   ptrdiff_t from;
 } owi_lookup;

@@ -123,6 +123,20 @@ static void add_looked_up(const owi_walk *walk, int lookup, uint64_t slope,
   }
 }
 
+// Continues the first `period` entries through the table, adding `slope` each time round.
+static void repeat_with_slope(owi_table table, size_t period, uint64_t slope) {
+  if (OW_SIMD && period == 1) { // The usual case, in a form that compilers vectorise.
+    uint64_t value = (uint64_t)table.at[0];
+    for (size_t k = 0; k < table.count; ++k, value += slope) {
+      table.at[k] = (int64_t)value;
+    }
+    return;
+  }
+  for (size_t k = period; k < table.count; ++k) {
+    table.at[k] = (int64_t)((uint64_t)table.at[k - period] + slope);
+  }
+}
+
 static owi_table tabulate_sum(owi_call *call, const owi_sum *sum) {
   owi_walk *walk = call->walk;
   owi_table table = {walk->lookups->entries + entries_in_use(walk), 0};
@@ -144,13 +158,7 @@ static owi_table tabulate_sum(owi_call *call, const owi_sum *sum) {
           extents[axis] > 1 ? (ptrdiff_t)(inner * sizeof(int64_t)) : 0;
     }
     table.count *= (size_t)extents[axis];
-    for (size_t k = 0; k < inner; ++k) {
-      uint64_t value = (uint64_t)table.at[k];
-      for (size_t later = k + inner; later < table.count; later += inner) {
-        value += sum->slopes[axis];
-        table.at[later] = (int64_t)value;
-      }
-    }
+    repeat_with_slope(table, inner, sum->slopes[axis]);
   }
   for (int k = 0; k < walk->lookup_count; ++k) {
     if (sum->slopes[OWI_MAX_AXES + k] != 0) {

@@ -1,4 +1,4 @@
-// The cast kernels of each instruction set, against owi_cast_element.
+// The kernels that cast and add, on each instruction set, against the single-element functions.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,7 +8,9 @@
 
 #include "common/element.h"
 #include "engine/cast.h"
+#include "engine/isa.h"
 #include "harness/src/random.h"
+#include "kernels/indexed/pick.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -124,11 +126,57 @@ static void floats_around_every_tie_between_halves(void **state) {
   }
 }
 
+// Adds `terms` to a copy of `starts`, as a row and as a scatter.
+static void check_sums(owi_adders adders, ow_dtype dtype, const char *starts, const char *terms,
+                       size_t count) {
+  const size_t width = owi_width(dtype);
+  char *row = memcpy(malloc(count * width), starts, count * width);
+  char *scattered = memcpy(malloc(count * width), starts, count * width);
+  const int64_t zero = 0;
+  adders.row(row, terms, count);
+  adders.scatter(
+      &(owi_picks){.to = (uintptr_t)scattered,
+                   .from = (uintptr_t)terms,
+                   .indices = (uintptr_t)&zero,
+                   .rows = {.extent = 1},
+                   .columns = {(ptrdiff_t)count, (ptrdiff_t)width, (ptrdiff_t)width, 0}});
+  for (size_t at = 0; at < count * width; at += width) {
+    owi_element expected;
+    memcpy(expected.bytes, starts + at, width);
+    owi_add_element(expected.bytes, terms + at, dtype);
+    assert_memory_equal(row + at, expected.bytes, width);
+    assert_memory_equal(scattered + at, expected.bytes, width);
+  }
+  free(row);
+  free(scattered);
+}
+
+static void sums_of_every_dtype(void **state) {
+  (void)state;
+  static char starts[1000 * sizeof(owi_element)];
+  static char terms[sizeof starts];
+  const ow_isa isa = ow_default_context().isa;
+  owt_random random = {.state = 1};
+  for (int round = 0; round < 300; round++) {
+    const ow_dtype dtype = owt_member(&random, OWI_ARITHMETIC_DTYPES);
+    const size_t count = (size_t)owt_between(&random, 1, round % 2 ? 40 : 1000);
+    for (size_t i = 0; i < count; i++) {
+      // One of the two is tame, as the sum of two NaNs may be either.
+      draw_element(&random, dtype, i % 2 == 0, starts + i * owi_width(dtype));
+      draw_element(&random, dtype, i % 2 == 1, terms + i * owi_width(dtype));
+    }
+    const owi_adders portable = owi_find_adders_portable(dtype);
+    check_sums(portable, dtype, starts, terms, count);
+    check_sums(OWI_ON_VECTORS(isa, portable, owi_find_adders, dtype), dtype, starts, terms, count);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_pair_at_every_length),
       cmocka_unit_test(every_half_to_every_dtype),
       cmocka_unit_test(floats_around_every_tie_between_halves),
+      cmocka_unit_test(sums_of_every_dtype),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

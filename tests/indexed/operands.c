@@ -27,6 +27,11 @@ void assert_covered(const coverage *seen) {
   assert_true(seen->split > 0);
 }
 
+void use_threads(trial *t) {
+  t->context.parallel_for = run_in_reverse;
+  t->context.threads = 2 + owt_below(&t->random, 3);
+}
+
 trial start_trial(uint64_t seed, coverage *seen) {
   static ow_context best;
   if (best.threads == 0) {
@@ -42,8 +47,7 @@ trial start_trial(uint64_t seed, coverage *seen) {
   ptrdiff_t room = 2500;
   t.loops.rank = (int)owt_below(random, 5);
   if (owt_chance(random, 1)) {
-    t.context.parallel_for = run_in_reverse;
-    t.context.threads = 2 + owt_below(random, 3);
+    use_threads(&t);
     room = 150000;
   }
   int64_t order[MAX_DIMS];

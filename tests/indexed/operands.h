@@ -46,6 +46,8 @@ typedef struct coverage {
 
 trial start_trial(uint64_t seed, coverage *seen);
 
+void use_threads(trial *t);
+
 // Fails unless every kernel ran, and so did threads.
 void assert_covered(const coverage *seen);
 
@@ -75,8 +77,11 @@ operand copy_of(const operand *original);
 void assert_same_bytes(const operand *actual, const operand *expected, uint64_t seed);
 
 void indexed_moves_match_a_plain_loop(void **state);
+void moves_along_one_axis_match_a_plain_loop(void **state);
 void scans_find_the_extremes(void **state);
 void nonzero_bytes_are_counted(void **state);
+void tables_divide_like_single_numbers(void **state);
+void tables_find_true_elements(void **state);
 void selects_match_a_plain_loop(void **state);
 void extreme_affine_conditions_do_not_overflow(void **state);
 

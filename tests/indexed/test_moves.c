@@ -3,9 +3,7 @@
 
 #include <stdlib.h>
 
-#ifndef TRIALS
-#define TRIALS 4000
-#endif
+#define TRIALS 3000
 #define LOOKUPS 3
 
 // A lookup picks along a dimension of the source or destination that the loops do not have.
@@ -117,24 +115,17 @@ static void run_plainly(const indexed *c, const owi_move *move, const operand *t
   } while (next_point(loops, point));
 }
 
-static void run_trial(uint64_t seed, coverage *seen) {
-  indexed c = {.t = start_trial(seed, seen)};
-  owt_random *random = &c.t.random;
-  c.write = (owi_write)owt_below(random, 3);
-  const bool adds = c.write == OWI_ADD_IN_ORDER;
-  const bool fills = owt_chance(random, 10);
-  const ow_dtype to_dtype = owt_member(random, adds ? OWI_ARITHMETIC_DTYPES : OWI_ALL_DTYPES);
-  const ow_dtype from_dtype = fills ? to_dtype : draw_source_dtype(&c.t, to_dtype);
-  draw_lookups(&c, fills);
+static void check(indexed c, ow_dtype to_dtype, ow_dtype from_dtype, bool fills, uint64_t seed) {
   // Without this bit no float is a NaN. Which payload a sum of two keeps is not defined.
-  c.t.byte_mask = adds ? 0xBF : 0xFF;
+  c.t.byte_mask = c.write == OWI_ADD_IN_ORDER ? 0xBF : 0xFF;
   operand to = make_side(&c, 0, owi_width(to_dtype));
   const operand from = make_side(&c, 1, owi_width(from_dtype));
   owi_move move = make_move(&c.t, &to, to_dtype, fills ? NULL : &from, from_dtype);
-  if (c.write == OWI_WRITE_IN_ORDER && move.rank > 1 && owt_chance(random, 10)) {
+  if (c.write == OWI_WRITE_IN_ORDER && move.rank > 1 && owt_chance(&c.t.random, 25)) {
     // Windows that overlap.
-    const bool fits = to.strides[1] > 0 && to.strides[0] > to.strides[1];
-    to.strides[0] = move.axes[0].to = fits ? to.strides[1] : to.strides[0];
+    const size_t d = owt_below(&c.t.random, (size_t)move.rank - 1);
+    const bool fits = to.strides[d + 1] > 0 && to.strides[d] > to.strides[d + 1];
+    to.strides[d] = move.axes[d].to = fits ? to.strides[d + 1] : to.strides[d];
   }
 
   const operand expected = copy_of(&to);
@@ -152,14 +143,55 @@ static void run_trial(uint64_t seed, coverage *seen) {
 void indexed_moves_match_a_plain_loop(void **state) {
   (void)state;
   static const char *const kernels[] = {
-      "gather",         "gather short rows",  "gather rows",        "staged gather",
-      "scatter",        "scatter short rows", "scatter rows",       "staged scatter",
-      "scatter-add",    "scatter-add rows",   "staged scatter-add", "displaced blocks",
-      "gather columns",
+      "gather",      "gather short rows",  "gather rows",        "staged gather",
+      "scatter",     "scatter short rows", "scatter rows",       "staged scatter",
+      "scatter-add", "scatter-add rows",   "staged scatter-add", "displaced blocks",
   };
   coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
   for (uint64_t seed = 0; seed < TRIALS; seed++) {
-    run_trial(seed, &seen);
+    indexed c = {.t = start_trial(seed, &seen)};
+    owt_random *random = &c.t.random;
+    c.write = (owi_write)owt_below(random, 3);
+    const bool fills = owt_chance(random, 10);
+    const ow_dtype dtype =
+        owt_member(random, c.write == OWI_ADD_IN_ORDER ? OWI_ARITHMETIC_DTYPES : OWI_ALL_DTYPES);
+    draw_lookups(&c, fills);
+    check(c, dtype, fills ? dtype : draw_source_dtype(&c.t, dtype), fills, seed);
+  }
+  assert_covered(&seen);
+}
+
+// The shape of most real calls: planes, rows, indexed columns, and a contiguous item in each. A
+// second lookup may pick the rows.
+void moves_along_one_axis_match_a_plain_loop(void **state) {
+  (void)state;
+  static const char *const kernels[] = {"gather columns", "gather short rows"};
+  static const ow_dtype dtypes[] = {OW_UINT8, OW_UINT8, OW_FLOAT16, OW_FLOAT32, OW_INT64};
+  coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
+  for (uint64_t seed = 0; seed < TRIALS / 3; seed++) {
+    indexed c = {.t = start_trial(seed, &seen)};
+    owt_random *random = &c.t.random;
+    const ptrdiff_t item = owt_chance(random, 60) ? 1 : (ptrdiff_t)owt_between(random, 2, 9);
+    const ptrdiff_t columns = (ptrdiff_t)owt_between(random, 1, 6 << owt_below(random, 8));
+    const ptrdiff_t rows = (ptrdiff_t)owt_between(random, 1, 20 + 3000 / columns / item);
+    c.t.loops = (nest){4, {(ptrdiff_t)owt_between(random, 1, 3), rows, columns, item}};
+    c.t.plain = owt_chance(random, 90);
+    if (seed % 100 == 0) {
+      use_threads(&c.t);
+      c.t.loops.extents[0] = 1 + 40000 / rows / columns;
+    }
+    const bool scatters = owt_chance(random, 20);
+    c.write = scatters || owt_chance(random, 30) ? OWI_WRITE_IN_ORDER : OWI_WRITE_ONCE;
+    c.count = owt_chance(random, 70) ? 1 : 2;
+    for (size_t k = 0; k < c.count; k++) {
+      const bool of_columns = k + 1 == c.count;
+      c.displaces[scatters ? 0 : 1][k] = true;
+      c.sizes[k] = (ptrdiff_t)owt_between(random, 1, of_columns ? 2 * columns : 3);
+      c.shapes[k] = (nest){4, {1, of_columns ? 1 : rows, of_columns ? columns : 1, 1}};
+      draw_indices(&c, k);
+    }
+    const ow_dtype dtype = OWT_PICK(random, dtypes);
+    check(c, dtype, dtype, false, seed);
   }
   assert_covered(&seen);
 }

@@ -8,6 +8,10 @@ void scans_find_the_extremes(void **state) {
   (void)state;
   for (uint64_t seed = 0; seed < 1000; seed++) {
     trial t = start_trial(seed, NULL);
+    if (seed % 100 == 0) {
+      use_threads(&t);
+      t.loops = (nest){1, {(ptrdiff_t)owt_between(&t.random, 130000, 140000)}};
+    }
     const nest shape = broadcast_some(&t, t.loops, 15);
     const ow_dtype dtype = owt_chance(&t.random, 60) ? OW_INT64 : OW_INT32;
     const operand indices = make_operand(&t, &shape, owi_width(dtype));

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifndef TRIALS
 #define TRIALS 2500
-#endif
 
 // A fill, the destination itself, or a tensor, whose memory is then left in `from`.
 static owi_move draw_source(trial *t, const operand *to, ow_dtype dtype, operand *from) {

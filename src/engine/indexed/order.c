@@ -17,8 +17,6 @@ static owi_range wrapped_range(const owi_lookup *lookup) {
   if (range.low < 0 && lookup->wrap > 0) {
     range.low = range.low + lookup->wrap < 0 ? range.low + lookup->wrap : 0;
     range.high = range.high < lookup->wrap ? lookup->wrap - 1 : range.high;
-  } else if (range.low < 0 && lookup->wrap < 0) {
-    range = (owi_range){INT64_MIN, INT64_MAX};
   }
   return range;
 }

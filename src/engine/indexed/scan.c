@@ -1,9 +1,9 @@
 // Finds the range of an array of indices.
+#include "kernels/indexed/scan.h"
 #include "common/compiler.h"
 #include "engine/indexed/sweep.h"
 #include "engine/isa.h"
 #include "engine/job.h"
-#include "kernels/indexed/scan.h"
 
 #define MAX_PARTS 16
 
