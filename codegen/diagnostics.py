@@ -52,7 +52,25 @@ class Diagnostics:
             raise SchemaError(self.mistakes)
 
 
+# What other languages and PyTorch call things.
+_MEANT = {
+    "true": "True",
+    "false": "False",
+    "null": "None",
+    "dim": "rank",
+    "ndim": "rank",
+    "size": "shape",
+    "sizes": "shape",
+    "view": "reshape",
+}
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message that names the known word nearest to `word`, if one is near."""
-    nearest = difflib.get_close_matches(word, sorted(known), n=1)
+    names = sorted(known)
+    nearest = (
+        [name for name in names if name == _MEANT.get(word)]
+        or [name for name in names if sorted(name.lower()) == sorted(word.lower())]
+        or difflib.get_close_matches(word, names, n=1, cutoff=0.7)
+    )
     return f"; did you mean `{nearest[0]}`?" if nearest else ""

@@ -133,6 +133,11 @@ class Checker:
                 return operators.literal([typed(item) for item in tree.elts])
             case ast.ListComp() | ast.GeneratorExp():
                 return self._comprehension(tree, context)
+            case ast.Attribute(ast.Name("torch"), name) if not self.find("torch", context):
+                if constant := builtin_constant(name):
+                    return constant
+                hint = suggestion(name, [*DTYPES, *MEMORY_FORMATS])
+                raise Fault(f"{quote(tree)} is not a dtype or a memory format{hint}")
             case ast.Attribute():
                 return operators.attribute(typed(tree.value), tree.attr)
             case ast.Subscript():
@@ -219,6 +224,7 @@ class Checker:
                 f"`{name}` has a meaning only {where}; a function can take it as a parameter"
             )
         known = {*context.names, *builtins.FUNCTIONS, *DTYPES, *MEMORY_FORMATS}
+        known |= {"True", "False", "None"}
         if context.in_op:
             known |= {*self._arguments, *self._lets}
         for file in self._files(context):
@@ -275,7 +281,9 @@ class Checker:
         if isinstance(tree.func, ast.Attribute):
             name = tree.func.attr
             if name not in builtins.METHODS:
-                raise Fault(f"there is no method `{name}`{suggestion(name, builtins.METHODS)}")
+                known = [*builtins.METHODS, *operators.ATTRIBUTES]
+                hint = "; drop the brackets" if name in known else suggestion(name, known)
+                raise Fault(f"there is no method `{name}`{hint}")
             args = [self.expression(arg, context) for arg in (tree.func.value, *tree.args)]
             return builtins.call_builtin(name, builtins.METHODS[name], args)
         if not isinstance(tree.func, ast.Name):

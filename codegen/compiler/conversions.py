@@ -19,7 +19,9 @@ class Fault(Exception):
 
 def mismatch(node: Node, wanted: str) -> Fault:
     subject = "this" if node.written is None else quote(node.written)
-    return Fault(f"{subject} is {node.type}, but {wanted} is needed")
+    divides = wanted == "an int" and node.type.sort is Sort.FLOAT
+    hint = "; divide with `//`, or use `int(...)`" if divides else ""
+    return Fault(f"{subject} is {node.type}, but {wanted} is needed{hint}")
 
 
 def _converted(op: str, type_: Type, node: Node) -> Node:

@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass, replace
 
+from ..diagnostics import Diagnostics
 from ..model import Source
 from . import ir, operators, syntax
 from .checker import Checker, Context, bind_pattern
@@ -18,6 +19,7 @@ _UNBROADCAST = "[x if n > 1 else 0 for x, n in zip(i[len(i) - len(shape):], shap
 @dataclass(frozen=True)
 class Formula:
     checker: Checker
+    diagnostics: Diagnostics
     out: Variable
     broadcast_from: Node | None
     """The result's shape, if the output may be larger."""
@@ -27,7 +29,11 @@ class Formula:
         return _gather(statements, (), ())
 
     def _block(self, trees: list[ast.stmt], context: Context) -> tuple[Statement, ...]:
-        return tuple(self._statement(tree, context) for tree in trees)
+        statements = []
+        for tree in trees:
+            with self.diagnostics.recovering():
+                statements.append(self._statement(tree, context))
+        return tuple(statements)
 
     def _statement(self, tree: ast.stmt, context: Context) -> Statement:
         with context.at(tree):

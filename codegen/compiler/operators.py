@@ -36,7 +36,7 @@ _INTEGER_ONLY: dict[type[ast.operator], str] = {
 }
 _ORDERINGS: dict[type[ast.cmpop], str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _LISTS = (Sort.INTS, Sort.STREAM)
-_ATTRIBUTES = {"shape": INTS, "rank": INT, "numel": INT, "dtype": types.DTYPE, "dim_order": INTS}
+ATTRIBUTES = {"shape": INTS, "rank": INT, "numel": INT, "dtype": types.DTYPE, "dim_order": INTS}
 
 
 def binary(operator: ast.operator, left: Node, right: Node) -> Node:
@@ -165,12 +165,12 @@ def part(container: Node, start: Node | None, stop: Node | None) -> Node:
 def attribute(tensor: Node, name: str) -> Node:
     if not tensor.type.is_tensor:
         raise mismatch(tensor, f"for `.{name}` a tensor")
-    if name not in _ATTRIBUTES:
-        hint = suggestion(name, _ATTRIBUTES) or f"; it has {', '.join(_ATTRIBUTES)}"
+    if name not in ATTRIBUTES:
+        hint = suggestion(name, ATTRIBUTES) or f"; it has {', '.join(ATTRIBUTES)}"
         raise Fault(f"a tensor has no `{name}`{hint}")
     if ir.is_op(tensor, "reshape") and name != "dim_order":
         base, shape = tensor.args
         if name in ("shape", "rank"):
             return shape if name == "shape" else apply("len", INT, shape)
         tensor = base
-    return apply(name, _ATTRIBUTES[name], to_plain_tensor(tensor))
+    return apply(name, ATTRIBUTES[name], to_plain_tensor(tensor))

@@ -210,11 +210,13 @@ class _Compilation:
         failed: Node = TRUE
         with self._diagnostics.recovering(), context.at(tree):
             failed = negated(to_bool(self._checker.expression(tree, context)))
-        message = tuple(
-            part if isinstance(part, str) else self._quoted(replace(context, source=part))
-            for part in syntax.parse_message(check.message)
-        )
-        return _nest(clauses, (ir.When(failed, (ir.Refuse(message),)),))
+        message: list[str | Node] = []
+        for part in syntax.parse_message(check.message):
+            with self._diagnostics.recovering():
+                message.append(
+                    part if isinstance(part, str) else self._quoted(replace(context, source=part))
+                )
+        return _nest(clauses, (ir.When(failed, (ir.Refuse(tuple(message)),)),))
 
     def _quoted(self, context: Context) -> Node:
         tree = syntax.parse_expression(context.source)
@@ -275,7 +277,9 @@ class _Compilation:
         if entry.copy is None:
             return ()
         out = dict.fromkeys(("out", entry.signature.output.name), ir.ref(self._out))
-        formula = Formula(self._checker, self._out, shape if entry.broadcast else None)
+        formula = Formula(
+            self._checker, self._diagnostics, self._out, shape if entry.broadcast else None
+        )
         return formula.check(Context(entry.copy, {**self._pieces, **out}))
 
 

@@ -46,7 +46,7 @@ def _parse(source: Source, code: str) -> list[ast.stmt]:
         lines = source.text.strip().splitlines() or [""]
         line = min(max(error.lineno or 1, 1), len(lines))
         cause = f"cannot read `{lines[line - 1].strip()}`: {error.msg}"
-        raise Mistake(_line(source, line), cause + _keyword_hint(lines[line - 1])) from None
+        raise Mistake(_line(source, line), cause + _syntax_hint(lines[line - 1])) from None
     except ValueError as error:
         raise Mistake(source.where, f"cannot read this: {error}") from None
     except (RecursionError, MemoryError):
@@ -78,10 +78,14 @@ def _python_tree(code: str) -> ast.Module:
     return module
 
 
-def _keyword_hint(line: str) -> str:
-    """For a keyword that is used as only a name can be."""
-    used = re.search(rf"\b({'|'.join(_KEYWORDS)})\s*(?:[<>=*/%,)\]]|\.\D)", line)
-    return f"; an argument called `{used[1]}` is written `{used[1]}_`" if used else ""
+def _syntax_hint(line: str) -> str:
+    if name := re.search(rf"\b({'|'.join(_KEYWORDS)})\s*(?:[<>=*/%,)\]]|\.\D)", line):
+        return f"; an argument called `{name[1]}` is written `{name[1]}_`"
+    if re.search(r"&&|\|\||!(?!=)|\?", line):
+        return "; the language has Python's `and`, `or`, `not` and `a if c else b`"
+    if len(re.findall(r"\bout\[[^=]*\] *\+?=(?!=)", line)) > 1:
+        return "; for several statements, write `copy: |` and one on each line"
+    return ""
 
 
 def too_deep(where: Location) -> Mistake:
