@@ -2,6 +2,7 @@ if(NOT OPWEAVE_PYTHON)
   return()
 endif()
 
+opweave_add_pytest(formula_classes tests/language)
 opweave_add_ops(language SCHEMA ops.yaml TESTS)
 opweave_add_ops(wrong SCHEMA wrong.yaml TESTS)
 

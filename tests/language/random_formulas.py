@@ -16,7 +16,8 @@ patterns:
       column(x): clamp(x, 0, self.shape[1] - 1)
       listed(k): int(index[k % index.numel])
     checks:
-      - self.rank == 2 and index.rank == 1 and 0 < self.numel <= 4096 and index.numel > 0: bad shapes
+      - self.rank == 2 and 0 < self.numel <= 4096: self must be a small matrix
+      - index.rank == 1 and index.numel > 0: index must be a vector
     shape: self.shape + [3]
 ops:
 """

@@ -1,9 +1,6 @@
 """Ops from a library that opweave_add_ops built."""
 
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import opweave
@@ -11,12 +8,8 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def library_path(tmp_path_factory):
-    build = tmp_path_factory.mktemp("own_ops")
-    options = ["-DCMAKE_BUILD_TYPE=Debug", f"-DOPWEAVE_PYTHON={sys.executable}"]
-    subprocess.check_call(["cmake", Path(__file__).parent / "own_ops", "-B", build, *options])
-    subprocess.check_call(["cmake", "--build", build, "--parallel", "2"])
-    return next(build.glob("libmy_ops.*"))
+def library_path(own_ops_build):
+    return next(own_ops_build.glob("libmy_ops.*"))
 
 
 def test_loaded_ops_are_called_like_the_others(library_path):

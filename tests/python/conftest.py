@@ -1,0 +1,15 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def own_ops_build(tmp_path_factory):
+    """A folder with the libraries of own_ops/CMakeLists.txt."""
+    build = tmp_path_factory.mktemp("own_ops")
+    options = ["-DCMAKE_BUILD_TYPE=Debug", f"-DOPWEAVE_PYTHON={sys.executable}"]
+    subprocess.check_call(["cmake", Path(__file__).parent / "own_ops", "-B", build, *options])
+    subprocess.check_call(["cmake", "--build", build, "--parallel", "2"])
+    return build

@@ -1,0 +1,83 @@
+"""The ops of tests/language/ops.yaml, against NumPy."""
+
+import numpy as np
+import opweave
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_array_equal
+
+
+@pytest.fixture(scope="module")
+def ops(own_ops_build):
+    return opweave.load_library(next(own_ops_build.glob("liblanguage.*")))
+
+
+@pytest.fixture(params=["uint8", "float32", "transposed"])
+def array(request):
+    random = np.random.default_rng(1)
+
+    def make(*shape):
+        if request.param == "transposed":
+            return random.integers(1, 30000, shape[::-1], np.int16).T
+        return random.integers(1, 256, shape).astype(request.param)
+
+    return make
+
+
+@pytest.mark.parametrize("block", [1, 2, 3])
+def test_depth_to_space(ops, array, block):
+    x = array(2, 5 * block * block, 7, 19)
+    blocks = x.reshape(2, block, block, 5, 7, 19).transpose(0, 3, 4, 1, 5, 2)
+    assert_array_equal(ops.depth_to_space(x, block), blocks.reshape(2, 5, 7 * block, 19 * block))
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "nr", "kr"), [(37, 50, 8, 4), (16, 8, 8, 4), (3, 5, 4, 7)]
+)
+def test_pack_weights(ops, array, rows, columns, nr, kr):
+    x = array(rows, columns)
+    padded = np.pad(x, [(0, -rows % nr), (0, -columns % kr)])
+    blocks = padded.reshape(-1, nr, padded.shape[1] // kr, kr).transpose(0, 2, 1, 3)
+    assert_array_equal(ops.pack_weights(x, nr, kr), blocks)
+
+
+@pytest.mark.parametrize(("size", "stride", "pad"), [(3, 1, 1), (5, 2, 2), (2, 3, 0)])
+def test_im2col(ops, array, size, stride, pad):
+    x = array(17, 23)
+    windows = sliding_window_view(np.pad(x, pad), (size, size))[::stride, ::stride]
+    assert_array_equal(ops.im2col(x, size, stride, pad), windows.reshape(-1, size * size).T)
+
+
+def test_swizzle(ops, array):
+    x = array(19, 32)
+    y, column = np.indices(x.shape)
+    assert_array_equal(ops.swizzle(x), x[y, y ^ column])
+
+
+def test_regroup(ops, array):
+    x = array(35, 66)
+    assert_array_equal(ops.regroup(x, 21), x.reshape(-1, 21).T)
+
+
+def test_skew(ops, array):
+    x = array(20, 33)
+    rolled = np.stack([np.roll(row, y) for y, row in enumerate(x)])
+    assert_array_equal(ops.skew(x), np.triu(rolled))
+
+
+def test_bit_reverse(ops, array):
+    x = array(3, 1024)
+    order = [int(f"{k:010b}"[::-1], 2) for k in range(1024)]
+    assert_array_equal(ops.bit_reverse(x, 10), x[:, order])
+
+
+def test_palette(ops, array):
+    x = array(40, 3)
+    codes = np.random.default_rng(2).integers(-20, 70, (30, 30), np.int8)
+    assert_array_equal(ops.palette(x, codes), x[codes.clip(0, 39)])
+
+
+def test_paged_rows(ops, array):
+    x = array(9, 16)
+    pages, slots = np.arange(9)[::-1], np.random.default_rng(3).integers(-2, 9, 300)
+    assert_array_equal(ops.paged_rows(x, pages, slots), x[pages[slots]] * (slots >= 0)[:, None])
