@@ -4,9 +4,13 @@ option(OPWEAVE_WERROR "Treat warnings as errors" OFF)
 set(OPWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 # The examples, benchmarks and hand-written tests may use any op, dtype, rank and message.
+set(whole_runtime OFF)
 set(whole_library OFF)
-if(NOT OPWEAVE_OPS AND NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16 AND OPWEAVE_MESSAGES)
-  set(whole_library ON)
+if(NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16 AND OPWEAVE_MESSAGES)
+  set(whole_runtime ON)
+  if(NOT OPWEAVE_OPS)
+    set(whole_library ON)
+  endif()
 endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")

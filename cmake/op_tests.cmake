@@ -49,6 +49,7 @@ function(_opweave_add_op_suite library)
     endif()
   endforeach()
   target_compile_definitions(${library}_suite PRIVATE OW_REFERENCE ${definitions})
+  target_compile_options(${library}_suite PRIVATE "$<$<CONFIG:Release>:-O1>") # Builds sooner.
   target_link_libraries(${library}_suite PUBLIC opweave_harness ${library} opweave::runtime)
 endfunction()
 

@@ -86,12 +86,12 @@ need_clang() {
   [[ -d $(clang -print-resource-dir)/lib ]] || need_packages libclang-rt-dev
 }
 
-# at_most WHAT BYTES LIMIT_IN_KB: prints a size, and remembers if it is too large.
+# at_most WHAT BYTES LIMIT: prints a size, and remembers if it is too large.
 over_budget=0
 at_most() {
   local verdict=within
-  (($2 > 0 && $2 <= $3 * 1024)) || verdict=OVER over_budget=1
-  echo "$1 $2 bytes, $verdict $3 KB"
+  (($2 > 0 && $2 <= $3)) || verdict=OVER over_budget=1
+  echo "$1 $2 bytes, $verdict $3"
 }
 
 all_within_budget() {

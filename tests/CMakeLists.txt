@@ -29,7 +29,10 @@ if(OPWEAVE_PYTHON)
 endif()
 
 if(NOT whole_library)
-  message(STATUS "Of the tests, a selective build has only the generated ones.")
+  message(STATUS "This build is selective: tests that need what it leaves out are OFF.")
+  if(whole_runtime)
+    add_subdirectory(engine)
+  endif()
   return()
 endif()
 

@@ -10,7 +10,7 @@ set(OPWEAVE_OPS permute_copy cat constant_pad_nd)
 set(OPWEAVE_DTYPES int8)
 set(OPWEAVE_MAX_RANK 6)
 set(OPWEAVE_SIMD OFF)
-option(OPWEAVE_MESSAGES "Say why a call failed" OFF)
+option(OPWEAVE_MESSAGES "Say why a call failed, for about 4 KB more" OFF)
 add_subdirectory(../.. opweave)
 
 add_executable(firmware main.c board.c)
