@@ -38,12 +38,12 @@ def _as_tensor(result):
 
 
 def is_too_large(call):
-    """Whether a valid call would take too much memory or time to make."""
+    """Whether a valid call would take PyTorch too long. It loops over empty results too."""
     try:
         layouts = _native.result_layouts(call.op.name, **call.arguments)
     except opweave.Error:
         return False
-    return any(math.prod(shape) > _MOST_ELEMENTS for _, shape, _ in layouts)
+    return any(math.prod(n or 1 for n in shape) > _MOST_ELEMENTS for _, shape, _ in layouts)
 
 
 def check(call):

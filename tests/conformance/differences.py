@@ -3,6 +3,7 @@
 Each has a row in docs/pytorch-differences.md, which starts with the title that is given here.
 """
 
+import cmath
 import math
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,7 @@ What it asks goes through the corrections after it.
 _SELECTORS = ("index", "indices", "mask", "condition")
 _INDEX_DTYPES = (torch.int32, torch.int64)
 _HAS_OVERLAP = 1
+_MAX_RANK = 16
 
 
 def difference(title, group):
@@ -59,6 +61,11 @@ def _data(call):
 
 def _dtypes(call):
     return {tensor.dtype for tensor in _data(call).tensors} | ({call.out_dtype} - {None})
+
+
+def _scalars(call):
+    names = [parameter.name for parameter in call.op.inputs if str(parameter.type) == "number"]
+    return {name: call[name] for name in names if name in call.arguments}
 
 
 def _adds(call):
@@ -101,7 +108,8 @@ def _nans(call, ours, ask):
         excused = real_parts(result).isnan() & real_parts(our_result).isnan()
         if not excused.any():
             return result
-        if _dtypes(call) == {result.dtype} and call.tensors and not _adds(call):
+        makes_nans = _adds(call) or any(map(cmath.isnan, _scalars(call).values()))
+        if _dtypes(call) == {result.dtype} and call.tensors and not makes_nans:
             given = torch.cat([bits(tensor).flatten() for tensor in _data(call).tensors])
             excused &= torch.isin(bits(our_result), given)
         result = result.clone()
@@ -133,6 +141,19 @@ def _fused_cast(call, ours, ask):
     return _mapped(ask(plain), lambda result: result.to(call.out_dtype))
 
 
+@difference("Fill values", CORRECTIONS)
+def _fill_value_must_fit(call, ours, ask):
+    theirs = ask(call)
+    if refused(ours, "does not fit") and not refused(theirs):
+        (result,) = theirs
+        narrow = result.is_floating_point() and result.itemsize <= 2
+        if (narrow and result.numel() == 1) or result.dtype == torch.complex32:
+            (value,) = _scalars(call).values()
+            if max(abs(value.real), abs(value.imag)) > torch.finfo(result.dtype).max:
+                return ours
+    return theirs
+
+
 @difference("Every dtype moves", CORRECTIONS)
 def _missing_kernel(call, ours, ask):
     theirs = ask(call)
@@ -143,13 +164,11 @@ def _missing_kernel(call, ours, ask):
         return _by_positions(call, ask)
     integer = INTEGER_OF_WIDTH[dtype.itemsize]
     stand_ins = _data(call).map_tensors(lambda tensor: tensor.view(integer)).arguments
-    for parameter in call.op.inputs:
-        if str(parameter.type) == "number" and parameter.name in call.arguments:
-            try:
-                filled = torch.empty(2, dtype=dtype).fill_(call[parameter.name])
-            except RuntimeError as error:
-                return Refused(str(error))
-            stand_ins[parameter.name] = filled.view(integer)[0].item()
+    for name, value in _scalars(call).items():
+        try:
+            stand_ins[name] = torch.empty(2, dtype=dtype).fill_(value).view(integer)[0].item()
+        except RuntimeError as error:
+            return Refused(str(error))
     stand_in = replace(call, out_dtype=call.out_dtype and integer).having(**stand_ins)
     return _mapped(ask(stand_in), lambda result: result.view(dtype))
 
@@ -180,19 +199,6 @@ def _rounds_at_every_step(call, ours, ask):
     return [total.reshape(theirs[0].shape)]
 
 
-@difference("Fill values", CORRECTIONS)
-def _fill_value_must_fit(call, ours, ask):
-    theirs = ask(call)
-    if refused(ours, "does not fit") and not refused(theirs):
-        (result,) = theirs
-        narrow = result.is_floating_point() and result.itemsize <= 2
-        if (narrow and result.numel() == 1) or result.dtype == torch.complex32:
-            value = next(call[p.name] for p in call.op.inputs if str(p.type) == "number")
-            if max(abs(value.real), abs(value.imag)) > torch.finfo(result.dtype).max:
-                return ours
-    return theirs
-
-
 @difference("Overlap", CORRECTIONS)
 def _output_overlaps_itself(call, ours, ask):
     if call.op.in_place and torch._debug_has_internal_overlap(call.tensors[0]) == _HAS_OVERLAP:
@@ -215,9 +221,34 @@ def _indices_are_visited_row_major(call, ours, ask):
     return ask(call.having(indices=indices).map_tensors(torch.Tensor.contiguous))
 
 
+@difference("Limits", CORRECTIONS)
+def _limits(call, ours, ask):
+    theirs = ask(call)
+    if refused(ours) and not refused(theirs):
+        shapes = [tensor.shape for tensor in (*call.tensors, *theirs)]
+        if any(len(s) > _MAX_RANK or math.prod(n or 1 for n in s) >= 2**59 for s in shapes):
+            return ours
+    return theirs
+
+
+@difference("`index_put`'s shortcuts", CORRECTIONS)
+def _checks_are_never_skipped(call, ours, ask):
+    if call.op.base_name.rstrip("_") == "index_put" and refused(ours):
+        given = [index for index in call["indices"] if index is not None]
+        one_mask = len(given) == 1 and given[0].dtype not in _INDEX_DTYPES
+        values = call["values"]
+        malformed = values.dim() > 0 or values.dtype != call["self"].dtype
+        if not given or (one_mask and values.numel() == 1 and (malformed or given[0].dim() == 0)):
+            return ours
+    return ask(call)
+
+
 @difference("PyTorch's faults", CORRECTIONS)
 def _faults(call, ours, ask):
     """Asks an equivalent question that PyTorch gets right."""
+    index = call.get("index")
+    if isinstance(index, torch.Tensor) and index.dtype == torch.int32 and 0 in index.stride():
+        call = call.having(index=index.contiguous())
     theirs = ask(call)
     match call.op.base_name:
         case "slice_copy" | "slice_scatter" | "unfold_copy" if call.get("step", 1) > 2**32:
@@ -228,7 +259,10 @@ def _faults(call, ours, ask):
         case "pixel_shuffle" | "pixel_unshuffle" if refused(theirs, "Unsupported memory format"):
             return ask(call.having(self=call["self"].clone(memory_format=torch.contiguous_format)))
         case "pixel_unshuffle" if not refused(theirs) and call["self"].numel() == 0:
-            return ask(call.map_tensors(lambda tensor: tensor.to("meta")))
+            *batch, channels, height, width = call["self"].shape
+            r = call["downscale_factor"]
+            shape = [*batch, channels * r * r, height // r, width // r]
+            return _mapped(theirs, lambda result: result.new_empty(shape))
         case "index_put" | "index_put_" if refused(theirs, "only supports boolean masks"):
             masks = [t.bool() if t is not None else None for t in call["indices"]]
             return ask(call.having(indices=masks))

@@ -1,6 +1,7 @@
 """PyTorch's own samples and error inputs, caught on their way through its dispatcher."""
 
 import contextlib
+import re
 
 import opweave
 import pytest
@@ -14,14 +15,15 @@ from .oracle import TORCH_ERRORS
 from .registry import FACTORY_OPTIONS, OPS, call_by_position, typed_names
 
 _REACHED_THROUGH = {
-    "_to_copy": ["to", "half", "long"],
-    "copy": ["resize_as_", "nn.functional.pad.circular"],
+    "_to": ["to", "half", "long"],
+    "copy": ["nn.functional.pad.circular"],
     "index": ["__getitem__"],
     "reflection_pad": ["nn.functional.pad.reflect"],
     "replication_pad": ["nn.functional.pad.replicate", "nn.functional.pad.replicate_negative"],
     "upsample_nearest": ["nn.functional.interpolate.nearest", "nn.functional.upsample_nearest"],
 }
-"""The OpInfos that are not named after the op that they call."""
+"""By family, the OpInfos that are not named after the op that they call."""
+_NAMESAKES = ["nn.functional.unfold"]
 
 
 def _family(name):
@@ -29,47 +31,51 @@ def _family(name):
     return "index_copy" if name == "index_copy" else name.rstrip("_").removesuffix("_copy")
 
 
-def _infos(op):
-    family = _family(op.base_name)
-    others = _REACHED_THROUGH.get(op.base_name.rstrip("_")) or _REACHED_THROUGH.get(family[:-2], [])
+def _infos(family):
+    others = _REACHED_THROUGH.get(re.sub(r"\dd$", "", family), [])
     return [
         info
         for info in op_db
         if info.full_name in others
-        or (_family(info.name.removeprefix("nn.functional.")) == family and _is_same_op(info))
+        or (
+            _family(info.name.removeprefix("nn.functional.")) == family
+            and info.name not in _NAMESAKES
+        )
     ]
 
 
-def _is_same_op(info):
-    return info.name != "nn.functional.unfold"
-
-
 class Comparing(TorchDispatchMode):
-    """Compares each call of `op` that passes, those within composite ops included."""
+    """Compares each call of a family's ops that passes, those within composite ops included."""
 
-    def __init__(self, op):
+    def __init__(self, family):
         super().__init__()
-        self.op = op
+        self.family = family
+        self.ops = [op for op in OPS.values() if op.functional and _family(op.base_name) == family]
         self.outcomes = []
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         kwargs = kwargs or {}
         schema = function._schema
-        same_family = _family(schema.name.partition("::")[2]) == _family(self.op.base_name)
-        if same_family and typed_names(schema) == typed_names(self.op.schema):
-            self._compare(function, args, kwargs)
+        if _family(schema.name.partition("::")[2]) == self.family:
+            for op in self.ops:
+                if typed_names(schema) == typed_names(op.schema):
+                    self._compare(op, function, args, kwargs)
         with self:
             result = function.decompose(*args, **kwargs)
         return function(*args, **kwargs) if result is NotImplemented else result
 
-    def _compare(self, function, args, kwargs):
+    def _compare(self, op, function, args, kwargs):
         given = {name: v for name, v in kwargs.items() if name not in (*FACTORY_OPTIONS, "out")}
-        call = call_by_position(self.op, args, given, kwargs.get("dtype"))
+        call = call_by_position(op, args, given, kwargs.get("dtype"))
         if any(not t.is_cpu or t.layout != torch.strided for t in call.tensors):
             return
-        call = call.map_tensors(lambda tensor: tensor.resolve_conj().resolve_neg())
-        self.outcomes.append(check(call))
-        if "out" in kwargs and not self.op.in_place:
+        try:
+            call = call.map_tensors(lambda tensor: tensor.resolve_conj().resolve_neg())
+            self.outcomes.append(check(call))
+        except TORCH_ERRORS as error:
+            # It would pass for the error that an error input is meant to raise.
+            raise AssertionError(f"cannot compare {call}") from error
+        if "out" in kwargs and not op.in_place:
             _assert_bad_output_is_refused(function, call, kwargs["out"])
 
 
@@ -90,16 +96,19 @@ def _samples(info):
         yield from (error.sample_input for error in info.error_inputs("cpu"))
 
 
-@pytest.mark.parametrize(
-    "op", [op for op in OPS.values() if op.functional and _infos(op)], ids=repr
-)
-def test_samples_and_error_inputs(op):
+_FAMILIES = sorted({_family(op.base_name) for op in OPS.values() if op.functional})
+
+
+@pytest.mark.parametrize("family", list(filter(_infos, _FAMILIES)))
+def test_samples_and_error_inputs(family, record_property):
     torch.manual_seed(0)
-    comparing = Comparing(op)
+    comparing = Comparing(family)
     # Only without autograd do composite ops reach a dispatch mode whole.
     with torch.inference_mode():
-        for info in _infos(op):
+        for info in _infos(family):
             for sample in list(_samples(info)):
                 with comparing, contextlib.suppress(*TORCH_ERRORS):
                     info.op(sample.input, *sample.args, **sample.kwargs)
+    record_property("compared", len(comparing.outcomes))
+    record_property("refused", sum(map(refused, comparing.outcomes)))
     assert not all(map(refused, comparing.outcomes)), "no sample reached the op"
