@@ -38,9 +38,10 @@ typedef struct owi_call {
   bool replay;
 
   owi_bytes inputs; // Encloses every input.
-  const ow_tensor
-      *plain_output;       // The output that is being written, if it is known to have elements.
-  const ow_tensor *output; // Set while the inputs are compared with it one by one.
+  // The output that is being written, if it is known to have elements.
+  const ow_tensor *plain_output;
+  const ow_tensor *output;   // Set while the inputs are compared with it one by one.
+  const ow_tensor *reserved; // Set with it: a descriptor that no input may be, or NULL.
 
   struct owi_results *results;
   struct owi_walk *walk;

@@ -24,8 +24,9 @@ static bool check_apart(owi_call *call, const char *name, const ow_tensor *tenso
   if (!owi_measure(call, "the output", call->output, &output)) {
     return false;
   }
-  return !owi_meet(span, output) ||
-         ((flags & OWI_REUSABLE) != 0 && owi_same_tensor(tensor, call->output)) ||
+  const bool allowed = !owi_meet(span, output) ||
+                       ((flags & OWI_REUSABLE) != 0 && owi_same_tensor(tensor, call->output));
+  return (allowed && tensor != call->reserved) ||
          owi_fail(call, OW_ERROR_OUTPUT, "the output overlaps %s in memory", name);
 }
 

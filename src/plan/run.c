@@ -64,8 +64,10 @@ static inline bool accept_plain_output(owi_call *call, const ow_tensor *out, ow_
   return plain;
 }
 
-OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape) {
-  if (OWI_SHORTCUT(accept_plain_output(call, out, shape))) {
+// No input may be the descriptor `reserved`, unless that is NULL.
+OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape,
+                            const ow_tensor *reserved) {
+  if (OWI_SHORTCUT(reserved == NULL && accept_plain_output(call, out, shape))) {
     return true;
   }
   const owi_definition *definition = call->results->definition;
@@ -83,8 +85,9 @@ OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape)
     return owi_fail(call, OW_ERROR_OUTPUT, "%s overlaps itself, with shape %D and strides %D", name,
                     owi_shape(out), (ow_ints){out->strides, (size_t)out->rank});
   }
-  if (owi_meet(span, call->inputs)) {
+  if (reserved != NULL || owi_meet(span, call->inputs)) {
     call->output = out;
+    call->reserved = reserved;
     definition->check_arguments(call, call->results->op);
     call->output = NULL;
   }
@@ -105,11 +108,14 @@ static void produce(owi_call *call, ow_tensor *out, ow_dtype dtype, ow_ints shap
     return;
   }
   const ow_tensor *target = resizable ? &results->resized : out;
+  // The outputs of a list are resized one by one, while their shapes are read from the inputs.
+  const ow_tensor *reserved = resizable && results->outputs.count > 1 ? out : NULL;
   if (results->stage == RESIZING) {
     if (resizable) {
       resize(out, target);
     }
-  } else if ((call->writing || check_output(call, target, shape)) && definition->copy != NULL) {
+  } else if ((call->writing || check_output(call, target, shape, reserved)) &&
+             definition->copy != NULL) {
     definition->copy(call, results->op, target);
   }
 }

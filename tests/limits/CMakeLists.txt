@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-foreach(topic concurrent_calls null_pointers overflow unmapped_pages)
+foreach(topic concurrent_calls null_pointers odd_outputs overflow unmapped_pages)
   opweave_add_test(limits_${topic} test_${topic}.c)
   target_link_libraries(limits_${topic} PRIVATE opweave_suite Threads::Threads)
 endforeach()

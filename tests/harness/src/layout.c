@@ -188,13 +188,14 @@ void owt_spoil_output(owt_call *call, const ow_tensor *results, owt_random *rand
   call->fit = OWT_FIT_BAD;
 }
 
-static void make_same_tensor(owt_operand *guest, owt_operand *host, bool may_resize,
+// Unless `room` is negative, the tensor may become resizable within that many bytes.
+static void make_same_tensor(owt_operand *guest, owt_operand *host, int64_t room,
                              owt_random *random) {
-  if (may_resize && !host->tensor.resizable && owt_chance(random, 25)) {
+  if (room >= 0 && !host->tensor.resizable && owt_chance(random, 40)) {
     owt_span span;
     owt_find_span(&host->tensor, &span);
     host->tensor.resizable = true;
-    host->tensor.capacity = (size_t)span.end;
+    host->tensor.capacity = (size_t)(span.end > room ? span.end : room);
   }
   guest->tensor = host->tensor;
   guest->contents = host->contents;
@@ -223,7 +224,7 @@ void owt_share_memory(owt_call *call, owt_random *random) {
     break;
   default:
     if (!both_outputs) {
-      make_same_tensor(guest, host, !call->op->in_place, random);
+      make_same_tensor(guest, host, call->op->in_place ? -1 : own.end - own.begin, random);
     }
   }
   call->fit = OWT_FIT_UNKNOWN;
