@@ -1,15 +1,30 @@
 find_package(Threads REQUIRED)
 
-foreach(topic concurrent_calls null_pointers odd_outputs overflow unmapped_pages)
+function(add_limits_test topic)
   opweave_add_test(limits_${topic} test_${topic}.c)
   target_link_libraries(limits_${topic} PRIVATE opweave_suite Threads::Threads)
+endfunction()
+
+foreach(topic concurrent_calls null_pointers odd_outputs overflow unmapped_pages)
+  add_limits_test(${topic})
 endforeach()
 
-# A sanitizer or an emulator would take minutes over these.
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SIZEOF_VOID_P EQUAL 8
-   AND NOT OPWEAVE_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
-  opweave_add_test(limits_huge_tensors test_huge_tensors.c)
-  target_link_libraries(limits_huge_tensors PRIVATE opweave::opweave)
+# The rest would be too slow under a sanitizer or an emulator, or would measure it.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR OPWEAVE_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_limits_test(huge_tensors)
   target_compile_definitions(limits_huge_tensors PRIVATE _GNU_SOURCE)
   set_tests_properties(limits_huge_tensors PROPERTIES LABELS huge)
+endif()
+
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_C_FLAGS)
+  add_limits_test(stack)
+  if(NOT BUILD_SHARED_LIBS)
+    add_test(NAME limits_symbols
+             COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:opweave>"
+                     -P "${CMAKE_CURRENT_SOURCE_DIR}/test_symbols.cmake")
+  endif()
 endif()
