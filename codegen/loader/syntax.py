@@ -61,6 +61,8 @@ def parse(path: Path, diagnostics: Diagnostics) -> Node:
             (b for b in _blocks(lines, result.line) if _fault(lines[b.start : b.end])), None
         )
         advice = block.advice if block else _STRUCTURE_ADVICE
+        if re.match(r" *- +schema:", lines[result.line]) and advice == _STRUCTURE_ADVICE:
+            advice = "an op belongs in the list under `ops:`, indented like the others"
         mistake = Mistake(
             Location(file, result.line + 1), f"invalid YAML: {result.problem}; {advice}"
         )

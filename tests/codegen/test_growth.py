@@ -25,7 +25,7 @@ def library_of(count):
 def test_each_op_costs_the_same_among_700(tmp_path):
     def work(count):
         path = write(tmp_path, library_of(count))
-        with cProfile.Profile() as profile:
+        with cProfile.Profile(subcalls=False, builtins=False) as profile:
             files = generate(path, "my")
         assert f"ops/op{count - 1}.c" in files
         return sum(entry.callcount for entry in profile.getstats()), sum(map(len, files.values()))

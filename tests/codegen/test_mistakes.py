@@ -107,6 +107,9 @@ IN_A_FILE = [
     "version: 1\nops:\n  schema: x  #! start each item with `- `",
     "version: 1\nops: []\n---\nops: []  #! a second YAML document",
     "version: 1\nops: []\n ]  #! invalid YAML",
+    file(op())
+    + "patterns:\n  a: {}\n"
+    + bare(COMPLETE, mark="#! belongs in the list under `ops:`"),
     file("  - flip  #! an op must be a mapping\n"),
     file("  - like: identity  #! the op has no `schema`\n"),
     file(
