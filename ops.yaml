@@ -2,7 +2,8 @@
 #
 # Every op is a signature, its dtypes, argument checks, an output shape, and a formula that says
 # where each element comes from. docs/adding-an-op.md shows the way; docs/schema.md and
-# docs/expressions.md define the language.
+# docs/expressions.md define the language. Start reading at `ops:`, whose first five entries stand
+# on their own.
 version: 1
 
 dtypes:
@@ -34,6 +35,278 @@ define:
   # Copying checks the indices that it reads. Those into an empty tensor are left, in this shape.
   unread(indices, t): indices.shape if t.numel == 0 else [0]
   is_mask(t): t is not None and t.dtype in mask_types
+
+# Partial entries that ops share. `needs` lists the names that each takes from the op.
+patterns:
+  identity:
+    doc: A result with the shape, dtype and elements of `self`.
+    needs: [self]
+    dtypes: {self: all, out: self}
+    shape: self.shape
+    copy: out[i] = self[i]
+
+  same_layout:
+    doc: Goes with one of the next two.
+    like: identity
+    let: {size: self.shape, usual_order: self.dim_order}
+
+  in_memory_format:
+    doc: A result of shape `size`, laid out by `memory_format`, or else in `usual_order`.
+    needs: [memory_format, size, usual_order]
+    checks:
+      - memory_format != channels_last or len(size) == 4: channels_last needs 4 dimensions, not shape {size}
+      - memory_format != channels_last_3d or len(size) == 5: channels_last_3d needs 5 dimensions, not shape {size}
+    dim_order: >-
+      channels_last_order(len(size)) if memory_format in [channels_last, channels_last_3d]
+      else range(len(size)) if memory_format == contiguous_format else usual_order
+
+  in_dim_order:
+    doc: A result of shape `size`, laid out in `dim_order`, or else in `usual_order`.
+    needs: [dim_order, size, usual_order]
+    let:
+      order: usual_order if dim_order is None else dim_order
+    checks:
+      - len(order) == len(size) and all(d in order for d in range(len(size))): dim_order {dim_order} must name each dimension of shape {size} once
+    dim_order: order
+
+  new:
+    doc: A result of shape `size`, in any dtype.
+    needs: [size]
+    dtypes: {out: float32}
+    cast: all
+    shape: size
+
+  overwrite:
+    doc: The elements of `src`, in the shape of `self`.
+    needs: [self, src]
+    dtypes: {self: all, src: all}
+    let:
+      values: src.expand(self.shape)
+    shape: self.shape
+    copy: out[i] = values[i]
+
+  permuted:
+    doc: Dimension d of the result is dimension `axes[d]` of `self`.
+    needs: [self, axes]
+    dtypes: {self: all, out: self}
+    shape: picked(self.shape, axes)
+    copy: out[i] = self[[i[axes.index(d)] for d in range(self.rank)]]
+
+  squeezed:
+    doc: Drops those of `axes` whose size is 1.
+    needs: [self, axes]
+    dtypes: {self: all, out: self}
+    shape: [n for d, n in enumerate(self.shape) if n != 1 or d not in axes]
+    copy: out.reshape(self.shape)[i] = self[i]
+
+  matrices:
+    doc: A result like `self`, which is a batch of matrices.
+    like: identity
+    checks:
+      - self.rank >= 2: self must have at least 2 dimensions, not shape {self.shape}
+
+  pixel_blocks:
+    doc: Images whose last three sizes become `resized`, each element coming from `source(c, y, x)`.
+    needs: [self, r, resized, source]
+    dtypes: {self: all, out: self}
+    let:
+      channels: self.shape[-3]
+      height: self.shape[-2]
+      width: self.shape[-1]
+    checks:
+      - self.rank >= 3: self must have at least 3 dimensions, not shape {self.shape}
+      - r > 0: the factor {r} must be positive
+    shape: self.shape[:-3] + resized
+    copy: out[i] = self[i[:-3] + source(i[-3], i[-2], i[-1])]
+
+  along_dim:
+    doc: Works along dimension `dim`, which is `axis` and has size `n`.
+    needs: [self, dim]
+    dtypes: {self: all, out: self}
+    let:
+      axis: wrap_dim(dim, self.rank)
+      n: self.shape[axis]
+    checks:
+      - self.rank > 0: self must have at least one dimension
+
+  select:
+    doc: The part of `self` at `index` along `dim`.
+    like: along_dim
+    needs: [index]
+    let:
+      part_shape: removed(self.shape, axis)
+      source(j): inserted(j, axis, from_end(index, n))
+    checks:
+      - -n <= index < n: index {index} is out of range for dimension {dim} of size {n}
+
+  slice:
+    doc: The part `start:end:step` of `self` along `dim`.
+    like: along_dim
+    needs: [start, end, step]
+    let:
+      low: 0 if start is None else clamp(from_end(start, n), 0, n)
+      high: n if end is None else clamp(from_end(end, n), low, n)
+      part_shape: replaced(self.shape, axis, ceil_div(high - low, step))
+      source(j): [low + x * step if d == axis else x for d, x in enumerate(j)]
+    checks:
+      - step > 0: step {step} must be positive
+
+  read_part:
+    doc: Reads a part of `self`, whose element j lies at `source(j)`.
+    needs: [self, part_shape, source]
+    shape: part_shape
+    copy: out[i] = self[source(i)]
+
+  write_part:
+    doc: Copies `self` with `src` in place of a part, whose element j lies at `source(j)`.
+    needs: [self, src, part_shape, source]
+    checks:
+      - src.shape == part_shape: src has shape {src.shape}, but the part it replaces has {part_shape}
+    shape: self.shape
+    copy: |
+      out[i] = self[i]
+      for j in coords(src.shape):
+        out[source(j)] = src[j]
+
+  joined:
+    doc: One result from a list of tensors, in their common dtype.
+    needs: [tensors]
+    dtypes: {tensors: all, out: result_type(tensors)}
+    cast: castable
+    checks:
+      - len(tensors) > 0: there must be at least one tensor
+
+  padded:
+    doc: Grows by `padding`, a (before, after) pair for the last dimension, then the one ahead of it, and so on.
+    needs: [self, padding]
+    dtypes: {self: all, out: self}
+    let:
+      amounts(side): >-
+        [padding[2 * back + side] if 2 * back < len(padding) else 0
+         for back in range(self.rank - 1, -1, -1)]
+      before: amounts(0)
+      after: amounts(1)
+      padded: [b + n + a for b, n, a in zip(before, self.shape, after)]
+    shape: padded
+
+  border_pad:
+    doc: Pads the last `spatial` dimensions from within, where `fold(x, n)` brings x into 0..n-1.
+    like: padded
+    needs: [spatial, fold]
+    checks:
+      - len(padding) == 2 * spatial: padding {padding} must have {2 * spatial} entries
+      - spatial < self.rank <= spatial + 2: self must have {spatial + 1} or {spatial + 2} dimensions, not shape {self.shape}
+      - 0 not in self.shape[-spatial - 1:]: only the batch dimension may be empty in shape {self.shape}
+      - max(padded[-spatial:]) > 0: padding {padding} leaves nothing of shape {self.shape}
+    copy: out[i] = self[[fold(x - b, n) for x, b, n in zip(i, before, self.shape)]]
+
+  reflection_pad:
+    doc: Pads with the mirror image.
+    like: border_pad
+    let:
+      fold(x, n): n - 1 - abs(n - 1 - abs(x))
+    checks:
+      - all(max(before[d], after[d]) < self.shape[d] for d in range(-spatial, 0)): padding {padding} must be less than the size {self.shape[d]} of dimension {d}
+
+  replication_pad:
+    doc: Pads with the nearest edge.
+    like: border_pad
+    let:
+      fold(x, n): clamp(x, 0, n - 1)
+
+  slice_index:
+    doc: A vector `index` lists whole slices along `dim`.
+    needs: [self, dim, index]
+    dtypes: {self: all, index: index_types, out: self}
+    let:
+      axis: wrap_dim(dim, self.rank)
+      slice_at(j): replaced(j, axis, int(flat(index)[j[axis]]))
+    checks:
+      - index.rank <= 1: index must be a vector, not shape {index.shape}
+
+  element_index:
+    doc: Each element of `index` is a position along `dim`. An empty `index` is always accepted.
+    needs: [self, dim, index]
+    dtypes: {self: all, out: self}
+    let:
+      axis: wrap_dim(dim, self.rank)
+      unused: index.numel == 0
+      element_at(j): replaced(j, axis, int(atleast_1d(index)[j]))
+    checks:
+      - unused or index.dtype in index_types: index must be int32 or int64, not {index.dtype}
+      - unused or max(index.rank, 1) == max(self.rank, 1): index {index.shape} and self {self.shape} must have the same rank
+      - unused or all(k <= shape_1d(self)[d] or d == axis for d, k in enumerate(index.shape)): index {index.shape} may exceed self {self.shape} only in dimension {dim}
+
+  scatter_tensor:
+    doc: Element j of `src` goes to `element_at(j)`.
+    like: element_index
+    needs: [src]
+    dtypes: {src: self}
+    checks:
+      - unused or max(index.rank, 1) == max(src.rank, 1): index {index.shape} and src {src.shape} must have the same rank
+      - unused or all(k <= n for k, n in zip(shape_1d(index), shape_1d(src))): index {index.shape} must not exceed src {src.shape}
+    shape: self.shape
+
+  advanced_index:
+    doc: >-
+      The part `self[indices]`, as in NumPy. A mask stands for the coordinates of its true elements.
+      The indices broadcast to `block`, which takes their place if they are adjacent, and otherwise
+      comes first.
+    needs: [self, indices]
+    dtypes: {self: all, indices: [index_types, mask_types]}
+    let:
+      covers(t): t.rank if is_mask(t) else 1
+      starts: list(offsets(covers(t) for t in indices))
+      # For each of the first dimensions of self, which of the indices covers it.
+      owner: [k for k, t in enumerate(indices) for _ in range(covers(t))]
+      indexed: list(d for d, k in enumerate(owner) if indices[k] is not None)
+      kept: others(indexed, self.rank)
+      counts: [count_true(t) if is_mask(t) else 0 for t in indices]
+      block: broadcast_shapes([n] if is_mask(t) else t.shape for t, n in zip(indices, counts) if t is not None)
+      low: indexed[0] if indexed[-1] - indexed[0] < len(indexed) else 0
+      high: low + len(block)
+      part_shape: picked(self.shape, kept[:low]) + block + picked(self.shape, kept[low:])
+      # A mask of every dimension gives flat positions, which are quicker than coordinates.
+      whole_mask: len(indices) == 1 and is_mask(indices[0]) and indices[0].rank == self.rank
+      true_at(mask, n, d): nth_true(mask, n) // prod(mask.shape[d + 1:]) % mask.shape[d]
+      key(k, d, j): >-
+        true_at(indices[k], j[-1] if counts[k] > 1 else 0, d - starts[k]) if is_mask(indices[k])
+        else wrap_index(indices[k].expand(block)[j], self.shape[d])
+      source(j): >-
+        [key(owner[d], d, j[low:high]) if d in indexed else (j[:low] + j[high:])[kept.index(d)]
+         for d in range(self.rank)]
+    checks:
+      - max(len(indices), sum(covers(t) for t in indices)) <= self.rank: too many indices for shape {self.shape}
+      - all(t.shape == self.shape[d:d + t.rank] for t, d in zip(indices, starts) if is_mask(t)): a mask of shape {t.shape} does not match shape {self.shape} at dimension {d}
+      - len(indexed) > 0: indices must index at least one dimension
+      - 0 in block or 0 not in picked(self.shape, indexed): an empty dimension of shape {self.shape} cannot be indexed
+
+  index_put:
+    doc: Copies `self`, then writes or adds `values` at `indices`.
+    like: advanced_index
+    needs: [values, accumulate]
+    dtypes: {values: self}
+    let:
+      updates: values.expand(part_shape)
+    shape: self.shape
+    copy: |
+      out[i] = self[i]
+      for j in coords(part_shape):
+        if accumulate:
+          out[source(j)] += updates[j]
+        elif whole_mask:
+          flat(out)[nth_true(indices[0], j[0])] = updates[j]
+        else:
+          out[source(j)] = updates[j]
+
+  masked:
+    doc: The `values` of `self` and which of them are `chosen`, both broadcast to `size`.
+    needs: [self, mask]
+    dtypes: {self: all, mask: [bool], out: self}
+    let:
+      size: broadcast_shapes([self.shape, mask.shape])
+      values: self.expand(size)
+      chosen: mask.expand(size)
 
 ops:
   # ---- Five ops to read first
@@ -806,275 +1079,3 @@ ops:
         flat(out)[nth_true(chosen, k)] = flat(source)[k]
     examples:
       - {self: [1, 2, 3], mask: [true, false, true], source: [7, 8, 9], out: [7, 2, 8]}
-
-# Partial entries that ops share. `needs` lists the names that each takes from the op.
-patterns:
-  identity:
-    doc: A result with the shape, dtype and elements of `self`.
-    needs: [self]
-    dtypes: {self: all, out: self}
-    shape: self.shape
-    copy: out[i] = self[i]
-
-  same_layout:
-    doc: Goes with one of the next two.
-    like: identity
-    let: {size: self.shape, usual_order: self.dim_order}
-
-  in_memory_format:
-    doc: A result of shape `size`, laid out by `memory_format`, or else in `usual_order`.
-    needs: [memory_format, size, usual_order]
-    checks:
-      - memory_format != channels_last or len(size) == 4: channels_last needs 4 dimensions, not shape {size}
-      - memory_format != channels_last_3d or len(size) == 5: channels_last_3d needs 5 dimensions, not shape {size}
-    dim_order: >-
-      channels_last_order(len(size)) if memory_format in [channels_last, channels_last_3d]
-      else range(len(size)) if memory_format == contiguous_format else usual_order
-
-  in_dim_order:
-    doc: A result of shape `size`, laid out in `dim_order`, or else in `usual_order`.
-    needs: [dim_order, size, usual_order]
-    let:
-      order: usual_order if dim_order is None else dim_order
-    checks:
-      - len(order) == len(size) and all(d in order for d in range(len(size))): dim_order {dim_order} must name each dimension of shape {size} once
-    dim_order: order
-
-  new:
-    doc: A result of shape `size`, in any dtype.
-    needs: [size]
-    dtypes: {out: float32}
-    cast: all
-    shape: size
-
-  overwrite:
-    doc: The elements of `src`, in the shape of `self`.
-    needs: [self, src]
-    dtypes: {self: all, src: all}
-    let:
-      values: src.expand(self.shape)
-    shape: self.shape
-    copy: out[i] = values[i]
-
-  permuted:
-    doc: Dimension d of the result is dimension `axes[d]` of `self`.
-    needs: [self, axes]
-    dtypes: {self: all, out: self}
-    shape: picked(self.shape, axes)
-    copy: out[i] = self[[i[axes.index(d)] for d in range(self.rank)]]
-
-  squeezed:
-    doc: Drops those of `axes` whose size is 1.
-    needs: [self, axes]
-    dtypes: {self: all, out: self}
-    shape: [n for d, n in enumerate(self.shape) if n != 1 or d not in axes]
-    copy: out.reshape(self.shape)[i] = self[i]
-
-  matrices:
-    doc: A result like `self`, which is a batch of matrices.
-    like: identity
-    checks:
-      - self.rank >= 2: self must have at least 2 dimensions, not shape {self.shape}
-
-  pixel_blocks:
-    doc: Images whose last three sizes become `resized`, each element coming from `source(c, y, x)`.
-    needs: [self, r, resized, source]
-    dtypes: {self: all, out: self}
-    let:
-      channels: self.shape[-3]
-      height: self.shape[-2]
-      width: self.shape[-1]
-    checks:
-      - self.rank >= 3: self must have at least 3 dimensions, not shape {self.shape}
-      - r > 0: the factor {r} must be positive
-    shape: self.shape[:-3] + resized
-    copy: out[i] = self[i[:-3] + source(i[-3], i[-2], i[-1])]
-
-  along_dim:
-    doc: Works along dimension `dim`, which is `axis` and has size `n`.
-    needs: [self, dim]
-    dtypes: {self: all, out: self}
-    let:
-      axis: wrap_dim(dim, self.rank)
-      n: self.shape[axis]
-    checks:
-      - self.rank > 0: self must have at least one dimension
-
-  select:
-    doc: The part of `self` at `index` along `dim`.
-    like: along_dim
-    needs: [index]
-    let:
-      part_shape: removed(self.shape, axis)
-      source(j): inserted(j, axis, from_end(index, n))
-    checks:
-      - -n <= index < n: index {index} is out of range for dimension {dim} of size {n}
-
-  slice:
-    doc: The part `start:end:step` of `self` along `dim`.
-    like: along_dim
-    needs: [start, end, step]
-    let:
-      low: 0 if start is None else clamp(from_end(start, n), 0, n)
-      high: n if end is None else clamp(from_end(end, n), low, n)
-      part_shape: replaced(self.shape, axis, ceil_div(high - low, step))
-      source(j): [low + x * step if d == axis else x for d, x in enumerate(j)]
-    checks:
-      - step > 0: step {step} must be positive
-
-  read_part:
-    doc: Reads a part of `self`, whose element j lies at `source(j)`.
-    needs: [self, part_shape, source]
-    shape: part_shape
-    copy: out[i] = self[source(i)]
-
-  write_part:
-    doc: Copies `self` with `src` in place of a part, whose element j lies at `source(j)`.
-    needs: [self, src, part_shape, source]
-    checks:
-      - src.shape == part_shape: src has shape {src.shape}, but the part it replaces has {part_shape}
-    shape: self.shape
-    copy: |
-      out[i] = self[i]
-      for j in coords(src.shape):
-        out[source(j)] = src[j]
-
-  joined:
-    doc: One result from a list of tensors, in their common dtype.
-    needs: [tensors]
-    dtypes: {tensors: all, out: result_type(tensors)}
-    cast: castable
-    checks:
-      - len(tensors) > 0: there must be at least one tensor
-
-  padded:
-    doc: Grows by `padding`, a (before, after) pair for the last dimension, then the one ahead of it, and so on.
-    needs: [self, padding]
-    dtypes: {self: all, out: self}
-    let:
-      amounts(side): >-
-        [padding[2 * back + side] if 2 * back < len(padding) else 0
-         for back in range(self.rank - 1, -1, -1)]
-      before: amounts(0)
-      after: amounts(1)
-      padded: [b + n + a for b, n, a in zip(before, self.shape, after)]
-    shape: padded
-
-  border_pad:
-    doc: Pads the last `spatial` dimensions from within, where `fold(x, n)` brings x into 0..n-1.
-    like: padded
-    needs: [spatial, fold]
-    checks:
-      - len(padding) == 2 * spatial: padding {padding} must have {2 * spatial} entries
-      - spatial < self.rank <= spatial + 2: self must have {spatial + 1} or {spatial + 2} dimensions, not shape {self.shape}
-      - 0 not in self.shape[-spatial - 1:]: only the batch dimension may be empty in shape {self.shape}
-      - max(padded[-spatial:]) > 0: padding {padding} leaves nothing of shape {self.shape}
-    copy: out[i] = self[[fold(x - b, n) for x, b, n in zip(i, before, self.shape)]]
-
-  reflection_pad:
-    doc: Pads with the mirror image.
-    like: border_pad
-    let:
-      fold(x, n): n - 1 - abs(n - 1 - abs(x))
-    checks:
-      - all(max(before[d], after[d]) < self.shape[d] for d in range(-spatial, 0)): padding {padding} must be less than the size {self.shape[d]} of dimension {d}
-
-  replication_pad:
-    doc: Pads with the nearest edge.
-    like: border_pad
-    let:
-      fold(x, n): clamp(x, 0, n - 1)
-
-  slice_index:
-    doc: A vector `index` lists whole slices along `dim`.
-    needs: [self, dim, index]
-    dtypes: {self: all, index: index_types, out: self}
-    let:
-      axis: wrap_dim(dim, self.rank)
-      slice_at(j): replaced(j, axis, int(flat(index)[j[axis]]))
-    checks:
-      - index.rank <= 1: index must be a vector, not shape {index.shape}
-
-  element_index:
-    doc: Each element of `index` is a position along `dim`. An empty `index` is always accepted.
-    needs: [self, dim, index]
-    dtypes: {self: all, out: self}
-    let:
-      axis: wrap_dim(dim, self.rank)
-      unused: index.numel == 0
-      element_at(j): replaced(j, axis, int(atleast_1d(index)[j]))
-    checks:
-      - unused or index.dtype in index_types: index must be int32 or int64, not {index.dtype}
-      - unused or max(index.rank, 1) == max(self.rank, 1): index {index.shape} and self {self.shape} must have the same rank
-      - unused or all(k <= shape_1d(self)[d] or d == axis for d, k in enumerate(index.shape)): index {index.shape} may exceed self {self.shape} only in dimension {dim}
-
-  scatter_tensor:
-    doc: Element j of `src` goes to `element_at(j)`.
-    like: element_index
-    needs: [src]
-    dtypes: {src: self}
-    checks:
-      - unused or max(index.rank, 1) == max(src.rank, 1): index {index.shape} and src {src.shape} must have the same rank
-      - unused or all(k <= n for k, n in zip(shape_1d(index), shape_1d(src))): index {index.shape} must not exceed src {src.shape}
-    shape: self.shape
-
-  advanced_index:
-    doc: >-
-      The part `self[indices]`, as in NumPy. A mask stands for the coordinates of its true elements.
-      The indices broadcast to `block`, which takes their place if they are adjacent, and otherwise
-      comes first.
-    needs: [self, indices]
-    dtypes: {self: all, indices: [index_types, mask_types]}
-    let:
-      covers(t): t.rank if is_mask(t) else 1
-      starts: list(offsets(covers(t) for t in indices))
-      # For each of the first dimensions of self, which of the indices covers it.
-      owner: [k for k, t in enumerate(indices) for _ in range(covers(t))]
-      indexed: list(d for d, k in enumerate(owner) if indices[k] is not None)
-      kept: others(indexed, self.rank)
-      counts: [count_true(t) if is_mask(t) else 0 for t in indices]
-      block: broadcast_shapes([n] if is_mask(t) else t.shape for t, n in zip(indices, counts) if t is not None)
-      low: indexed[0] if indexed[-1] - indexed[0] < len(indexed) else 0
-      high: low + len(block)
-      part_shape: picked(self.shape, kept[:low]) + block + picked(self.shape, kept[low:])
-      # A mask of every dimension gives flat positions, which are quicker than coordinates.
-      whole_mask: len(indices) == 1 and is_mask(indices[0]) and indices[0].rank == self.rank
-      true_at(mask, n, d): nth_true(mask, n) // prod(mask.shape[d + 1:]) % mask.shape[d]
-      key(k, d, j): >-
-        true_at(indices[k], j[-1] if counts[k] > 1 else 0, d - starts[k]) if is_mask(indices[k])
-        else wrap_index(indices[k].expand(block)[j], self.shape[d])
-      source(j): >-
-        [key(owner[d], d, j[low:high]) if d in indexed else (j[:low] + j[high:])[kept.index(d)]
-         for d in range(self.rank)]
-    checks:
-      - max(len(indices), sum(covers(t) for t in indices)) <= self.rank: too many indices for shape {self.shape}
-      - all(t.shape == self.shape[d:d + t.rank] for t, d in zip(indices, starts) if is_mask(t)): a mask of shape {t.shape} does not match shape {self.shape} at dimension {d}
-      - len(indexed) > 0: indices must index at least one dimension
-      - 0 in block or 0 not in picked(self.shape, indexed): an empty dimension of shape {self.shape} cannot be indexed
-
-  index_put:
-    doc: Copies `self`, then writes or adds `values` at `indices`.
-    like: advanced_index
-    needs: [values, accumulate]
-    dtypes: {values: self}
-    let:
-      updates: values.expand(part_shape)
-    shape: self.shape
-    copy: |
-      out[i] = self[i]
-      for j in coords(part_shape):
-        if accumulate:
-          out[source(j)] += updates[j]
-        elif whole_mask:
-          flat(out)[nth_true(indices[0], j[0])] = updates[j]
-        else:
-          out[source(j)] = updates[j]
-
-  masked:
-    doc: The `values` of `self` and which of them are `chosen`, both broadcast to `size`.
-    needs: [self, mask]
-    dtypes: {self: all, mask: [bool], out: self}
-    let:
-      size: broadcast_shapes([self.shape, mask.shape])
-      values: self.expand(size)
-      chosen: mask.expand(size)

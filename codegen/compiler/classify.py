@@ -14,7 +14,7 @@ from . import ir
 from .conversions import to_bool, to_int
 from .ir import Apply, Call, For, Generator, Node, Statement, Sweep, Variable, When
 from .syntax import quote
-from .types import INT, Sort
+from .types import ELEMENT, INT, Sort
 
 
 class FormulaClass(IntEnum):
@@ -111,8 +111,11 @@ def _plan_sweep(sweep: Sweep, findings: _Findings) -> Sweep:
     if sweep.accumulate:
         findings.reasons["`+=` must keep the order of its additions"] = FormulaClass.INDEXED
     target = analysis.rewrite(sweep.target)
-    if sweep.whole and not sweep.accumulate and (choice := _plan_choice(sweep.value, analysis)):
-        return replace(sweep, target=target, value=choice, chosen=True)
+    if len(sweep.guards) <= 1 and not sweep.accumulate and not analysis.looks_up(sweep.target):
+        # A guarded store chooses between its value and what is there already.
+        kept = [ir.apply("if", ELEMENT, guard, sweep.value, sweep.target) for guard in sweep.guards]
+        if choice := _plan_choice((kept or [sweep.value])[0], analysis):
+            return replace(sweep, guards=(), target=target, value=choice, chosen=True)
     guards = tuple(map(analysis.rewrite, sweep.guards))
     value = analysis.rewrite(sweep.value)
     indexed = sweep.accumulate or any(

@@ -4,6 +4,8 @@
 #include "common/views.h"
 #include <opweave/index.h>
 
+#include <string.h>
+
 static bool is_inside(owi_call *call, const char *name, ow_ints shape, ow_ints coordinate) {
   if (coordinate.count != shape.count) {
     return owi_wrong_rank(call, name, shape, coordinate.count);
@@ -58,12 +60,14 @@ void owi_store_cell(owi_call *call, owi_store store, owi_cell to, owi_cell from)
   if (!call->writing) {
     return;
   }
-  owi_element value;
-  owi_cast_element(&value, to.dtype, from.data, from.dtype);
   if (store == OWI_ACCUMULATE) {
+    owi_element value;
+    owi_cast_element(&value, to.dtype, from.data, from.dtype);
     owi_add_element(to.data, &value, to.dtype);
+  } else if (to.dtype == from.dtype) {
+    memmove(to.data, from.data, owi_width(to.dtype));
   } else {
-    owi_cast_element(to.data, to.dtype, &value, to.dtype);
+    owi_cast_element(to.data, to.dtype, from.data, from.dtype);
   }
 }
 

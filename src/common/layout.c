@@ -42,13 +42,6 @@ int64_t owi_count(owi_call *call, ow_ints shape) {
   return count;
 }
 
-owi_list owi_unravel(int64_t position, ow_ints shape) {
-  owi_list coordinate;
-  coordinate.count = shape.count;
-  ow_delinearize(position, shape, coordinate.at);
-  return coordinate;
-}
-
 // The span of a tensor that has elements, or false if it does not fit the address space.
 static inline bool find_span(const ow_tensor *tensor, owi_bytes *span) {
   ptrdiff_t below = 0; // In elements, from the first.

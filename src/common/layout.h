@@ -4,13 +4,19 @@
 
 #include "common/dtype.h"
 #include "common/list.h"
+#include <opweave/index.h>
 
 // The number of coordinates in `shape`. Fails the call, and gives 0, if a size is negative or the
 // sizes other than zero multiply to more than a ptrdiff_t holds.
 int64_t owi_count(owi_call *call, ow_ints shape);
 
 // The coordinate that comes `position`-th in `shape`, of at most OW_MAX_RANK dimensions.
-owi_list owi_unravel(int64_t position, ow_ints shape);
+static inline owi_list owi_unravel(int64_t position, ow_ints shape) {
+  owi_list coordinate;
+  coordinate.count = shape.count;
+  ow_delinearize(position, shape, coordinate.at);
+  return coordinate;
+}
 
 // Checks a tensor's rank, sizes, strides and data, and finds the bytes that its elements span.
 // An empty tensor spans {UINTPTR_MAX, 0}, which meets nothing. Its dtype must be valid.

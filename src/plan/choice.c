@@ -50,6 +50,7 @@ void owi_choose_by_order(owi_call *call, owi_choice *choice, owi_form a, owi_for
   // If the answer changes in the box, the gap is within the reach, and the engine's sums are small.
   if (owi_ok(call) && !walk->cautious && axes > 1 && lead.reach < INT32_MAX / 4 &&
       !owi_stays_within(call, lead, same_answer)) {
+    choice->earlier_cuts = walk->cut_count;
     choice->when_true = choice->when_false = true;
   } else {
     owi_confine(call, lead, same_answer);
@@ -75,15 +76,21 @@ void owi_write_choice(owi_call *call, owi_choice *choice, const owi_place *place
     return;
   }
   owi_move *false_side = walk->move;
-  if (owi_aim(call, &choice->true_side, place) && owi_aim(call, false_side, place)) {
-    call->replay = true;
-    if (call->writing) {
-      owi_flush(call);
-      owi_run_select(call->context, &choice->condition, &choice->true_side, false_side);
-    }
-  } else if (!owi_ok(call)) {
+  const bool aimed = owi_aim(call, &choice->true_side, place) && owi_aim(call, false_side, place);
+  if (!aimed && owi_ok(call)) {
+    return;
+  }
+  // A side that cuts the box along a slanted edge leaves rows that the condition had better cut.
+  const bool sliced = choice->condition.mask == NULL && walk->cut_count != choice->earlier_cuts;
+  if (!aimed || sliced || (walk->order == OWI_IN_ORDER && !owi_writes_once(false_side))) {
     owi_recover(call);
     walk->cautious = true;
     owi_abandon_box(walk);
+    return;
+  }
+  call->replay = true;
+  if (call->writing) {
+    owi_flush(call);
+    owi_run_select(call->context, &choice->condition, &choice->true_side, false_side);
   }
 }

@@ -1,6 +1,7 @@
 // `out[i] = a if condition else b`, where cutting along the condition would leave only slivers: it
 // is a mask, or a slanted edge. Both sides are planned for the whole box, and the engine chooses.
-// If a side turns out not to be valid everywhere, the walk turns cautious and cuts after all.
+// If a side turns out not to be valid everywhere, or the writes to collide, the walk turns cautious
+// and cuts after all.
 #ifndef OPWEAVE_PLAN_CHOICE_H
 #define OPWEAVE_PLAN_CHOICE_H
 
@@ -9,6 +10,7 @@
 typedef struct owi_choice {
   bool when_true; // Which sides the box needs.
   bool when_false;
+  int earlier_cuts;
   owi_condition condition;
   owi_move true_side;
 } owi_choice;

@@ -182,6 +182,24 @@ ops:
     examples:
       - {self: [[1, 2], [3, 4]], step: 1, out: [1, 5, 4]}
 
+  - schema: "language::stencil.out(Tensor self, Tensor mask, int step, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Guarded stores, which collide if `step` is 0, and reach past `out` only where they are off.
+    like: matrix
+    dtypes: {mask: mask_types}
+    checks:
+      - mask.rank == 2 and 0 <= step <= 1: mask must be a matrix, and step 0 or 1
+    copy: |
+      out[i] = 0
+      for y, x in coords(mask.shape):
+        if mask[y, x]:
+          out[y * step, x] = self[y, x]
+      for y, x in coords(self.shape):
+        if x > y + 2:
+          out[y, x] = 1
+    examples:
+      - {self: [[1, 2], [3, 4]], mask: [[true, false, false], [false, true, false]], step: 1, out: [[1, 0], [0, 4]]}
+      - {self: [[1, 2], [3, 4]], mask: [[true, true], [false, true]], step: 0, out: [[1, 4], [0, 0]]}
+
   # ---- General
 
   - schema: "language::swizzle.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"

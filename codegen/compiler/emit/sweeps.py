@@ -124,8 +124,18 @@ def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
     else:
         left, right = (emitter.value(arg).as_form for arg in test.args)
         emitter.block.add(f"owi_choose_by_order(call, &{choice}, {left}, {right});")
+    if sweep.target not in sources:
+        _plan_sides(emitter, sweep, choice)
+        return
+    storing = emitter.inner()
+    _plan_sides(storing, sweep, choice)
+    side = "when_false" if sources[0] == sweep.target else "when_true"
+    emitter.block.compound((f"if ({choice}.{side})", storing.block))
+
+
+def _plan_sides(emitter: Emitter, sweep: Sweep, choice: str) -> None:
     heads = (f"if (owi_true_side(&{choice}))", f"if (owi_false_side(call, &{choice}))")
-    for head, source in zip(heads, sources, strict=True):
+    for head, source in zip(heads, sweep.value.args[1:], strict=True):
         side = emitter.inner()
         _read(side, source)
         emitter.block.compound((head, side.block))
