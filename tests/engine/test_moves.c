@@ -18,16 +18,27 @@ typedef struct kernel_use {
 } kernel_use;
 
 static kernel_use kernels[] = {
-    {"short runs", 16, false, 0},   {"memcpy", 0, false, 0},
-    {"blocked runs", 16, false, 0}, {"repeat", 0, false, 0},
-    {"cast", 0, false, 0},          {"cast elements", 0, false, 0},
+    {"short runs", 16, false, 0},
+    {"memcpy", 0, false, 0},
+    {"blocked runs", 16, false, 0},
+    {"repeat", 0, false, 0},
+    {"cast", 0, false, 0},
+    {"cast elements", 0, false, 0},
 
-    {"runs", 0, true, 0},           {"streamed runs", 0, true, 0},
-    {"reverse", 16, true, 0},       {"broadcast", 16, true, 0},
-    {"shuffle", 8, true, 0},        {"transpose", 8, true, 0},
-    {"thin transpose", 8, true, 0}, {"skewed transpose", 8, true, 0},
-    {"joint shuffle", 8, true, 0},  {"joint transpose", 8, true, 0},
+    {"tiny", 8, false, 0},
+    {"runs", 0, true, 0},
+    {"streamed runs", 0, true, 0},
+    {"reverse", 16, true, 0},
+    {"broadcast", 16, true, 0},
+    {"shuffle", 8, true, 0},
+    {"transpose", 8, true, 0},
+    {"thin transpose", 8, true, 0},
+    {"skewed transpose", 8, true, 0},
+    {"joint shuffle", 8, true, 0},
+    {"joint transpose", 8, true, 0},
 };
+
+static const ow_dtype tile_dtypes[] = {OW_UINT8, OW_INT16, OW_FLOAT32, OW_INT64};
 
 static void note_step(void *listener, const ow_step *step) {
   (void)listener;
@@ -56,6 +67,30 @@ static void check_scenes(const ow_context *context, void (*draw_scene)(scene *, 
 
 static void random_moves(void **state) {
   check_scenes(*state, draw_single_move, 4000);
+}
+
+// Most of these are small and dense enough for the short path.
+static void draw_tiny_move(scene *s, ptrdiff_t elements) {
+  (void)elements;
+  owi_move *move = &s->moves[s->count++];
+  const ow_dtype dtype = tile_dtypes[draw(s, OWI_COUNT(tile_dtypes))];
+  *move = (owi_move){.to_dtype = dtype, .from_dtype = dtype, .rank = (int)draw(s, 5)};
+  ptrdiff_t extents[4];
+  ptrdiff_t to[4];
+  ptrdiff_t from[4];
+  const ptrdiff_t width = (ptrdiff_t)owi_width(dtype);
+  for (ptrdiff_t d = move->rank - 1, dense = width; d >= 0; dense *= extents[d--]) {
+    extents[d] = 1 + draw(s, draw(s, 4) == 0 ? 24 : 4);
+    to[d] = dense;
+    from[d] = draw(s, 3) == 0 ? dense : (draw(s, 41) - 20) * width;
+    move->axes[d] = (owi_axis){extents[d], to[d], from[d]};
+  }
+  move->to = add_tensor(s, extents, to, move->rank, dtype);
+  move->from = add_tensor(s, extents, from, move->rank, dtype);
+}
+
+static void random_tiny_moves(void **state) {
+  check_scenes(*state, draw_tiny_move, 1500);
 }
 
 static void random_pieces(void **state) {
@@ -88,8 +123,6 @@ static void check_matrix(const ow_context *context, ow_dtype dtype, const ptrdif
 }
 
 #define PAIR(a, b) ((const ptrdiff_t[]){a, b})
-
-static const ow_dtype tile_dtypes[] = {OW_UINT8, OW_INT16, OW_FLOAT32, OW_INT64};
 
 static void transposes_with_every_ragged_edge(void **state) {
   for (size_t t = 0; t < OWI_COUNT(tile_dtypes); t++) {
@@ -134,6 +167,7 @@ static int run_on(ow_isa isa) {
   context.trace = note_step;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(random_moves, &context),
+      cmocka_unit_test_prestate(random_tiny_moves, &context),
       cmocka_unit_test_prestate(random_pieces, &context),
       cmocka_unit_test_prestate(random_borders, &context),
       cmocka_unit_test_prestate(transposes_with_every_ragged_edge, &context),

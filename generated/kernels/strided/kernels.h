@@ -64,6 +64,9 @@ owi_kernel owi_any_runs;
 // A lean build repeats only bytes.
 owi_kernel owi_repeat;
 
+// Runs a whole move and returns true, if it is tiny and writes a dense output in order.
+bool owi_move_tiny(const owi_move *move);
+
 typedef struct owi_row_kernels {
   owi_kernel *runs;                  // Of at least a vector.
   owi_kernel *reverse;               // Rows of at least a lane, of elements that divide one.

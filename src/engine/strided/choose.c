@@ -1,9 +1,11 @@
 // The one place where a loop nest gets its kernel.
-#include "common/compiler.h"
 #include "engine/strided/tables.h"
 
 // From this size the C library's memcpy and memset know best.
 #define HUGE_RUN 16384
+
+// Fewer elements than this cost less to move one by one than to make tables for.
+#define TABLES_FROM_ELEMENTS 256
 
 // A block of runs keeps both of its sides in the nearest cache.
 #define BLOCK_ROWS 256
@@ -45,7 +47,7 @@ static bool suits_streaming(const owi_nest *nest) {
 #endif
 
 // Moves an element at a time, whatever the strides.
-OWI_INLINE void use_runs(owi_plan *plan, const owi_pass *pass) {
+static void use_runs(owi_plan *plan, const owi_pass *pass) {
   const ptrdiff_t width = plan->nest.width;
   const char *name = "memcpy";
   owi_kernel *kernel = NULL;
@@ -93,17 +95,6 @@ static void arrange_runs(owi_plan *plan, const owi_pass *pass) {
   }
 }
 
-void owi_choose_tiny_kernel(owi_plan *plan, const owi_pass *pass) {
-  owi_fold_run(&plan->nest);
-  owi_axis *const axes = plan->nest.axes;
-  for (owi_axis *next = axes + 1; next < axes + plan->nest.rank; next++) {
-    for (owi_axis *place = next; place > axes && place[-1].extent > place->extent; place--) {
-      owi_sink_axis(place - 1, 0, 1);
-    }
-  }
-  use_runs(plan, pass);
-}
-
 // For a kernel that writes the innermost axis as one row.
 static void use_rows(owi_plan *plan, const char *name, owi_kernel *kernel) {
   const int last = plan->nest.rank - 1;
@@ -142,7 +133,8 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
     const bool in_lanes = is_lane_fraction(width);
     const bool reverses = in_lanes && writes_rows && columns.from == -width && row >= OWI_LANE;
     const bool broadcasts = in_lanes && repeats && row < HUGE_RUN;
-    if (tables != NULL && elements >= OWI_TINY && !((reverses || repeats) && row >= OWI_VECTOR)) {
+    if (tables != NULL && elements >= TABLES_FROM_ELEMENTS &&
+        !((reverses || repeats) && row >= OWI_VECTOR)) {
       const ptrdiff_t rows = elements / columns.extent;
       const ptrdiff_t cycles =
           reverses || broadcasts ? 3 * rows : elements * (in_lanes ? 3 : 4) / 2;

@@ -144,7 +144,9 @@ static owi_group next_group(owi_move *moves, size_t count) {
   return (owi_group){moves, 1, 0};
 }
 
-OWI_ASIDE void run_batch(const ow_context *context, owi_pass pass, owi_move *moves, size_t count) {
+OWI_ASIDE void run_batch(const ow_context *context, owi_move *moves, size_t count) {
+  owi_pass pass = {
+      .traced = context->trace != NULL ? context : NULL, .parts = 1, .isa = context->isa};
   owi_move *const end = moves + count;
   for (owi_move *move = moves; move < end; move++) {
     owi_order_axes(move);
@@ -163,18 +165,18 @@ OWI_ASIDE void run_batch(const ow_context *context, owi_pass pass, owi_move *mov
   }
 }
 
+static OWI_COLD OWI_NOINLINE void trace_tiny(const ow_context *context, const owi_move *move) {
+  const ow_step step = {.kernel = "tiny",
+                        .isa = context->isa,
+                        .element_bytes = owi_width(move->to_dtype),
+                        .parts = 1};
+  owi_trace_step(context, step, move->axes, move->rank);
+}
+
 void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
-  const owi_pass pass = {
-      .traced = context->trace != NULL ? context : NULL, .parts = 1, .isa = context->isa};
-  if (!OWI_LEAN && count == 1 && moves->to_dtype == moves->from_dtype &&
-      owi_count_points(moves->axes, moves->rank) < OWI_TINY) {
-    owi_plan plan;
-    moves->rank = owi_merge_axes(moves->axes, moves->rank);
-    plan.nest = owi_nest_of(moves, 0);
-    owi_choose_tiny_kernel(&plan, &pass);
-    owi_announce(&pass, &plan);
-    owi_run_plan(&plan, moves->to, owi_source(moves));
-    return;
+  if (OWI_LEAN || count != 1 || !owi_move_tiny(moves)) {
+    run_batch(context, moves, count);
+  } else if (context->trace != NULL) {
+    trace_tiny(context, moves);
   }
-  run_batch(context, pass, moves, count);
 }

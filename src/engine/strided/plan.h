@@ -52,12 +52,6 @@ typedef union owi_tables owi_tables;
 // only kernels that need none are considered.
 void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables);
 
-// Fewer elements than this cost less to move one by one than to plan for.
-#define OWI_TINY 128
-
-// Plans so few, with their axes in any order, in as few instructions as it can.
-void owi_choose_tiny_kernel(owi_plan *plan, const owi_pass *pass);
-
 void owi_trace_plan(const owi_pass *pass, const owi_plan *plan);
 
 // Tells the trace of a plan, if there is one, and returns whether to run it.
