@@ -1,4 +1,5 @@
 // Makes one small call, for bench/count-instructions to count. With no argument, lists the calls.
+// Usage: opweave_small_calls [NUMBER [resizable]]
 #include <opweave/opweave.h>
 
 #include <stdio.h>
@@ -36,15 +37,22 @@ static void print_list(const int64_t *numbers, size_t count) {
   }
 }
 
-// The input has 64 floats. The output is resizable, which is the more work.
-static int make_call(const int64_t *shape, const call *c) {
+// The input has 64 floats. The output has the result's shape already, unless it is `resizable`.
+static int make_call(const int64_t *shape, const call *c, bool resizable) {
   static float from[64];
   static float to[64];
   ow_context context = ow_default_context();
   const ow_tensor input = ow_dense_tensor(from, OW_FLOAT32, (ow_ints){shape, RANK});
-  ow_tensor output = ow_resizable_tensor(to, OW_FLOAT32, sizeof to);
   const int64_t *n = c->numbers;
   const ow_ints dims = {n, c->count};
+  ow_tensor output = input;
+  if (c->op == PERMUTE) {
+    ow_permute_copy_shape(&context, &input, dims, &output);
+  } else if (c->op == SLICE) {
+    ow_slice_copy_shape(&context, &input, n[0], &n[1], &n[2], n[3], &output);
+  }
+  output = resizable ? ow_resizable_tensor(to, OW_FLOAT32, sizeof to)
+                     : ow_dense_tensor(to, OW_FLOAT32, (ow_ints){output.sizes, RANK});
   const ow_status status = c->op == FLIP ? ow_flip(&context, &input, dims, &output)
                            : c->op == PERMUTE
                                ? ow_permute_copy(&context, &input, dims, &output)
@@ -58,7 +66,7 @@ static int make_call(const int64_t *shape, const call *c) {
 int main(int argc, char **argv) {
   if (argc > 1) {
     const size_t n = strtoul(argv[1], NULL, 10) % CASES;
-    return make_call(shapes[n / CALLS], &calls[n % CALLS]);
+    return make_call(shapes[n / CALLS], &calls[n % CALLS], argc > 2);
   }
   for (size_t n = 0; n < CASES; n++) {
     printf("%zu %-7s", n, op_names[calls[n % CALLS].op]);

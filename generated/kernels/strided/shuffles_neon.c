@@ -22,13 +22,16 @@ INLINE void hold(masks *all, const owi_shuffle *table, int loads, int stores) {
   }
 }
 
+INLINE vector mask_for(const masks *all, int s, int l, int loads, int stores) {
+  return loads * stores <= HELD_MASKS ? all->held[s * loads + l]
+                                      : splat(all->table->masks[s][l], OWI_LANE);
+}
+
 // What store number `s` gets.
 INLINE vector blend(const vector *loaded, const masks *all, int s, int loads, int stores) {
-  vector result;
-  OWI_UNROLL for (int l = 0; l < loads; l++) {
-    const vector mask = loads * stores <= HELD_MASKS ? all->held[s * loads + l]
-                                                     : splat(all->table->masks[s][l], OWI_LANE);
-    result = l == 0 ? shuffle(loaded[l], mask) : merge(result, shuffle(loaded[l], mask));
+  vector result = shuffle(loaded[0], mask_for(all, s, 0, loads, stores));
+  OWI_UNROLL for (int l = 1; l < loads; l++) {
+    result = merge(result, shuffle(loaded[l], mask_for(all, s, l, loads, stores)));
   }
   return result;
 }

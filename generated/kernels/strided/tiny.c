@@ -49,6 +49,7 @@ INLINE char *move_groups(char *out, const char *from, owi_axis a, owi_axis b, ow
       do {
         out = move_group(out, in, &g, width);
         in += c.from;
+        __asm__("" : "+r"(out)); // Or the compiler works out each loop's end, at greater cost.
       } while (--columns != 0);
       row += b.from;
     } while (--rows != 0);
@@ -62,18 +63,25 @@ INLINE owi_axis grouped(owi_axis axis, size_t count) {
   return (owi_axis){(ptrdiff_t)((size_t)axis.extent / count), 0, axis.from * (ptrdiff_t)count};
 }
 
+// An inner loop of one step costs as much to enter as any other, so it goes outermost.
+INLINE void lift_unit(owi_axis *a, owi_axis *b, owi_axis *c) {
+  if (c->extent == 1) {
+    *c = *b;
+    *b = *a;
+    a->extent = 1;
+  }
+}
+
 // Moves groups of four, two at a time if they come in pairs.
 INLINE void move_fours(char *to, const char *from, owi_axis a, owi_axis b, owi_axis c, group g,
                        ptrdiff_t width) {
-  if (c.extent == 1) {
-    c = b;
-    b = a;
-    a.extent = 1;
-  }
+  lift_unit(&a, &b, &c);
   if (c.extent % 2 == 0) {
     g.count = 8;
     g.second = c.from;
-    move_groups(to, from, a, b, grouped(c, 2), g, width);
+    c = grouped(c, 2);
+    lift_unit(&a, &b, &c);
+    move_groups(to, from, a, b, c, g, width);
   } else {
     move_groups(to, from, a, b, c, g, width);
   }
