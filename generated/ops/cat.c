@@ -86,7 +86,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const ow_tensor *t2 = op->tensors.at[k];
     const int64_t count = owi_count(call, owi_shape(t2));
     for (int64_t k2 = 0; k2 < count && owi_ok(call); ++k2) {
-      const owi_list j = owi_unravel(k2, owi_shape(t2));
+      owi_list j;
+      owi_unravel(k2, owi_shape(t2), &j);
       const owi_list at = moved(call, owi_items(&j), op->axis, start);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t2, owi_items(&j)));

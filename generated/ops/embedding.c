@@ -28,13 +28,16 @@ static bool validate(owi_call *call, owi_scope *op) {
   const owi_list shape = unread(call, op->indices, op->weight);
   const int64_t count = owi_count(call, owi_items(&shape));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list j = owi_unravel(k, owi_items(&shape));
-    if (!(0 <= owi_cell_value(call, owi_cell_at(call, "indices", op->indices, owi_items(&j))) &&
-        owi_cell_value(call,
-            owi_cell_at(call, "indices", op->indices, owi_items(&j))) <= op->last)) {
+    owi_list j;
+    owi_unravel(k, owi_items(&shape), &j);
+    if (
+        !(0 <= owi_cell_value(call, "indices",
+            owi_cell_at(call, "indices", op->indices, owi_items(&j))) &&
+            owi_cell_value(call, "indices",
+                owi_cell_at(call, "indices", op->indices, owi_items(&j))) <= op->last)) {
       return OWI_REFUSE(call, "index %d at indices%D is out of range (valid 0 to %d)",
-          owi_cell_value(call, owi_cell_at(call, "indices", op->indices, owi_items(&j))),
-          owi_items(&j), op->last);
+          owi_cell_value(call, "indices",
+              owi_cell_at(call, "indices", op->indices, owi_items(&j))), owi_items(&j), op->last);
     }
   }
   return owi_ok(call);
@@ -51,11 +54,12 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_cell_at(call, "weight", op->weight,
-            OW_INTS(owi_cell_value(call,
+            OW_INTS(owi_cell_value(call, "indices",
                 owi_cell_at(call, "indices", op->indices, owi_slice(owi_items(&i), 0, -1))),
                 owi_at(call, owi_items(&i), -1))));
   }

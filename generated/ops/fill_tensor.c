@@ -30,7 +30,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "value", op->value, OWI_NO_INTS));
   }

@@ -144,7 +144,8 @@ static inline int64_t key(owi_call *call, const owi_scope *op, int64_t k, int64_
   } else {
     const ow_tensor view = owi_expand(call, "indices",
         owi_given_tensor(call, owi_tensor_at(call, op->indices, k)), owi_items(&op->block));
-    result = owi_wrap_index(call, owi_cell_value(call, owi_cell_at(call, "indices", &view, j)),
+    result = owi_wrap_index(call,
+        owi_cell_value(call, "indices", owi_cell_at(call, "indices", &view, j)),
         owi_at(call, owi_shape(op->self), d));
   }
   return result;
@@ -172,7 +173,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   if (op->whole_mask) {
     const int64_t count = owi_count(call, owi_shape(out));
     for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-      const owi_list i = owi_unravel(k, owi_shape(out));
+      owi_list i;
+      owi_unravel(k, owi_shape(out), &i);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
       owi_store_cell(call, OWI_ASSIGN, to,
           owi_reshaped_cell_at(call, "self", op->self, OW_INTS(ow_numel(op->self)),
@@ -183,7 +185,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   } else {
     const int64_t count = owi_count(call, owi_shape(out));
     for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-      const owi_list i = owi_unravel(k, owi_shape(out));
+      owi_list i;
+      owi_unravel(k, owi_shape(out), &i);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
       const owi_list at = source(call, op, owi_items(&i));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));

@@ -151,7 +151,8 @@ static inline int64_t key(owi_call *call, const owi_scope *op, int64_t k, int64_
   } else {
     const ow_tensor view = owi_expand(call, "indices",
         owi_given_tensor(call, owi_tensor_at(call, op->indices, k)), owi_items(&op->block));
-    result = owi_wrap_index(call, owi_cell_value(call, owi_cell_at(call, "indices", &view, j)),
+    result = owi_wrap_index(call,
+        owi_cell_value(call, "indices", owi_cell_at(call, "indices", &view, j)),
         owi_at(call, owi_shape(op->self), d));
   }
   return result;
@@ -178,14 +179,16 @@ static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "self", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", out, owi_items(&i)));
   }
   if (op->accumulate) {
     const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
     for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      const owi_list j = owi_unravel(k, owi_items(&op->part_shape));
+      owi_list j;
+      owi_unravel(k, owi_items(&op->part_shape), &j);
       const owi_list at = source(call, op, owi_items(&j));
       const owi_cell to = owi_cell_at(call, "self", out, owi_items(&at));
       owi_store_cell(call, OWI_ACCUMULATE, to,
@@ -194,7 +197,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   } else if (op->whole_mask) {
     const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
     for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      const owi_list j = owi_unravel(k, owi_items(&op->part_shape));
+      owi_list j;
+      owi_unravel(k, owi_items(&op->part_shape), &j);
       const owi_cell to = owi_reshaped_cell_at(call, "self", out, OW_INTS(ow_numel(out)),
           OW_INTS(owi_nth_true(call, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)),
               owi_at(call, owi_items(&j), 0))));
@@ -204,7 +208,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   } else {
     const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
     for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      const owi_list j = owi_unravel(k, owi_items(&op->part_shape));
+      owi_list j;
+      owi_unravel(k, owi_items(&op->part_shape), &j);
       const owi_list at = source(call, op, owi_items(&j));
       const owi_cell to = owi_cell_at(call, "self", out, owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to,

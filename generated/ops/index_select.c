@@ -31,11 +31,15 @@ static bool validate(owi_call *call, owi_scope *op) {
   const owi_list shape = unread(call, op->index, op->self);
   const int64_t count = owi_count(call, owi_items(&shape));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list j = owi_unravel(k, owi_items(&shape));
-    if (!(0 <= owi_cell_value(call, owi_cell_at(call, "index", op->index, owi_items(&j))) &&
-        owi_cell_value(call, owi_cell_at(call, "index", op->index, owi_items(&j))) <= op->last)) {
+    owi_list j;
+    owi_unravel(k, owi_items(&shape), &j);
+    if (
+        !(0 <= owi_cell_value(call, "index",
+            owi_cell_at(call, "index", op->index, owi_items(&j))) &&
+            owi_cell_value(call, "index",
+                owi_cell_at(call, "index", op->index, owi_items(&j))) <= op->last)) {
       return OWI_REFUSE(call, "index %d at index%D is out of range (valid 0 to %d)",
-          owi_cell_value(call, owi_cell_at(call, "index", op->index, owi_items(&j))),
+          owi_cell_value(call, "index", owi_cell_at(call, "index", op->index, owi_items(&j))),
           owi_items(&j), op->last);
     }
   }
@@ -50,7 +54,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 #ifdef OW_REFERENCE
 static inline owi_list slice_at(owi_call *call, const owi_scope *op, ow_ints j) {
   return replaced(call, j, op->axis,
-      owi_cell_value(call,
+      owi_cell_value(call, "index",
           owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
               OW_INTS(owi_at(call, j, op->axis)))));
 }
@@ -59,7 +63,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   const owi_list shape = shape_1d(call, out);
   const int64_t count = owi_count(call, owi_items(&shape));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_items(&shape));
+    owi_list i;
+    owi_unravel(k, owi_items(&shape), &i);
     const owi_list shape2 = shape_1d(call, out);
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&i));
     const owi_list shape3 = shape_1d(call, op->self);

@@ -40,9 +40,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   owi_check_fits(call, "value", &op->value, out->dtype);
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    if (owi_cell_value(call, owi_cell_at(call, "mask", &op->chosen, owi_items(&i))) != 0) {
+    if (owi_cell_value(call, "mask", owi_cell_at(call, "mask", &op->chosen, owi_items(&i))) != 0) {
       owi_store_scalar(call, OWI_ASSIGN, to, op->value);
     } else {
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", &op->values, owi_items(&i)));

@@ -46,14 +46,16 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", &op->values, owi_items(&i)));
   }
   const ow_ints shape = OW_INTS(owi_max(op->count, 0));
   const int64_t count2 = owi_count(call, shape);
   for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-    const owi_list point = owi_unravel(k, shape);
+    owi_list point;
+    owi_unravel(k, shape, &point);
     const int64_t k2 = point.at[0];
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, OW_INTS(ow_numel(out)),
         OW_INTS(owi_nth_true(call, &op->chosen, k2)));

@@ -89,7 +89,8 @@ static inline int64_t fold(owi_call *call, int64_t x, int64_t n) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
     const int64_t count2 = owi_min(owi_min(OWI_LEN(i), OWI_LEN(op->before)), op->self->rank);

@@ -64,7 +64,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_items(&op->size));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_items(&op->size));
+    owi_list i;
+    owi_unravel(k, owi_items(&op->size), &i);
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&op->size), owi_items(&i));
     OWI_EMPTY(owi_list, at);
     const int64_t count2 = owi_min(owi_min(OWI_LEN(i), OWI_LEN(op->shift)), OWI_LEN(op->size));

@@ -80,20 +80,23 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static inline owi_list element_at(owi_call *call, const owi_scope *op, ow_ints j) {
   const owi_list shape = shape_1d(call, op->index);
   return replaced(call, j, op->axis,
-      owi_cell_value(call, owi_reshaped_cell_at(call, "index", op->index, owi_items(&shape), j)));
+      owi_cell_value(call, "index",
+          owi_reshaped_cell_at(call, "index", op->index, owi_items(&shape), j)));
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
   }
   const owi_list shape = shape_1d(call, op->index);
   const int64_t count2 = owi_count(call, owi_items(&shape));
   for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-    const owi_list j = owi_unravel(k, owi_items(&shape));
+    owi_list j;
+    owi_unravel(k, owi_items(&shape), &j);
     const owi_list shape2 = shape_1d(call, out);
     const owi_list at = element_at(call, op, owi_items(&j));
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&at));

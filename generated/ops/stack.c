@@ -46,7 +46,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const ow_tensor *t = op->tensors.at[k];
     const int64_t count = owi_count(call, op->size);
     for (int64_t k2 = 0; k2 < count && owi_ok(call); ++k2) {
-      const owi_list j = owi_unravel(k2, op->size);
+      owi_list j;
+      owi_unravel(k2, op->size, &j);
       const owi_list at = inserted(call, owi_items(&j), op->axis, k);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t, owi_items(&j)));

@@ -52,7 +52,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   const ow_ints shape = OW_INTS(op->rows, op->columns, op->channels, op->tile_size, op->tile_size);
   const int64_t count = owi_count(call, shape);
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list point = owi_unravel(k, shape);
+    owi_list point;
+    owi_unravel(k, shape, &point);
     const int64_t r = point.at[0];
     const int64_t c = point.at[1];
     const int64_t ch = point.at[2];

@@ -39,10 +39,12 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     const ow_tensor view = owi_expand(call, "condition", op->condition, owi_items(&op->size));
-    if (owi_cell_value(call, owi_cell_at(call, "condition", &view, owi_items(&i))) != 0) {
+    if (owi_cell_value(call, "condition",
+        owi_cell_at(call, "condition", &view, owi_items(&i))) != 0) {
       const ow_tensor view2 = owi_expand(call, "self", op->self, owi_items(&op->size));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", &view2, owi_items(&i)));
     } else {

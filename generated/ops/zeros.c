@@ -27,7 +27,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   (void)op;
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    const owi_list i = owi_unravel(k, owi_shape(out));
+    owi_list i;
+    owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_scalar(call, OWI_ASSIGN, to, ow_int_scalar(0));
   }

@@ -25,7 +25,7 @@ static char *address_of(const ow_tensor *tensor, const int64_t *coordinate) {
 
 owi_cell owi_cell_at(owi_call *call, const char *name, const ow_tensor *tensor,
                      ow_ints coordinate) {
-  owi_cell cell = {NULL, tensor->dtype, name};
+  owi_cell cell = {NULL, tensor->dtype};
   if (is_inside(call, name, owi_shape(tensor), coordinate)) {
     cell.data = address_of(tensor, coordinate.at);
   }
@@ -34,7 +34,7 @@ owi_cell owi_cell_at(owi_call *call, const char *name, const ow_tensor *tensor,
 
 owi_cell owi_reshaped_cell_at(owi_call *call, const char *name, const ow_tensor *tensor,
                               ow_ints shape, ow_ints coordinate) {
-  owi_cell cell = {NULL, tensor->dtype, name};
+  owi_cell cell = {NULL, tensor->dtype};
   if (owi_check_reshape(call, name, tensor, shape) && is_inside(call, name, shape, coordinate)) {
     int64_t position = 0;
     for (size_t d = 0; d < shape.count; ++d) {
@@ -47,8 +47,8 @@ owi_cell owi_reshaped_cell_at(owi_call *call, const char *name, const ow_tensor 
   return cell;
 }
 
-int64_t owi_cell_value(owi_call *call, owi_cell cell) {
-  return owi_ok(call) ? owi_read_integer(call, cell.name, cell.data, cell.dtype) : 0;
+int64_t owi_cell_value(owi_call *call, const char *name, owi_cell cell) {
+  return owi_ok(call) ? owi_read_integer(call, name, cell.data, cell.dtype) : 0;
 }
 
 void owi_store_cell(owi_call *call, owi_store store, owi_cell to, owi_cell from) {
@@ -74,6 +74,6 @@ void owi_store_cell(owi_call *call, owi_store store, owi_cell to, owi_cell from)
 void owi_store_scalar(owi_call *call, owi_store store, owi_cell to, ow_scalar value) {
   owi_element element;
   if (owi_convert(call, "the value", &value, to.dtype, &element)) {
-    owi_store_cell(call, store, to, (owi_cell){(char *)element.bytes, to.dtype, "the value"});
+    owi_store_cell(call, store, to, (owi_cell){(char *)element.bytes, to.dtype});
   }
 }

@@ -8,7 +8,6 @@
 typedef struct owi_cell {
   char *data;
   ow_dtype dtype;
-  const char *name; // Its tensor's.
 } owi_cell;
 
 owi_cell owi_cell_at(owi_call *call, const char *name, const ow_tensor *tensor, ow_ints coordinate);
@@ -18,7 +17,7 @@ owi_cell owi_reshaped_cell_at(owi_call *call, const char *name, const ow_tensor 
                               ow_ints shape, ow_ints coordinate);
 
 // The value of a bool or integer element.
-int64_t owi_cell_value(owi_call *call, owi_cell cell);
+int64_t owi_cell_value(owi_call *call, const char *name, owi_cell cell);
 
 typedef enum owi_store { OWI_ASSIGN, OWI_ACCUMULATE } owi_store;
 

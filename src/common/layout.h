@@ -11,11 +11,9 @@
 int64_t owi_count(owi_call *call, ow_ints shape);
 
 // The coordinate that comes `position`-th in `shape`, of at most OW_MAX_RANK dimensions.
-static inline owi_list owi_unravel(int64_t position, ow_ints shape) {
-  owi_list coordinate;
-  coordinate.count = shape.count;
-  ow_delinearize(position, shape, coordinate.at);
-  return coordinate;
+static inline void owi_unravel(int64_t position, ow_ints shape, owi_list *coordinate) {
+  coordinate->count = shape.count;
+  ow_delinearize(position, shape, coordinate->at);
 }
 
 // Checks a tensor's rank, sizes, strides and data, and finds the bytes that its elements span.

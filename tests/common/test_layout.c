@@ -20,7 +20,8 @@ static bool shares_an_element(const ow_tensor *tensor) {
 TEST(self_overlap_is_judged_exactly) {
   const ow_ints choices = OW_INTS(4, 4, 3, 13, 13, 13);
   for (int64_t k = 0; k < owi_count(fresh_call(), choices); ++k) {
-    const owi_list c = owi_unravel(k, choices);
+    owi_list c;
+    owi_unravel(k, choices, &c);
     const ow_tensor tensor =
         strided_tensor(memory + 128, OW_INT8, OW_INTS(c.at[0] + 1, c.at[1] + 1, c.at[2] + 1),
                        OW_INTS(c.at[3] - 3, c.at[4] - 6, c.at[5]));

@@ -140,7 +140,7 @@ class Emitter:
             # There is one place at a time, so each is used up in a statement of its own.
             code = f"owi_{node.op}(call, {', '.join([element, *size])})"
             return self.named(Value(code, INT, form=True), "index")
-        code = f"owi_cell_value(call, {element})"
+        code = f"owi_cell_value(call, {tensor_name(node.args[0].args[0].type)}, {element})"
         return int_value(f"owi_wrap_index(call, {code}, {size[0]})" if size else code)
 
 

@@ -155,11 +155,19 @@ def _range(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequenc
     return _Sequence(count, item, bounded=False)
 
 
+def unravelled(loop: Emitter, position: str, shape: Value, pattern: Pattern | None) -> Value:
+    """The coordinate at a row-major position."""
+    name = loop.block.name(pattern.name if isinstance(pattern, Variable) else "point")
+    loop.block.add(f"owi_list {name};")
+    loop.block.add(f"owi_unravel({position}, {shape.code}, &{name});")
+    return Value(name, INTS, stored=True, length=shape.length)
+
+
 def _coords(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
     shape = emitter.borrowed(emitter.named(emitter.value(stream.args[0], "shape"), "shape"))
 
-    def item(_: Emitter, k: str) -> Item:
-        return Value(f"owi_unravel({k}, {shape.code})", INTS, stored=True, length=shape.length)
+    def item(loop: Emitter, k: str) -> Item:
+        return unravelled(loop, k, shape, pattern)
 
     return _Sequence(int_value(f"owi_count(call, {shape.code})"), item, bounded=False)
 

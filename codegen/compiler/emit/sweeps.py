@@ -7,6 +7,7 @@ from .. import ir
 from ..ir import Node, Sweep
 from ..types import INTS
 from .emitter import Emitter
+from .loops import unravelled
 from .statements import branch
 from .values import Value, tensor_name
 
@@ -150,9 +151,8 @@ def write_reference(emitter: Emitter, sweep: Sweep) -> None:
     count = emitter.block.constant("int64_t", "count", f"owi_count(call, {shape.code})")
     loop = emitter.inner()
     k = loop.block.name("k")
-    _bind_coordinate(
-        loop, sweep, shapes, Value(f"owi_unravel({k}, {shape.code})", INTS, stored=True)
-    )
+    pattern = sweep.loops[0].pattern if len(sweep.loops) == 1 else None
+    _bind_coordinate(loop, sweep, shapes, unravelled(loop, k, shape, pattern))
     _guarded(loop, sweep.guards, lambda inner: _move_one_element(inner, sweep))
     head = f"for (int64_t {k} = 0; {k} < {count} && owi_ok(call); ++{k})"
     emitter.block.compound((head, loop.block))
