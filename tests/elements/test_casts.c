@@ -130,8 +130,8 @@ static void floats_around_every_tie_between_halves(void **state) {
 static void check_sums(owi_adders adders, ow_dtype dtype, const char *starts, const char *terms,
                        size_t count) {
   const size_t width = owi_width(dtype);
-  char *row = memcpy(malloc(count * width), starts, count * width);
-  char *scattered = memcpy(malloc(count * width), starts, count * width);
+  char *row = memcpy(test_malloc(count * width), starts, count * width);
+  char *scattered = memcpy(test_malloc(count * width), starts, count * width);
   const int64_t zero = 0;
   adders.row(row, terms, count);
   adders.scatter(
@@ -147,8 +147,8 @@ static void check_sums(owi_adders adders, ow_dtype dtype, const char *starts, co
     assert_memory_equal(row + at, expected.bytes, width);
     assert_memory_equal(scattered + at, expected.bytes, width);
   }
-  free(row);
-  free(scattered);
+  test_free(row);
+  test_free(scattered);
 }
 
 static void sums_of_every_dtype(void **state) {

@@ -165,7 +165,8 @@ void indexed_moves_match_a_plain_loop(void **state) {
 // second lookup may pick the rows.
 void moves_along_one_axis_match_a_plain_loop(void **state) {
   (void)state;
-  static const char *const kernels[] = {"gather columns", "gather short rows"};
+  static const char *const kernels[] = {"gather columns", "gather short rows",
+                                        "interleaved columns"};
   static const ow_dtype dtypes[] = {OW_UINT8, OW_UINT8, OW_FLOAT16, OW_FLOAT32, OW_INT64};
   coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
   for (uint64_t seed = 0; seed < TRIALS / 3; seed++) {

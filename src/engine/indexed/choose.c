@@ -7,6 +7,9 @@
 // The points in a tile that repay a call of the strided engine.
 #define STRIDED_POINTS 128
 
+// The rows that repay a strided move for each of a few columns.
+#define MANY_ROWS 256
+
 #define STRIP_COLUMNS 2048
 #define STRIP_TILE_BYTES ((ptrdiff_t)192 * 1024)
 
@@ -90,6 +93,13 @@ static bool plan_strided_tiles(owi_indexed_job *job) {
   }
   sweep->tile_rows = 1;
   return true;
+}
+
+static bool has_few_columns(const owi_indexed_job *job) {
+  const owi_loop *rows = &job->sweep.loops[OWI_ROWS];
+  return OW_SIMD && job->apart && !job->adds && !casts(job) && !is_folded(job) &&
+         job->sweep.loops[OWI_COLUMNS].extent <= OWI_FEW_COLUMNS && rows->extent >= MANY_ROWS &&
+         rows->strides[OWI_TO] != 0 && owi_lookups_along(&job->sweep, OWI_ROWS) == 0;
 }
 
 // Chooses the kernel that displaces a side, and how it gets its indices.
@@ -187,6 +197,10 @@ static owi_visit *choose(owi_indexed_job *job, const char **name) {
   if (plan_strided_tiles(job)) {
     *name = "displaced blocks";
     return owi_tile_as_strided;
+  }
+  if (has_few_columns(job)) {
+    *name = "interleaved columns";
+    return owi_tile_interleaved;
   }
 
   classify_lookups(sweep, &job->sides[OWI_TO]);

@@ -7,10 +7,6 @@
 
 #define PATTERN_BYTES (OW_SIMD ? 512 : 1)
 
-// So few indexed columns, down so many rows, run as a strided move each.
-#define FEW_COLUMNS 8
-#define MANY_ROWS 256
-
 // Takes in the lookups, dropping those that come to the same offset everywhere.
 static void add_lookups(owi_indexed_job *job, owi_move *move, owi_lookup *lookups, size_t count) {
   unsigned kept = 0;
@@ -80,7 +76,7 @@ static void spread_constant(owi_indexed_job *job, char *pattern) {
   owi_sweep *sweep = &job->sweep;
   owi_loop *columns = &sweep->loops[OWI_COLUMNS];
   const ptrdiff_t width = (ptrdiff_t)owi_width(job->dtypes[OWI_TO]);
-  if (columns->strides[OWI_TO] != width || columns->extent > PATTERN_BYTES / width ||
+  if (columns->strides[OWI_TO] != width || columns->extent * width > PATTERN_BYTES ||
       owi_lookups_along(sweep, OWI_COLUMNS) != 0 || job->sides[OWI_FROM].lookups != 0 ||
       !owi_is_constant(sweep, OWI_FROM)) {
     return;
@@ -92,49 +88,9 @@ static void spread_constant(owi_indexed_job *job, char *pattern) {
   columns->strides[OWI_FROM] = width;
 }
 
-static void run_as_strided(const ow_context *context, owi_move *move, const owi_sweep *sweep) {
-  move->to = owi_pointer(sweep->origins[OWI_TO]);
-  move->from = move->from != NULL ? owi_pointer(sweep->origins[OWI_FROM]) : NULL;
-  owi_run_moves(context, move, 1);
-}
-
-static bool has_few_columns(const owi_indexed_job *job) {
-  const owi_sweep *sweep = &job->sweep;
-  for (int d = OWI_ROWS; d < sweep->rank; d++) {
-    if (owi_lookups_along(sweep, d) != 0 || sweep->loops[d].strides[OWI_TO] == 0) {
-      return false;
-    }
-  }
-  return job->apart && !job->adds && sweep->loops[OWI_COLUMNS].extent <= FEW_COLUMNS &&
-         sweep->loops[OWI_ROWS].extent >= MANY_ROWS;
-}
-
-// The strided engine sees that the columns interleave, and shuffles them in one pass.
-OWI_NOINLINE static void run_column_by_column(const ow_context *context, owi_indexed_job *job) {
-  const owi_sweep *sweep = &job->sweep;
-  const owi_loop *columns = &sweep->loops[OWI_COLUMNS];
-  owi_move moves[FEW_COLUMNS];
-  for (ptrdiff_t column = 0; column < columns->extent; column++) {
-    owi_tile tile = {.rows = 1, .columns = 1};
-    for (int k = 0; k < sweep->operands; k++) {
-      tile.at[k] = sweep->origins[k] + (uintptr_t)column * (uintptr_t)columns->strides[k];
-    }
-    owi_move *move = &moves[column];
-    move->to = owi_pointer(owi_displaced_plane(job, &tile, OWI_TO).at);
-    move->from = owi_pointer(owi_displaced_plane(job, &tile, OWI_FROM).at);
-    move->to_dtype = job->dtypes[OWI_TO];
-    move->from_dtype = job->dtypes[OWI_FROM];
-    move->rank = 0;
-    for (const owi_loop *loop = &sweep->loops[sweep->rank - 1]; loop != columns; loop--) {
-      move->axes[move->rank++] =
-          (owi_axis){loop->extent, loop->strides[OWI_TO], loop->strides[OWI_FROM]};
-    }
-  }
-  owi_run_moves(context, moves, (size_t)columns->extent);
-}
-
-void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *lookups, size_t count,
-                     owi_write write) {
+// Runs the move, or returns false if it comes down to a strided one, which it leaves in `move`.
+OWI_NOINLINE static bool run_by_tiles(const ow_context *context, owi_move *move,
+                                      owi_lookup *lookups, size_t count, owi_write write) {
   owi_indexed_job job;
   job.lookups = lookups;
   job.isa = context->isa;
@@ -147,15 +103,12 @@ void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *look
   job.ordered = write != OWI_WRITE_ONCE;
   job.apart = !job.ordered || owi_moving_loops_are_apart(&job);
   if (is_strided(&job)) {
-    run_as_strided(context, move, &job.sweep);
-    return;
+    move->to = owi_pointer(job.sweep.origins[OWI_TO]);
+    move->from = move->from != NULL ? owi_pointer(job.sweep.origins[OWI_FROM]) : NULL;
+    return false;
   }
 
   arrange_loops(&job);
-  if (OW_SIMD && has_few_columns(&job)) {
-    run_column_by_column(context, &job);
-    return;
-  }
   char pattern[PATTERN_BYTES];
   if (OW_SIMD && job.apart) {
     find_nearest_rows(&job);
@@ -166,4 +119,13 @@ void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *look
   step.element_bytes = job.bytes;
   const size_t cost = job.bytes > POINT_COST ? job.bytes : POINT_COST;
   owi_run_sweep(context, &job.sweep, step, job.apart ? cost : 0, visit, &job);
+  return true;
+}
+
+void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *lookups, size_t count,
+                     owi_write write) {
+  // The job is off the stack before the strided engine needs it.
+  if (!run_by_tiles(context, move, lookups, count, write)) {
+    owi_run_moves(context, move, 1);
+  }
 }

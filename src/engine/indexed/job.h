@@ -13,6 +13,8 @@
 #define OWI_TILE_SHIFTS (OW_SIMD ? 64 : 4)
 #define OWI_TILE_BYTES (OW_SIMD ? 1024 : 64)
 
+#define OWI_FEW_COLUMNS 4
+
 // How lookups, each a bit here, displace the source or the destination of a tile.
 typedef struct owi_pick_side {
   unsigned lookups;  // All that do. Those in neither set below move the whole tile.
@@ -64,9 +66,10 @@ owi_picks owi_picks_between(const owi_indexed_job *job, const owi_tile *tile, in
                             const owi_plane *to, const owi_plane *from, uintptr_t *shifts);
 
 // The ways to run a tile, each an owi_visit of an owi_indexed_job.
-owi_visit owi_tile_by_kernel;  // Only one side has a kernel, which does everything.
-owi_visit owi_tile_by_columns; // The same for a dense gather whose rows share their indices.
-owi_visit owi_tile_by_stages;  // Gathers, casts and scatters, in turn, through buffers.
-owi_visit owi_tile_as_strided; // No lookup varies within a tile.
+owi_visit owi_tile_by_kernel;   // Only one side has a kernel, which does everything.
+owi_visit owi_tile_by_columns;  // The same for a dense gather whose rows share their indices.
+owi_visit owi_tile_by_stages;   // Gathers, casts and scatters, in turn, through buffers.
+owi_visit owi_tile_as_strided;  // No lookup varies within a tile.
+owi_visit owi_tile_interleaved; // Nor within each of at most OWI_FEW_COLUMNS columns.
 
 #endif

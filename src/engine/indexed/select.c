@@ -2,12 +2,13 @@
 // time, through a buffer that the strided engine fills or empties.
 #include "kernels/indexed/select.h"
 #include "common/compiler.h"
+#include "engine/cast.h"
 #include "engine/indexed/sweep.h"
 #include "engine/isa.h"
 
 enum { CHOSEN = OWI_FROM, OTHER, CONDITION, OPERANDS };
 
-#define STAGE_BYTES (OW_SIMD ? 6144 : 128)
+#define STAGE_BYTES (OW_SIMD ? 4096 : 128)
 
 // An affine condition over a batch of matrices this small is written out as a mask.
 #define SMALL_MATRIX 1024
@@ -64,6 +65,30 @@ static ow_dtype staged_dtype(const select_job *job, int operand) {
   return job->dtypes[operand == CONDITION ? CONDITION : OWI_TO];
 }
 
+static owi_plane take_room(char **room, const owi_tile *tile, ow_dtype dtype) {
+  const owi_plane plane = owi_packed_plane(*room, tile, dtype);
+  *room += tile->rows * plane.row_stride;
+  return plane;
+}
+
+// A source that is cast is packed into `spare` first, unless it is a single contiguous row. The
+// strided engine could do both at once, but with a second buffer on the stack.
+static void stage(const select_job *job, const owi_tile *tile, const owi_plane *to, owi_plane from,
+                  char *spare) {
+  if (to->dtype == from.dtype) {
+    owi_move_tile(job->isa, tile, to, &from);
+    return;
+  }
+  if (tile->rows > 1 || from.column_stride != (ptrdiff_t)owi_width(from.dtype)) {
+    const owi_plane packed = owi_packed_plane(spare, tile, from.dtype);
+    owi_move_tile(job->isa, tile, &packed, &from);
+    from = packed;
+  }
+  const owi_cast cast = owi_plan_cast(job->isa, to->dtype, from.dtype);
+  owi_cast_row(&cast, owi_pointer(to->at), owi_pointer(from.at),
+               (size_t)(tile->rows * tile->columns));
+}
+
 static void select_by_stages(const void *job, const owi_tile *tile) {
   const select_job *plan = job;
   _Alignas(OWI_PATTERN_BYTES) char buffer[STAGE_BYTES];
@@ -73,10 +98,9 @@ static void select_by_stages(const void *job, const owi_tile *tile) {
     const owi_plane given = owi_plane_of(&plan->sweep, tile, k, plan->dtypes[k]);
     planes[k] = given;
     if (plan->staged[k]) {
-      planes[k] = owi_packed_plane(room, tile, staged_dtype(plan, k));
-      room += tile->rows * planes[k].row_stride;
+      planes[k] = take_room(&room, tile, staged_dtype(plan, k));
       if (k != OWI_TO) {
-        owi_move_tile(plan->isa, tile, &planes[k], &given);
+        stage(plan, tile, &planes[k], given, room);
       }
     }
   }
@@ -91,6 +115,7 @@ static void select_by_stages(const void *job, const owi_tile *tile) {
 static size_t plan_stages(select_job *job, owi_select_kind kind) {
   const owi_loop *columns = &job->sweep.loops[OWI_COLUMNS];
   size_t bytes = 0;
+  size_t spare = 0;
   for (int k = 0; k < OPERANDS; k++) {
     job->constant[k] = (k == CHOSEN || k == OTHER) && owi_is_constant(&job->sweep, k);
     if (job->constant[k]) {
@@ -104,8 +129,12 @@ static size_t plan_stages(select_job *job, owi_select_kind kind) {
     job->staged[k] = !job->constant[k] && (k != CONDITION || kind == OWI_BLEND) &&
                      (!contiguous || job->dtypes[k] != staged_dtype(job, k));
     bytes += job->staged[k] ? width : 0;
+    if (job->staged[k] && job->dtypes[k] != staged_dtype(job, k) &&
+        owi_width(job->dtypes[k]) > spare) {
+      spare = owi_width(job->dtypes[k]);
+    }
   }
-  return bytes;
+  return bytes + spare;
 }
 
 // Whether an operand is denser down the columns than along the rows.

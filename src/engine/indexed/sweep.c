@@ -105,12 +105,6 @@ typedef struct visitor {
   int split; // The loop of which each thread takes a range.
 } visitor;
 
-static void advance(owi_tile *tile, const owi_sweep *sweep, int loop, ptrdiff_t steps) {
-  for (int k = 0; k < sweep->operands; k++) {
-    tile->at[k] += (uintptr_t)steps * (uintptr_t)sweep->loops[loop].strides[k];
-  }
-}
-
 static void visit_range(const void *job, ptrdiff_t begin, ptrdiff_t end) {
   const visitor *guest = job;
   const owi_sweep *sweep = guest->sweep;
@@ -123,7 +117,7 @@ static void visit_range(const void *job, ptrdiff_t begin, ptrdiff_t end) {
   for (int k = 0; k < sweep->operands; k++) {
     tile.at[k] = sweep->origins[k];
   }
-  advance(&tile, sweep, guest->split, begin);
+  owi_advance_tile(&tile, sweep, guest->split, begin);
 
   for (int d = 0; d < sweep->rank;) {
     tile.columns = owi_least(sweep->tile_columns, extents[OWI_COLUMNS] - done[OWI_COLUMNS]);
@@ -134,12 +128,12 @@ static void visit_range(const void *job, ptrdiff_t begin, ptrdiff_t end) {
     for (d = 0; d < sweep->rank; d++) {
       const ptrdiff_t step = d <= OWI_PLANES ? covered[d] : 1;
       if (done[d] + step < extents[d]) {
-        advance(&tile, sweep, d, step);
+        owi_advance_tile(&tile, sweep, d, step);
         done[d] += step;
         break;
       }
       if (done[d] > 0) {
-        advance(&tile, sweep, d, -done[d]);
+        owi_advance_tile(&tile, sweep, d, -done[d]);
         done[d] = 0;
       }
     }
@@ -195,20 +189,29 @@ void owi_run_sweep(const ow_context *context, const owi_sweep *sweep, ow_step st
   owi_run_parts(context, visit_range, &guest, sweep->loops[guest.split].extent, step.parts);
 }
 
-void owi_move_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, const owi_plane *from) {
+void owi_describe_tile(owi_move *move, const owi_tile *tile, const owi_plane *to,
+                       const owi_plane *from) {
+  move->to = owi_pointer(to->at);
+  move->from = owi_pointer(from->at);
+  move->to_dtype = to->dtype;
+  move->from_dtype = from->dtype;
+  move->rank = 2;
+  move->axes[0] = (owi_axis){tile->rows, to->row_stride, from->row_stride};
+  move->axes[1] = (owi_axis){tile->columns, to->column_stride, from->column_stride};
+}
+
+void owi_run_moves_alone(ow_isa isa, owi_move *moves, size_t count) {
   // Only the fields that the engine reads are set, as this runs once for each tile.
   ow_context alone;
   alone.isa = isa;
   alone.parallel_for = NULL;
   alone.threads = 1;
   alone.trace = NULL;
+  owi_run_moves(&alone, moves, count);
+}
+
+void owi_move_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, const owi_plane *from) {
   owi_move move;
-  move.to = owi_pointer(to->at);
-  move.from = owi_pointer(from->at);
-  move.to_dtype = to->dtype;
-  move.from_dtype = from->dtype;
-  move.rank = 2;
-  move.axes[0] = (owi_axis){tile->rows, to->row_stride, from->row_stride};
-  move.axes[1] = (owi_axis){tile->columns, to->column_stride, from->column_stride};
-  owi_run_moves(&alone, &move, 1);
+  owi_describe_tile(&move, tile, to, from);
+  owi_run_moves_alone(isa, &move, 1);
 }

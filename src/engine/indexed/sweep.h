@@ -73,6 +73,13 @@ bool owi_is_constant(const owi_sweep *sweep, int operand);
 void owi_repeat_element(char *pattern, size_t bytes, ow_dtype dtype, uintptr_t from,
                         ow_dtype from_dtype);
 
+static inline void owi_advance_tile(owi_tile *tile, const owi_sweep *sweep, int loop,
+                                    ptrdiff_t steps) {
+  for (int k = 0; k < sweep->operands; k++) {
+    tile->at[k] += (uintptr_t)steps * (uintptr_t)sweep->loops[loop].strides[k];
+  }
+}
+
 // Visits every tile, in order.
 void owi_visit_tiles(const owi_sweep *sweep, owi_visit *visit, const void *job);
 
@@ -101,7 +108,14 @@ static inline owi_plane owi_packed_plane(void *buffer, const owi_tile *tile, ow_
   return (owi_plane){(uintptr_t)buffer, dtype, tile->columns * width, width};
 }
 
-// Copies and casts a tile with the strided engine, on this thread and without a trace.
+// Makes `move` copy and cast one plane of a tile.
+void owi_describe_tile(owi_move *move, const owi_tile *tile, const owi_plane *to,
+                       const owi_plane *from);
+
+// owi_run_moves on this thread, and without a trace.
+void owi_run_moves_alone(ow_isa isa, owi_move *moves, size_t count);
+
+// Does both.
 void owi_move_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, const owi_plane *from);
 
 // Shrinks the tiles to at most `rows` by `columns`.

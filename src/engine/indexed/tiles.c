@@ -124,6 +124,21 @@ void owi_tile_as_strided(const void *job, const owi_tile *tile) {
   owi_move_tile(plan->isa, tile, &to, &from);
 }
 
+// The strided engine sees that the columns interleave, and shuffles them in one pass.
+void owi_tile_interleaved(const void *job, const owi_tile *tile) {
+  const owi_indexed_job *plan = job;
+  owi_move moves[OWI_FEW_COLUMNS];
+  owi_tile column = *tile;
+  column.columns = 1;
+  for (ptrdiff_t c = 0; c < tile->columns; c++) {
+    const owi_plane to = owi_displaced_plane(plan, &column, OWI_TO);
+    const owi_plane from = owi_displaced_plane(plan, &column, OWI_FROM);
+    owi_describe_tile(&moves[c], &column, &to, &from);
+    owi_advance_tile(&column, &plan->sweep, OWI_COLUMNS, 1);
+  }
+  owi_run_moves_alone(plan->isa, moves, (size_t)tile->columns);
+}
+
 void owi_tile_by_stages(const void *job, const owi_tile *tile) {
   const owi_indexed_job *plan = job;
   const bool scatters = plan->sides[OWI_TO].kernel != NULL;
