@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from .compiler.emit import text
 from .dtypes import Category
 from .library import Library
 from .model import DtypeSet, Entry, Example, Kind, Number, Parameter, TensorLiteral, Value
@@ -97,7 +98,7 @@ def _example(entry: Entry, example: Example) -> _Group:
     if example.result_dtype_given:
         fields.append(".typed = true")
     if example.refusal is not None:
-        fields.append(f".refusal = {_string(example.refusal)}")
+        fields.append(f".refusal = {text.string(example.refusal)}")
     return _Group("{", fields or [".typed = false"], "}")
 
 
@@ -167,16 +168,10 @@ def _scalar_fields(value: Number) -> list[str]:
 def _integer(value: int) -> str:
     if value >= 2**63:
         return f"(int64_t){value}U"
-    return "INT64_MIN" if value == -(2**63) else str(value)
+    return text.integer(value)
 
 
 def _real(value: float) -> str:
     if math.isfinite(value):
         return "-0.0" if repr(value) == "-0.0" else repr(value).removesuffix(".0")
     return "NAN" if math.isnan(value) else f"{'-' if value < 0 else ''}INFINITY"
-
-
-def _string(text: str) -> str:
-    """A C string literal. Question marks are escaped, as two of them can start a trigraph."""
-    letters = (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}" for byte in text.encode())
-    return '"' + "".join(f"\\{c}" if c in ('"', "\\", "?") else c for c in letters) + '"'

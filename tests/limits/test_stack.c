@@ -5,10 +5,10 @@
 #include <string.h>
 #include <ucontext.h>
 
-#define STATED_BYTES (24 * 1024)
+#define STATED_BYTES (40 * 1024)
 #define PAINT 0xC3
 
-static _Alignas(64) unsigned char stack[4 * STATED_BYTES];
+static _Alignas(64) unsigned char stack[2 * STATED_BYTES];
 
 static struct {
   ow_boxed_call *call;

@@ -161,16 +161,16 @@ static void grow_inputs(owt_bench *bench, owt_search *search, int64_t weight, in
   }
 }
 
-// Every hundred calls have one that is large enough for threads, and several for blocked kernels.
+// A few calls are large enough for blocked kernels, and fewer for threads: they take the time.
 static int64_t growth_limit(const owt_search *search, size_t round) {
-  if (round % 100 == 51 && search->inputs->operand_count > 0) {
+  if (round % 64 == 40 && search->inputs->operand_count > 0) {
     const size_t width = ow_dtype_size(search->inputs->operands[0].tensor.dtype);
     return 2 * THREADED_BYTES / (int64_t)(width > 4 ? width : 4);
   }
-  if (round % 16 == 1) {
+  if (round % 16 == 15) {
     return LARGE;
   }
-  return round % 4 == 1 ? MEDIUM : SMALL;
+  return round % 3 == 1 ? MEDIUM : SMALL;
 }
 
 // Proposes calls until the shape function takes one, and returns its weight, or -1.
@@ -189,6 +189,7 @@ static int64_t find_inputs(owt_bench *bench, owt_search *search, int64_t limit, 
 bool owt_explore(owt_bench *bench, owt_search *search, size_t calls, bool grow) {
   owt_tally *tally = &search->tally;
   size_t misses = 0;
+  size_t round = 0;
   int64_t limit = grow ? SMALL : TINY;
   while (tally->solid < calls && misses < PATIENCE) {
     // Some ops have no small calls.
@@ -211,7 +212,7 @@ bool owt_explore(owt_bench *bench, owt_search *search, size_t calls, bool grow) 
     misses = 0;
     keep(search, search->inputs, owt_below(&bench->random, OWT_POOL_SIZE));
     if (grow) {
-      const int64_t larger = growth_limit(search, tally->solid);
+      const int64_t larger = growth_limit(search, round++);
       grow_inputs(bench, search, weight, larger);
       if (!try_inputs(bench, search, larger > limit ? larger : limit)) {
         return false;
