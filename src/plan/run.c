@@ -131,9 +131,11 @@ static OWI_NOINLINE void take_result(owi_call *call, ow_dtype dtype, ow_ints sha
   } else if (results->count == results->outputs.count) {
     owi_fail(call, OW_ERROR_OUTPUT, "%s has %d tensors, but there are more results",
              results->definition->output_name, (int64_t)results->count);
+  } else if (results->outputs.count == 1) { // A tail call: the formula runs a frame higher.
+    produce(call, results->outputs.at[results->count++], dtype, shape, dim_order);
   } else {
     produce(call, results->outputs.at[results->count++], dtype, shape, dim_order);
-    if (!owi_ok(call) && results->outputs.count > 1) {
+    if (!owi_ok(call)) {
       owi_add_to_message(call, " (item %d)", (int64_t)results->count - 1);
     }
   }
