@@ -32,9 +32,9 @@ function(_opweave_add_generated_sources target folder)
     if(NOT ARGN OR name IN_LIST ARGN)
       list(APPEND built ${name})
       target_sources(${target} PRIVATE "${folder}/ops/${c_name}.c")
-      if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # On bare metal, helpers keep their lists to themselves.
+      if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # Bare metal has little stack.
         set_property(SOURCE "${folder}/ops/${c_name}.c"
-                     PROPERTY COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fconserve-stack>")
+                     PROPERTY COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fconserve-stack;-fno-ivopts>")
       endif()
     else()
       string(TOUPPER "OW_WITHOUT_${c_name}" definition)

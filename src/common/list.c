@@ -29,7 +29,7 @@ bool owi_distinct(ow_ints list) {
   uint64_t seen = 0;
   for (size_t k = 0; k < list.count; ++k) {
     const uint64_t bit = UINT64_C(1) << (list.at[k] & 63);
-    if (OWI_UNLIKELY(seen & bit) && owi_find(list, list.at[k]) < k) {
+    if ((OWI_FOR_SIZE || OWI_UNLIKELY(seen & bit)) && owi_find(list, list.at[k]) < k) {
       return false;
     }
     seen |= bit;

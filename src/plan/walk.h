@@ -11,7 +11,7 @@
 
 // Running out of any of these makes boxes smaller, never wrong.
 #define OWI_MAX_CUTS (OWI_MAX_AXES + OWI_MAX_AXES / (OW_SIMD ? 2 : 3))
-#define OWI_MAX_TERMS (OWI_MAX_AXES * (OW_SIMD ? 12 : 2))
+#define OWI_MAX_TERMS (OW_SIMD ? OWI_MAX_AXES * 12 : OWI_MAX_AXES * 2 - 2)
 
 // The variables of a form are the box's axes, then its lookups.
 #define OWI_MAX_VARIABLES (OWI_MAX_AXES + OWI_MAX_LOOKUPS)

@@ -330,6 +330,6 @@ owi_kernel *const owi_overlapping_runs[OWI_WIDTHS] = {
     NULL,
     HAS_2 ? overlapping_runs_2 : NULL,
     HAS_4 ? overlapping_runs_4 : NULL,
-    HAS_8 ? overlapping_runs_8 : NULL,
-    HAS_16 ? overlapping_runs_16 : NULL,
+    HAS_8 && !OWI_LEAN ? overlapping_runs_8 : NULL,
+    HAS_16 && !OWI_LEAN ? overlapping_runs_16 : NULL,
 };
