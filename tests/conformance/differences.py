@@ -216,7 +216,8 @@ def _indices_are_visited_row_major(call, ours, ask):
     numbers = [k for k, t in enumerate(indices) if t is not None and t.dtype in _INDEX_DTYPES]
     if not numbers:
         return theirs
-    for k, index in zip(numbers, torch.broadcast_tensors(*(indices[k] for k in numbers))):
+    expanded = torch.broadcast_tensors(*(indices[k] for k in numbers))
+    for k, index in zip(numbers, expanded, strict=True):
         indices[k] = index
     return ask(call.having(indices=indices).map_tensors(torch.Tensor.contiguous))
 
