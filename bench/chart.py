@@ -16,7 +16,6 @@ _MARKS = {
     ONE_THREAD: ("#009e73", "|"),
 }
 _OTHER_MARK = ("#cc79a7", "s")
-_LIMIT = 1.6
 _ROW_INCHES = 0.19
 
 
@@ -49,38 +48,44 @@ def _rivals(run: Run, results: list[Result]) -> list[str]:
     return [c for c in run.contenders[1:] if any(c in result.seconds for result in results)]
 
 
-def _speeds(results: list[Result], contender: str) -> tuple[list[int], list[float]]:
+def _limit(run: Run) -> float:
+    return 0.6 + run.threads
+
+
+def _speeds(run: Run, results: list[Result], contender: str) -> tuple[list[int], list[float]]:
     """The places of the cases that it ran, and its speeds, cut off at the edge of the chart."""
     places = [k for k, result in enumerate(results) if contender in result.seconds]
-    return places, [min(results[k].of_memcpy(contender), _LIMIT) for k in places]
+    return places, [min(results[k].of_memcpy(contender), _limit(run)) for k in places]
 
 
 def _draw_cases(axes: Axes, run: Run, results: list[Result]) -> None:
     results = sorted(results, key=Result.of_memcpy)
-    rows, speeds = _speeds(results, OPWEAVE)
+    rows, speeds = _speeds(run, results, OPWEAVE)
     axes.barh(rows, speeds, color=_OURS, alpha=0.55, label=_label(results, OPWEAVE))
     for row, result in enumerate(results):
-        axes.text(_LIMIT + 0.02, row, f"{result.of_memcpy():.2f}", va="center", fontsize=8)
+        axes.text(_limit(run) + 0.02, row, f"{result.of_memcpy():.2f}", va="center", fontsize=8)
     for rival in _rivals(run, results):
         color, marker = _MARKS.get(rival, _OTHER_MARK)
         label = _label(results, rival)
         axes.scatter(
-            *_speeds(results, rival)[::-1], 16, color, marker=marker, label=label, zorder=3
+            *_speeds(run, results, rival)[::-1], 16, color, marker=marker, label=label, zorder=3
         )
     axes.axvline(1, color="gray", linestyle="--", linewidth=1)
     axes.set_yticks(rows, [f"{r.case.name} ({r.case.base_name})" for r in results])
-    axes.set(xlim=(0, _LIMIT), ylim=(-0.7, len(results) - 0.3))
+    axes.set(xlim=(0, _limit(run)), ylim=(-0.7, len(results) - 0.3))
     axes.set_xlabel(f"Speed as a fraction of memcpy's; threads: {run.threads}")
 
 
 def _draw_curve(axes: Axes, run: Run, results: list[Result]) -> None:
     results = sorted(results, key=Result.of_memcpy)
-    places, speeds = _speeds(results, OPWEAVE)
+    places, speeds = _speeds(run, results, OPWEAVE)
     axes.bar(places, speeds, 1, color=_OURS, alpha=0.55, label=_label(results, OPWEAVE))
     for rival in _rivals(run, results):
         color, marker = _MARKS.get(rival, _OTHER_MARK)
         label = _label(results, rival)
-        axes.scatter(*_speeds(results, rival), 9, color, marker=marker, label=label, zorder=3)
+        axes.scatter(*_speeds(run, results, rival), 9, color, marker=marker, label=label, zorder=3)
     axes.axhline(1, color="gray", linestyle="--", linewidth=1)
-    axes.set(xlim=(-1, len(results)), ylim=(0, _LIMIT), xticks=[], ylabel="Fraction of memcpy's")
+    axes.set(
+        xlim=(-1, len(results)), ylim=(0, _limit(run)), xticks=[], ylabel="Fraction of memcpy's"
+    )
     axes.set_xlabel(f"The {len(results)} calls from real models that write 64 KB or more")

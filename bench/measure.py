@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 import opweave
@@ -27,6 +27,9 @@ _RERUN_LENGTH = 3
 _MIN_TURNS = 3
 _BATCH_SECONDS = 1e-4
 _TURN_SECONDS = 2e-3
+_MIN_BATCHES = 3
+_BEYOND_CACHE_SECONDS = 0.02
+"""A call that takes this long gains little from warm caches, and runs once in a turn."""
 _HOPELESS = 2
 """An idiom that takes this many times as long as another of its peer's gets no more turns."""
 
@@ -64,19 +67,19 @@ class _Runner:
     best: float = math.inf
 
     def take_turn(self) -> None:
-        """Times batches of calls for a moment. The first one warms the caches."""
+        """Times batches of calls for a moment. The first ones warm the caches."""
         opweave.set_num_threads(self.opweave_threads)
         run, clock = self.idiom.run, time.perf_counter
         end = clock() + _TURN_SECONDS
         calls = 1
-        while True:
+        for batch in count(1):
             start = clock()
             for _ in repeat(None, calls):
                 run()
             now = clock()
             each = (now - start) / calls
             self.best = min(self.best, each)
-            if now > end:
+            if now > end and (batch >= _MIN_BATCHES or each > _BEYOND_CACHE_SECONDS):
                 return
             calls = math.ceil(_BATCH_SECONDS / max(each, 1e-8))
 

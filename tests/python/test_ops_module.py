@@ -19,6 +19,7 @@ version: 1
 ops:
   - schema: "aten::pass.out(Tensor self, int b, int a=1, *, float[] c=[0.5], Tensor(a!) out) -> Tensor(a!)"
     doc: 'Says """hi""", C:\new and {{ this }}"'
+    dtypes: {out: self}
     shape: self.shape
 '''  # noqa: E501
 

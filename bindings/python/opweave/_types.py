@@ -31,7 +31,7 @@ class Array(Protocol):
 if TYPE_CHECKING:
     import torch  # type: ignore[import-not-found, unused-ignore]
 
-    Kind = TypeVar("Kind", NDArray[Any], torch.Tensor)
+    Kind = TypeVar("Kind", torch.Tensor, NDArray[Any])  # The last one wins if torch is missing.
     """The kind of a call's first array, which is that of its results."""
     Dtype = str | type | np.dtype[Any] | torch.dtype
     Ints = Sequence[SupportsIndex] | NDArray[np.integer[Any]]
