@@ -47,7 +47,12 @@ def render_strided() -> Files:
     folder = "kernels/strided"
     files = {
         f"{folder}/{name}": render(f"{folder}/{name}.j2", **values)
-        for name in ["kernels.h", "portable.c", "tiny.c", *(f"vector_{isa.name}.h" for isa in _ISAS)]
+        for name in [
+            "kernels.h",
+            "portable.c",
+            "tiny.c",
+            *(f"vector_{isa.name}.h" for isa in _ISAS),
+        ]
     }
     for isa in _ISAS:
         for family in ("rows", "tiles", "shuffles"):

@@ -40,15 +40,17 @@ def read_lines(path: Path, diagnostics: Diagnostics) -> list[str]:
     start = Location(str(path), 1)
     if len(data) > limits.FILE_BYTES:
         raise Mistake(start, f"the file is over the limit of {limits.FILE_BYTES >> 20} MiB")
-    text = _decode(data, start, diagnostics)
+    lines = _split_lines(_decode(data, start, diagnostics))
+    if len(lines) > limits.LINES:
+        raise Mistake(start, f"the file is over the limit of {limits.LINES:,} lines")
     return [
         _clean(line, Location(start.file, number), diagnostics)
-        for number, line in enumerate(_split_lines(text), 1)
+        for number, line in enumerate(lines, 1)
     ]
 
 
 def _split_lines(text: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", text)
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _encoding(data: bytes) -> str:

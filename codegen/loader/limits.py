@@ -1,11 +1,12 @@
 """What a schema file may ask of the generator. docs/schema.md states each of these."""
 
 FILE_BYTES = 8 * 1024 * 1024
+LINES = 200_000
 NESTING = 32
 TEXT_LENGTH = 16_384
 
 # With every alias written out.
-VALUES = 1_000_000
+VALUES = 400_000
 CHARACTERS = 8 * 1024 * 1024
 
 NAME_LENGTH = 100

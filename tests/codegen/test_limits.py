@@ -42,6 +42,7 @@ def example_of_shape(shape):
     ("make", "limit"),
     [
         (sized, limits.FILE_BYTES),
+        (lambda count: "\n" * (count - 2) + "version: 1\nops: []", limits.LINES),
         (nested, limits.NESTING),
         (nested_by_aliases, limits.NESTING),
         (long_text, limits.TEXT_LENGTH),

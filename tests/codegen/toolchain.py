@@ -17,10 +17,10 @@ def generate_into(folder, text, name="my"):
 
 
 def write_files(folder, files):
-    """Also writes the config.h that CMake would."""
+    """Also writes a config.h, with every option on."""
     apply_changes(folder / "out", find_changes(folder / "out", files))
     config = (ROOT / "cmake/config.h.in").read_text().replace("@OPWEAVE_MAX_RANK@", "16")
-    config = re.sub(r"#cmakedefine01 (\w+)", r"#define \1 0", re.sub(r"@\w+@", "1U", config))
+    config = re.sub(r"#cmakedefine01 (\w+)", r"#define \1 1", re.sub(r"@\w+@", "1U", config))
     (folder / "opweave").mkdir(exist_ok=True)
     write(folder, config, "opweave/config.h")
     return files
