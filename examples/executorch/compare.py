@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import TypeVar
 
 import opweave
@@ -75,11 +75,12 @@ def load(path: Path, profiled: bool) -> list[runner.Model]:
 
 
 def time_end_to_end(path: Path, seconds: float) -> Times:
+    """Medians, because one lucky run can outweigh a small gain or loss."""
     stock, ours = models = load(path, profiled=False)
     times = take_turns(time_run, models, seconds)
     if stock.outputs() != ours.outputs():
         sys.exit(f"error: {path.name} gives other outputs with opweave's kernels")
-    return Times(*map(min, times))
+    return Times(*map(median, times))
 
 
 def profile(path: Path, seconds: float) -> tuple[Events, Events]:
