@@ -80,7 +80,7 @@ OWI_COLD void owi_add_to_message(owi_call *call, const char *format, ...);
 #if !OW_MESSAGES
 OWI_COLD bool owi_fail_tersely(owi_call *call, ow_status status);
 #define owi_fail(call, status, ...) \
-  ((void)sizeof(owi_fail(call, status, __VA_ARGS__)), owi_fail_tersely(call, status))
+  ((void)(false && owi_fail(call, status, __VA_ARGS__)), owi_fail_tersely(call, status))
 #define owi_add_to_message(...) (false ? owi_add_to_message(__VA_ARGS__) : (void)0)
 #endif
 
