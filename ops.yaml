@@ -89,7 +89,7 @@ patterns:
     doc: Dimension d of the result is dimension `axes[d]` of `self`.
     needs: [self, axes]
     dtypes: {self: all, out: self}
-    shape: picked(self.shape, axes)
+    shape: list(self.shape[d] for d in axes)
     copy: out[i] = self[[i[axes.index(d)] for d in range(self.rank)]]
 
   squeezed:

@@ -30,7 +30,11 @@ static bool validate(owi_call *call, owi_scope *op) {
 }
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
-  const owi_list shape = picked(call, owi_shape(op->self), owi_items(&op->axes));
+  OWI_EMPTY(owi_list, shape);
+  for (int64_t k = 0; k < OWI_LEN(op->axes); ++k) {
+    const int64_t d = op->axes.at[k];
+    owi_push(call, &shape, owi_at(call, owi_shape(op->self), d));
+  }
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 

@@ -24,19 +24,6 @@ void owi_extend(owi_call *call, owi_list *list, ow_ints items) {
   }
 }
 
-bool owi_distinct(ow_ints list) {
-  // Items that differ in their lowest six bits, as dimensions do, need no comparing.
-  uint64_t seen = 0;
-  for (size_t k = 0; k < list.count; ++k) {
-    const uint64_t bit = UINT64_C(1) << (list.at[k] & 63);
-    if ((OWI_FOR_SIZE || OWI_UNLIKELY(seen & bit)) && owi_find(list, list.at[k]) < k) {
-      return false;
-    }
-    seen |= bit;
-  }
-  return true;
-}
-
 int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t step) {
   return owi_max(0, owi_neg(call, owi_div(call, owi_sub(call, start, stop), step)));
 }

@@ -110,7 +110,18 @@ static inline bool owi_equal(ow_ints a, ow_ints b) {
 }
 
 // Whether no item comes twice.
-bool owi_distinct(ow_ints list);
+static inline bool owi_distinct(ow_ints list) {
+  // Items that differ in their lowest six bits, as dimensions do, need no comparing.
+  uint64_t seen = 0;
+  for (size_t k = 0; k < list.count; ++k) {
+    const uint64_t bit = UINT64_C(1) << (list.at[k] & 63);
+    if ((OWI_FOR_SIZE || OWI_UNLIKELY(seen & bit)) && owi_find(list, list.at[k]) < k) {
+      return false;
+    }
+    seen |= bit;
+  }
+  return true;
+}
 
 // The number of items in range(start, stop, step).
 int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t step);

@@ -49,10 +49,12 @@ OWI_BULKY bool plan_resize(owi_call *call, const ow_tensor *out, ow_ints shape, 
                   out->dim_order.count > 0 ? out->dim_order : dim_order);
 }
 
-static void resize(ow_tensor *out, const ow_tensor *resized) {
+static inline void resize(ow_tensor *out, const ow_tensor *resized) {
   out->rank = resized->rank;
-  memcpy(out->sizes, resized->sizes, (size_t)resized->rank * sizeof(int64_t));
-  memcpy(out->strides, resized->strides, (size_t)resized->rank * sizeof(int64_t));
+  for (int d = 0; d < OW_MAX_RANK && d < resized->rank; ++d) {
+    out->sizes[d] = resized->sizes[d];
+    out->strides[d] = resized->strides[d];
+  }
 }
 
 // The usual output: dense, of the result's shape, and clear of every input.
@@ -141,14 +143,43 @@ static OWI_NOINLINE void take_result(owi_call *call, ow_dtype dtype, ow_ints sha
   }
 }
 
+// The same for a resizable output, if the result is row-major.
+static inline bool accept_plain_resize(owi_call *call, const ow_tensor *out, ow_ints shape) {
+  ow_tensor *resized = &call->results->resized;
+  ptrdiff_t count = 1;
+  if (out->dim_order.count != 0 || shape.count > OW_MAX_RANK) {
+    return false;
+  }
+  for (size_t d = shape.count; d > 0; --d) {
+    resized->sizes[d - 1] = shape.at[d - 1];
+    resized->strides[d - 1] = count;
+    if (OWI_UNLIKELY(!owi_grow_count(&count, shape.at[d - 1]))) {
+      return false;
+    }
+  }
+  resized->data = out->data;
+  resized->dtype = out->dtype;
+  resized->rank = (int)shape.count;
+  owi_bytes span;
+  if (!owi_dense_span(out, count, &span) || span.end - span.begin > out->capacity ||
+      owi_meet(span, call->inputs)) {
+    return false;
+  }
+  call->results->any_resized = true;
+  call->plain_output = resized;
+  return true;
+}
+
 void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order) {
   owi_results *results = call->results;
   const ow_tensor *out = results->only_output;
-  if (OWI_SHORTCUT(out != NULL && owi_ok(call) && results->count == 0 && !out->resizable &&
-                   out->dtype == dtype && owi_dtype_in(dtype, OW_BUILT_DTYPES) &&
-                   accept_plain_output(call, out, shape))) {
+  if (OWI_SHORTCUT(out != NULL && owi_ok(call) && results->count == 0 && out->dtype == dtype &&
+                   owi_dtype_in(dtype, OW_BUILT_DTYPES) &&
+                   (!out->resizable ? accept_plain_output(call, out, shape)
+                                    : dim_order.count == 0 && !results->definition->in_place &&
+                                          accept_plain_resize(call, out, shape)))) {
     results->count = 1;
-    results->definition->copy(call, results->op, out);
+    results->definition->copy(call, results->op, call->plain_output);
   } else {
     take_result(call, dtype, shape, dim_order);
   }
