@@ -114,7 +114,7 @@ def _plan_sweep(sweep: Sweep, findings: _Findings) -> Sweep:
     if len(sweep.guards) <= 1 and not sweep.accumulate and not analysis.looks_up(sweep.target):
         # A guarded store chooses between its value and what is there already.
         kept = [ir.apply("if", ELEMENT, guard, sweep.value, sweep.target) for guard in sweep.guards]
-        if choice := _plan_choice((kept or [sweep.value])[0], analysis):
+        if choice := _plan_choice(kept[0] if kept else sweep.value, analysis):
             return replace(sweep, guards=(), target=target, value=choice, chosen=True)
     guards = tuple(map(analysis.rewrite, sweep.guards))
     value = analysis.rewrite(sweep.value)
