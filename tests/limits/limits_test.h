@@ -13,6 +13,6 @@
 #define TWO_TO(power) ((int64_t)1 << (power))
 
 #define FOR_EACH_SUBJECT(each) \
-  for (const owt_subject *const *each = owt_generated_suite.subjects; *each != NULL; each++)
+  for (const owt_subject *const *(each) = owt_generated_suite.subjects; *(each) != NULL; (each)++)
 
 #endif

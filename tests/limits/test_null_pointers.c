@@ -100,8 +100,8 @@ static void omit_tensors_or_data(owt_bench *bench) {
       assert_parameter_refused(bench, parameter);
       owt_bind(frame, NULL);
     }
-    if (owt_is_output(call, &call->operands[k]) && frame->passed[k]->resizable &&
-        !call->op->in_place) {
+    if (frame->passed[k] != NULL && owt_is_output(call, &call->operands[k]) &&
+        frame->passed[k]->resizable && !call->op->in_place) {
       frame->passed[k]->dim_order = (ow_ints){NULL, 2};
       assert_parameter_refused(bench, parameter);
       owt_bind(frame, NULL);
