@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define TRIALS 3000
-#define LOOKUPS 3
+#define LOOKUPS (OWI_MAX_LOOKUPS < 3 ? OWI_MAX_LOOKUPS : 3)
 
 // A lookup picks along a dimension of the source or destination that the loops do not have.
 typedef struct indexed {
@@ -165,10 +165,10 @@ void indexed_moves_match_a_plain_loop(void **state) {
 // second lookup may pick the rows.
 void moves_along_one_axis_match_a_plain_loop(void **state) {
   (void)state;
-  static const char *const kernels[] = {"gather columns", "gather short rows",
+  static const char *const kernels[] = {"gather short rows", "gather columns",
                                         "interleaved columns"};
   static const ow_dtype dtypes[] = {OW_UINT8, OW_UINT8, OW_FLOAT16, OW_FLOAT32, OW_INT64};
-  coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
+  coverage seen = {.kernels = kernels, .count = OW_SIMD ? OWT_COUNT(kernels) : 1};
   for (uint64_t seed = 0; seed < TRIALS / 3; seed++) {
     indexed c = {.t = start_trial(seed, &seen)};
     owt_random *random = &c.t.random;

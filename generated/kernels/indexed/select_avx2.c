@@ -40,7 +40,8 @@ OWI_INLINE __m256i zeros_in(const char *mask, size_t width) {
     return _mm256_cmpeq_epi64(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(bytes)), zero);
   }
   default:
-    return _mm256_cmpeq_epi8(_mm256_set_m128i(_mm_set1_epi8(mask[1]), _mm_set1_epi8(mask[0])), zero);
+    return _mm256_cmpeq_epi8(_mm256_set_m128i(_mm_set1_epi8(mask[1]), _mm_set1_epi8(mask[0])),
+                             zero);
   }
 }
 

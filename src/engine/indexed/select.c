@@ -7,6 +7,7 @@
 #include "engine/isa.h"
 
 enum { CHOSEN = OWI_FROM, OTHER, CONDITION, OPERANDS };
+_Static_assert(OPERANDS <= OWI_MAX_OPERANDS, "a sweep must hold the operands of a select");
 
 #define STAGE_BYTES (OW_SIMD ? 4096 : 128)
 
