@@ -64,7 +64,7 @@ ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
   if (kind_of(minor) <= kind_of(major) && major != OW_BOOL) {
     return major;
   }
-  if (kind_of(minor) == COMPLEX) {
+  if (kind_of(minor) == COMPLEX && !owi_dtype_in(major, OWI_FLOAT8_DTYPES)) {
     return kind_of(major) == FLOATING ? complex_of(major) : minor;
   }
   return join(call, major, minor);
