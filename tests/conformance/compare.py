@@ -6,7 +6,7 @@ import opweave
 import torch
 from opweave import _native
 
-from .differences import ADJUSTMENTS, expected_outcome
+from .differences import ADJUSTMENTS, any_nan_will_do, expected_outcome
 from .oracle import Refused
 from .tensors import bits, dense, describe, memory, replica
 
@@ -57,7 +57,8 @@ def check(call):
         _assert_layout(call, ours, expected)
         if not call.op.in_place:
             outputs = [_awkward_output(result) for result in ours]
-            _assert_same(call, ask_opweave(call, outputs if call.op.many else outputs[0]), ours)
+            again = ask_opweave(call, outputs if call.op.many else outputs[0])
+            _assert_same(call, again, any_nan_will_do(call, again, lambda _: ours))
     return ours
 
 

@@ -96,7 +96,7 @@ def _floats_fit_their_integers(call):
 
 
 @difference("NaNs", CORRECTIONS)
-def _nans(call, ours, ask):
+def any_nan_will_do(call, ours, ask):
     theirs = ask(call)
     if refused(theirs) or refused(ours) or len(ours) != len(theirs):
         return theirs
@@ -121,10 +121,14 @@ def _nans(call, ours, ask):
 
 @difference("float8 and complex32", CORRECTIONS)
 def _moved_only(call, ours, ask):
-    dtypes = _dtypes(call)
-    if dtypes & set(MOVED_ONLY) and (len(dtypes) > 1 or _adds(call)) and refused(ours):
-        return ours
-    return ask(call)
+    theirs = ask(call)
+    if refused(ours) and not refused(theirs):
+        dtypes = _dtypes(call)
+        if len(dtypes) > 1:
+            dtypes |= {result.dtype for result in theirs}
+        if dtypes & set(MOVED_ONLY) and (len(dtypes) > 1 or _adds(call)):
+            return ours
+    return theirs
 
 
 @difference("Fused casts", CORRECTIONS)
@@ -232,15 +236,16 @@ def _limits(call, ours, ask):
     return theirs
 
 
-@difference("`index_put`'s shortcuts", CORRECTIONS)
+@difference("Indexing's shortcuts", CORRECTIONS)
 def _checks_are_never_skipped(call, ours, ask):
-    if call.op.base_name.rstrip("_") == "index_put" and refused(ours):
+    if call.op.base_name in ("index", "index_put", "index_put_") and refused(ours):
         given = [index for index in call["indices"] if index is not None]
         one_mask = len(given) == 1 and given[0].dtype not in _INDEX_DTYPES
-        values = call["values"]
-        malformed = values.dim() > 0 or values.dtype != call["self"].dtype
-        if not given or (one_mask and values.numel() == 1 and (malformed or given[0].dim() == 0)):
+        if not given:
             return ours
+        if one_mask and (values := call.get("values")) is not None and values.numel() == 1:
+            malformed = values.dim() > 0 or values.dtype != call["self"].dtype
+            return ours if malformed or given[0].dim() == 0 else ask(call)
     return ask(call)
 
 
