@@ -5,7 +5,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-#define STATED_BYTES (40 * 1024)
+#define STATED_BYTES (32 * 1024)
 #define PAINT 0xC3
 
 static _Alignas(64) unsigned char stack[2 * STATED_BYTES];
