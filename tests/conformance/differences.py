@@ -268,6 +268,8 @@ def _faults(call, ours, ask):
             *batch, channels, height, width = call["self"].shape
             r = call["downscale_factor"]
             shape = [*batch, channels * r * r, height // r, width // r]
+            if math.prod(n or 1 for n in shape) >= 2**63:
+                return Refused("the shape overflows")
             return _mapped(theirs, lambda result: result.new_empty(shape))
         case "index_put" | "index_put_" if refused(theirs, "only supports boolean masks"):
             masks = [t.bool() if t is not None else None for t in call["indices"]]

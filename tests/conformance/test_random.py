@@ -2,6 +2,7 @@
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings, strategies
+from hypothesis.internal.conjecture import providers
 
 from .compare import check, is_too_large
 from .differences import refused
@@ -9,6 +10,12 @@ from .oracle import has_oracle
 from .random_calls import random_call
 from .recipes import RECIPES
 from .registry import OPS
+
+
+@pytest.fixture(autouse=True)
+def same_calls_in_every_run(monkeypatch):
+    """Hypothesis mixes in constants from whichever modules earlier tests happened to import."""
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
 
 
 @pytest.mark.parametrize("op", [op for op in OPS.values() if has_oracle(op)], ids=repr)
