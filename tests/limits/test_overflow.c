@@ -1,4 +1,4 @@
-// Results whose rank passes the maximum, and sizes whose sums or products wrap.
+// Ranks past the maximum, sizes whose sums or products wrap, and long lists and messages.
 #include "limits_test.h"
 #include <string.h>
 
@@ -130,6 +130,33 @@ TEST(huge_numbers_that_lead_nowhere_are_taken) {
   assert_int_equal(ow_numel(&out), 0);
 }
 
+TEST(lists_of_tensors_have_any_length) {
+  enum { COUNT = 1000 };
+  static int16_t values[COUNT], apart[COUNT], joined[COUNT];
+  static ow_tensor pieces[COUNT];
+  static ow_tensor *outputs[COUNT];
+  static const ow_tensor *inputs[COUNT];
+  for (int k = 0; k < COUNT; k++) {
+    values[k] = (int16_t)k;
+    pieces[k] = ow_resizable_tensor(&apart[COUNT - 1 - k], OW_INT16, sizeof *apart);
+    inputs[k] = outputs[k] = &pieces[k];
+  }
+  const ow_tensor in = ow_dense_tensor(values, OW_INT16, OW_INTS(COUNT));
+  ow_tensor whole = ow_dense_tensor(joined, OW_INT16, OW_INTS(COUNT));
+  assert_int_equal(ow_unbind_copy(&context, &in, 0, (ow_outputs){outputs, COUNT}), OW_OK);
+  assert_int_equal(ow_stack(&context, (ow_tensors){inputs, COUNT}, 0, &whole), OW_OK);
+  assert_memory_equal(joined, values, sizeof values);
+}
+
+TEST(a_long_message_is_cut_short) {
+  int64_t shape[OW_MAX_RANK];
+  for (int d = 0; d < OW_MAX_RANK; d++) {
+    shape[d] = INT64_MIN;
+  }
+  assert_refused(ow_zeros(&context, (ow_ints){shape, OW_MAX_RANK}, &out));
+  assert_string_equal(context.message + OW_MESSAGE_SIZE - sizeof "...", "...");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(a_result_of_the_maximum_rank_is_made, reset),
@@ -139,6 +166,8 @@ int main(void) {
       cmocka_unit_test_setup(products_of_sizes_do_not_wrap, reset),
       cmocka_unit_test_setup(offsets_do_not_wrap, reset),
       cmocka_unit_test_setup(huge_numbers_that_lead_nowhere_are_taken, reset),
+      cmocka_unit_test_setup(lists_of_tensors_have_any_length, reset),
+      cmocka_unit_test_setup(a_long_message_is_cut_short, reset),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,7 +32,7 @@ static void draw_dim_order(int64_t *order, size_t rank, owt_random *random) {
 
 // Elements stay apart unless `may_overlap`.
 static void draw_strides(ow_tensor *tensor, bool may_overlap, owt_random *random) {
-  int64_t order[OW_MAX_RANK];
+  int64_t order[OW_MAX_RANK] = {0};
   draw_dim_order(order, (size_t)tensor->rank, random);
   const size_t oddities = 40 * owt_below(random, 2);
   int gaps = 0;
