@@ -55,9 +55,16 @@ char *add_tensor(scene *s, const ptrdiff_t *extents, const ptrdiff_t *strides, i
 
 static void run_naively(const owi_move *move, char *to) {
   const char *from = move->from != NULL ? move->from : (const char *)move->value.bytes;
+  const size_t width = owi_width(move->to_dtype);
   ptrdiff_t at[OWI_MAX_AXES] = {0};
   for (int d = 0; d >= 0;) {
-    owi_cast_element(to, move->to_dtype, from, move->from_dtype);
+    if (move->to_dtype == move->from_dtype) {
+      for (size_t byte = 0; byte < width; byte++) {
+        to[byte] = from[byte];
+      }
+    } else {
+      owi_cast_element(to, move->to_dtype, from, move->from_dtype);
+    }
     for (d = move->rank - 1; d >= 0; d--) {
       const owi_axis *axis = &move->axes[d];
       const ptrdiff_t steps = at[d] + 1 < axis->extent ? 1 : -at[d];

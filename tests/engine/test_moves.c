@@ -180,6 +180,9 @@ static int run_on(ow_isa isa) {
 
 int main(void) {
   const ow_isa best = ow_default_context().isa;
-  const int failures = run_on(OW_ISA_PORTABLE);
-  return failures + (best != OW_ISA_PORTABLE ? run_on(best) : 0);
+  int failures = run_on(best);
+#ifndef EMULATED // The portable kernels are tested natively, many times faster.
+  failures += best != OW_ISA_PORTABLE ? run_on(OW_ISA_PORTABLE) : 0;
+#endif
+  return failures;
 }
