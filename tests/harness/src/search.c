@@ -14,6 +14,9 @@
 #define LARGE 20000
 #define LARGEST 200000
 
+// Twice the widest dtype.
+#define MOST_BYTES_PER_ELEMENT 32
+
 // Enough for the engine to split a call between threads.
 #define THREADED_BYTES 300000
 
@@ -124,6 +127,26 @@ bool owt_try_call(owt_bench *bench, owt_search *search) {
   return sound;
 }
 
+static void add_bytes(void *listener, const ow_step *step) {
+  uint64_t bytes = step->element_bytes;
+  for (size_t k = 0; k < step->extents.count; k++) {
+    bytes *= (uint64_t)step->extents.at[k];
+  }
+  *(uint64_t *)listener += bytes;
+}
+
+// A scatter can write a small tensor over and over, which would take the reference loop minutes.
+static bool moves_too_much(owt_bench *bench, const owt_call *call, int64_t limit) {
+  uint64_t bytes = 0;
+  ow_context context = bench->context;
+  context.trace = add_bytes;
+  context.listener = &bytes;
+  owt_stage(&bench->frame, call, bench->memory);
+  call->op->call(&context, bench->frame.args, call->op->parameter_count);
+  owt_unstage(&bench->frame);
+  return bytes > (uint64_t)limit * MOST_BYTES_PER_ELEMENT;
+}
+
 // Lays out `inputs`, gives them outputs and tries them.
 static bool try_inputs(owt_bench *bench, owt_search *search, int64_t limit) {
   owt_random *random = &bench->random;
@@ -140,7 +163,7 @@ static bool try_inputs(owt_bench *bench, owt_search *search, int64_t limit) {
       owt_share_memory(call, random);
     }
   }
-  return owt_try_call(bench, search);
+  return (limit >= LARGE && moves_too_much(bench, call, limit)) || owt_try_call(bench, search);
 }
 
 // Makes valid `inputs` of `weight` elements larger, step by step, and keeps them valid.
