@@ -102,7 +102,22 @@ bool owi_aim(owi_call *call, owi_move *move, const owi_place *place) {
   return !walk->again;
 }
 
+// Whether each axis steps over all that the later ones cover.
+static inline bool writes_forward(const owi_move *move) {
+  ptrdiff_t covered = 0;
+  for (int k = move->rank; k-- > 0;) {
+    if (move->axes[k].to <= covered) {
+      return false;
+    }
+    covered += move->axes[k].to * (move->axes[k].extent - 1);
+  }
+  return true;
+}
+
 bool owi_writes_once(const owi_move *move) {
+  if (OWI_SHORTCUT(writes_forward(move))) {
+    return true;
+  }
   for (int k = 0; k < move->rank; ++k) {
     const uint64_t stride = owi_magnitude(move->axes[k].to);
     uint64_t inner_span = 0;

@@ -110,6 +110,12 @@ static void merge_group(owi_group *group) {
   }
 }
 
+static bool leaves_gaps(const owi_move *move, owi_side side) {
+  const span covered = inner_span(move, move, 0, side);
+  return (size_t)(covered.high - covered.low) >
+         (size_t)owi_count_points(move->axes, move->rank) * owi_width(move->to_dtype);
+}
+
 // The most moves that share the first possible axis of a small enough stride, at the greatest depth
 // that they all share.
 static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
@@ -131,7 +137,9 @@ static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
 owi_group owi_find_group(owi_move *moves, size_t count) {
   owi_group group = {moves, 0, 0};
   for (owi_side side = OWI_TO; side <= OWI_FROM && group.count < 2; side++) {
-    group = group_on(moves, count, side);
+    if (leaves_gaps(moves, side)) {
+      group = group_on(moves, count, side);
+    }
   }
   if (group.count < 2) {
     group = (owi_group){moves, 1, 0};
