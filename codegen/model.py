@@ -136,7 +136,7 @@ class Entry:
 
     signature: Signature
     name: str
-    """Its short name, unique in the file: `flip`, `to_copy`, `copy_`."""
+    """Its short name, unique in the file. An in-place op's ends in `_`."""
     doc: str
     where: Location
     dtypes: Mapping[str, DtypeSet | Source]
