@@ -62,7 +62,9 @@ def _parser() -> argparse.ArgumentParser:
     command.set_defaults(run=_check)
 
     command = commands.add_parser("explain", help="show an op's checks and its class of formula")
-    command.add_argument("op", metavar="OP", help="its short name, or its full one: `namespace::name.overload`")
+    command.add_argument(
+        "op", metavar="OP", help="its short name, or its full one: `namespace::name.overload`"
+    )
     command.add_argument(
         "--schema",
         type=Path,

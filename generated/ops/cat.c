@@ -69,12 +69,13 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     owi_promote(call, &promotion, op->tensors.at[k]);
   }
+  OWI_EMPTY(owi_list, shape);
   int64_t sum = 0;
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     const ow_tensor *t = op->tensors.at[k];
     sum = owi_add(call, sum, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
   }
-  const owi_list shape = replaced(call, owi_shape(op->model), op->axis, sum);
+  replaced(call, owi_shape(op->model), op->axis, sum, &shape);
   owi_yield(call, owi_promoted(call, &promotion), owi_items(&shape), OWI_NO_INTS);
 }
 
@@ -88,7 +89,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     for (int64_t k2 = 0; k2 < count && owi_ok(call); ++k2) {
       owi_list j;
       owi_unravel(k2, owi_shape(t2), &j);
-      const owi_list at = moved(call, owi_items(&j), op->axis, start);
+      OWI_EMPTY(owi_list, at);
+      moved(call, owi_items(&j), op->axis, start, &at);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t2, owi_items(&j)));
     }
@@ -105,7 +107,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     OWI_FOR_EACH_BOX(call, owi_shape(t2), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
       owi_read_at(call, "tensors", t2, j);
-      const owi_form_list at = moved_forms(call, j, op->axis, start);
+      OWI_EMPTY(owi_form_list, at);
+      moved_forms(call, j, op->axis, start, &at);
       owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
     }
     start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));

@@ -27,7 +27,8 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (op->row == op->column) {
     return OWI_REFUSE(call, "dim1 %d and dim2 %d are the same dimension", op->dim1, op->dim2);
   }
-  op->kept = others(call, OW_INTS(op->row, op->column), op->self->rank);
+  op->kept.count = 0;
+  others(call, OW_INTS(op->row, op->column), op->self->rank, &op->kept);
   op->length = owi_max(0,
       owi_min(owi_add(call, owi_at(call, owi_shape(op->self), op->row), owi_min(op->offset, 0)),
           owi_sub(call, owi_at(call, owi_shape(op->self), op->column), owi_max(op->offset, 0))));
@@ -36,7 +37,8 @@ static bool validate(owi_call *call, owi_scope *op) {
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
-  const owi_list part = picked(call, owi_shape(op->self), owi_items(&op->kept));
+  OWI_EMPTY(owi_list, part);
+  picked(call, owi_shape(op->self), owi_items(&op->kept), &part);
   owi_extend(call, &shape, owi_items(&part));
   owi_push(call, &shape, op->length);
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);

@@ -35,7 +35,10 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_list order3;
   if (op->memory_format != NULL &&
       (*op->memory_format == OW_CHANNELS_LAST || *op->memory_format == OW_CHANNELS_LAST_3D)) {
-    order3 = channels_last_order(call, OWI_LEN(op->size));
+    OWI_EMPTY(owi_list, order);
+    channels_last_order(call, OWI_LEN(op->size), &order);
+    order3.count = 0;
+    owi_extend(call, &order3, owi_items(&order));
   } else {
     owi_list order2;
     if (op->memory_format != NULL && *op->memory_format == OW_CONTIGUOUS_FORMAT) {

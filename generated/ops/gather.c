@@ -54,11 +54,11 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list element_at(owi_call *call, const owi_scope *op, ow_ints j) {
+static inline void element_at(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
   const owi_list shape = shape_1d(call, op->index);
-  return replaced(call, j, op->axis,
+  replaced(call, j, op->axis,
       owi_cell_value(call, "index",
-          owi_reshaped_cell_at(call, "index", op->index, owi_items(&shape), j)));
+          owi_reshaped_cell_at(call, "index", op->index, owi_items(&shape), j)), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -70,18 +70,20 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_list shape2 = shape_1d(call, out);
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&i));
     const owi_list shape3 = shape_1d(call, op->self);
-    const owi_list at = element_at(call, op, owi_items(&i));
+    OWI_EMPTY(owi_list, at);
+    element_at(call, op, owi_items(&i), &at);
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_reshaped_cell_at(call, "self", op->self, owi_items(&shape3), owi_items(&at)));
   }
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list element_at_forms(owi_call *call, const owi_scope *op, owi_forms j) {
+static inline void element_at_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   const owi_list shape = shape_1d(call, op->index);
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, owi_items(&shape), j));
-  return replaced_forms(call, j, op->axis, index);
+  replaced_forms(call, j, op->axis, index, result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -89,7 +91,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_list shape2 = shape_1d(call, op->self);
-    const owi_form_list at = element_at_forms(call, op, i);
+    OWI_EMPTY(owi_form_list, at);
+    element_at_forms(call, op, i, &at);
     owi_read(call, owi_locate_reshaped(call, "self", op->self, owi_items(&shape2),
         owi_form_items(&at)));
     const owi_list shape3 = shape_1d(call, out);

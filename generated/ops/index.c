@@ -94,25 +94,27 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->block = block;
   bool holds = owi_contains(owi_items(&op->block), 0);
   if (!holds) {
-    const owi_list list = picked(call, owi_shape(op->self), owi_items(&op->indexed));
+    OWI_EMPTY(owi_list, list);
+    picked(call, owi_shape(op->self), owi_items(&op->indexed), &list);
     holds = !owi_contains(owi_items(&list), 0);
   }
   if (!holds) {
     return OWI_REFUSE(call, "an empty dimension of shape %D cannot be indexed",
         owi_shape(op->self));
   }
-  op->kept = others(call, owi_items(&op->indexed), op->self->rank);
+  op->kept.count = 0;
+  others(call, owi_items(&op->indexed), op->self->rank, &op->kept);
   op->low = owi_sub(call, owi_at(call, owi_items(&op->indexed), -1),
       owi_at(call, owi_items(&op->indexed), 0)) < OWI_LEN(op->indexed)
       ? owi_at(call, owi_items(&op->indexed), 0) : 0;
   op->high = owi_add(call, op->low, OWI_LEN(op->block));
   op->part_shape.count = 0;
-  const owi_list part = picked(call, owi_shape(op->self),
-      owi_slice(owi_items(&op->kept), 0, op->low));
+  OWI_EMPTY(owi_list, part);
+  picked(call, owi_shape(op->self), owi_slice(owi_items(&op->kept), 0, op->low), &part);
+  OWI_EMPTY(owi_list, part2);
+  picked(call, owi_shape(op->self), owi_slice(owi_items(&op->kept), op->low, OWI_END), &part2);
   owi_extend(call, &op->part_shape, owi_items(&part));
   owi_extend(call, &op->part_shape, owi_items(&op->block));
-  const owi_list part2 = picked(call, owi_shape(op->self),
-      owi_slice(owi_items(&op->kept), op->low, OWI_END));
   owi_extend(call, &op->part_shape, owi_items(&part2));
   op->whole_mask = OWI_LEN(op->indices) == 1 && is_mask(owi_tensor_at(call, op->indices, 0)) &&
       owi_given_tensor(call, owi_tensor_at(call, op->indices, 0))->rank == op->self->rank;
@@ -151,8 +153,7 @@ static inline int64_t key(owi_call *call, const owi_scope *op, int64_t k, int64_
   return result;
 }
 
-static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
-  OWI_EMPTY(owi_list, result);
+static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
   for (int64_t d = 0; d < op->self->rank; ++d) {
     int64_t item;
     if (owi_contains(owi_items(&op->indexed), d)) {
@@ -164,9 +165,8 @@ static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
       owi_extend(call, &list, owi_slice(j, op->high, OWI_END));
       item = owi_at(call, owi_items(&list), owi_index_of(call, owi_items(&op->kept), d));
     }
-    owi_push(call, &result, item);
+    owi_push(call, result, item);
   }
-  return result;
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -188,7 +188,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       owi_list i;
       owi_unravel(k, owi_shape(out), &i);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-      const owi_list at = source(call, op, owi_items(&i));
+      OWI_EMPTY(owi_list, at);
+      source(call, op, owi_items(&i), &at);
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
     }
   }
@@ -227,8 +228,8 @@ static inline owi_form key_forms(owi_call *call, const owi_scope *op, int64_t k,
   return result;
 }
 
-static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, owi_forms j) {
-  OWI_EMPTY(owi_form_list, result);
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   for (int64_t d = 0; d < op->self->rank; ++d) {
     owi_form item;
     if (owi_contains(owi_items(&op->indexed), d)) {
@@ -240,9 +241,8 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
       owi_form_extend(call, &list, owi_form_slice(j, op->high, OWI_END));
       item = owi_form_at(call, owi_form_items(&list), owi_index_of(call, owi_items(&op->kept), d));
     }
-    owi_form_push(call, &result, item);
+    owi_form_push(call, result, item);
   }
-  return result;
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -259,7 +259,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   } else {
     OWI_FOR_EACH_BOX_OF(call, out) {
       const owi_forms i = owi_coordinate(call);
-      const owi_form_list at = source_forms(call, op, i);
+      OWI_EMPTY(owi_form_list, at);
+      source_forms(call, op, i, &at);
       owi_read_at(call, "self", op->self, owi_form_items(&at));
       owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
     }

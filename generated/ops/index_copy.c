@@ -27,8 +27,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
   const owi_list list = shape_1d(call, op->source);
+  OWI_EMPTY(owi_list, list2);
   const owi_list xs = shape_1d(call, op->self);
-  const owi_list list2 = replaced(call, owi_items(&xs), op->axis, ow_numel(op->index));
+  replaced(call, owi_items(&xs), op->axis, ow_numel(op->index), &list2);
   if (!owi_equal(owi_items(&list), owi_items(&list2))) {
     return OWI_REFUSE(call, "source %D must be %d slices of self %D along %d",
         owi_shape(op->source), ow_numel(op->index), owi_shape(op->self), op->dim);
@@ -41,11 +42,11 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list slice_at(owi_call *call, const owi_scope *op, ow_ints j) {
-  return replaced(call, j, op->axis,
+static inline void slice_at(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
+  replaced(call, j, op->axis,
       owi_cell_value(call, "index",
           owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-              OW_INTS(owi_at(call, j, op->axis)))));
+              OW_INTS(owi_at(call, j, op->axis)))), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -62,7 +63,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list j;
     owi_unravel(k, owi_items(&shape), &j);
     const owi_list shape2 = shape_1d(call, out);
-    const owi_list at = slice_at(call, op, owi_items(&j));
+    OWI_EMPTY(owi_list, at);
+    slice_at(call, op, owi_items(&j), &at);
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&at));
     const owi_list shape3 = shape_1d(call, op->source);
     owi_store_cell(call, OWI_ASSIGN, to,
@@ -71,11 +73,12 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list slice_at_forms(owi_call *call, const owi_scope *op, owi_forms j) {
+static inline void slice_at_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, OW_INTS(ow_numel(op->index)),
           OWI_FORMS(owi_form_at(call, j, op->axis))));
-  return replaced_forms(call, j, op->axis, index);
+  replaced_forms(call, j, op->axis, index, result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -90,7 +93,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_list shape2 = shape_1d(call, op->source);
     owi_read(call, owi_locate_reshaped(call, "source", op->source, owi_items(&shape2), j));
     const owi_list shape3 = shape_1d(call, out);
-    const owi_form_list at = slice_at_forms(call, op, j);
+    OWI_EMPTY(owi_form_list, at);
+    slice_at_forms(call, op, j, &at);
     owi_store_indexed(call, OWI_ASSIGN,
         owi_locate_reshaped(call, "out", out, owi_items(&shape3), owi_form_items(&at)));
   }

@@ -47,16 +47,17 @@ static bool validate(owi_call *call, owi_scope *op) {
 }
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
-  const owi_list shape = replaced(call, owi_shape(op->self), op->axis, ow_numel(op->index));
+  OWI_EMPTY(owi_list, shape);
+  replaced(call, owi_shape(op->self), op->axis, ow_numel(op->index), &shape);
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list slice_at(owi_call *call, const owi_scope *op, ow_ints j) {
-  return replaced(call, j, op->axis,
+static inline void slice_at(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
+  replaced(call, j, op->axis,
       owi_cell_value(call, "index",
           owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-              OW_INTS(owi_at(call, j, op->axis)))));
+              OW_INTS(owi_at(call, j, op->axis)))), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -68,18 +69,20 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_list shape2 = shape_1d(call, out);
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&i));
     const owi_list shape3 = shape_1d(call, op->self);
-    const owi_list at = slice_at(call, op, owi_items(&i));
+    OWI_EMPTY(owi_list, at);
+    slice_at(call, op, owi_items(&i), &at);
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_reshaped_cell_at(call, "self", op->self, owi_items(&shape3), owi_items(&at)));
   }
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list slice_at_forms(owi_call *call, const owi_scope *op, owi_forms j) {
+static inline void slice_at_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, OW_INTS(ow_numel(op->index)),
           OWI_FORMS(owi_form_at(call, j, op->axis))));
-  return replaced_forms(call, j, op->axis, index);
+  replaced_forms(call, j, op->axis, index, result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -87,7 +90,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_list shape2 = shape_1d(call, op->self);
-    const owi_form_list at = slice_at_forms(call, op, i);
+    OWI_EMPTY(owi_form_list, at);
+    slice_at_forms(call, op, i, &at);
     owi_read(call, owi_locate_reshaped(call, "self", op->self, owi_items(&shape2),
         owi_form_items(&at)));
     const owi_list shape3 = shape_1d(call, out);

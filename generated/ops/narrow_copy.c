@@ -37,7 +37,8 @@ static bool validate(owi_call *call, owi_scope *op) {
 }
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
-  const owi_list shape = replaced(call, owi_shape(op->self), op->axis, op->length);
+  OWI_EMPTY(owi_list, shape);
+  replaced(call, owi_shape(op->self), op->axis, op->length, &shape);
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 
@@ -48,7 +49,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    const owi_list at = moved(call, owi_items(&i), op->axis, from_end(call, op->start, op->n));
+    OWI_EMPTY(owi_list, at);
+    moved(call, owi_items(&i), op->axis, from_end(call, op->start, op->n), &at);
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
@@ -57,7 +59,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    const owi_form_list at = moved_forms(call, i, op->axis, from_end(call, op->start, op->n));
+    OWI_EMPTY(owi_form_list, at);
+    moved_forms(call, i, op->axis, from_end(call, op->start, op->n), &at);
     owi_read_at(call, "self", op->self, owi_form_items(&at));
     owi_write_all(call, "out", out);
   }

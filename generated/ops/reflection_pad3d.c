@@ -13,16 +13,14 @@ struct owi_scope {
   owi_list padded;
 };
 
-static inline owi_list amounts(owi_call *call, const owi_scope *op, int64_t side) {
-  OWI_EMPTY(owi_list, result);
+static inline void amounts(owi_call *call, const owi_scope *op, int64_t side, owi_list *result) {
   const int64_t start = owi_sub(call, op->self->rank, 1);
   const int64_t count = owi_range_length(call, start, -1, -1);
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     const int64_t back = start + k * -1;
-    owi_push(call, &result, owi_mul(call, 2, back) < OWI_LEN(op->padding)
+    owi_push(call, result, owi_mul(call, 2, back) < OWI_LEN(op->padding)
         ? owi_at(call, op->padding, owi_add(call, owi_mul(call, 2, back), side)) : 0);
   }
-  return result;
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -42,8 +40,10 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "only the batch dimension may be empty in shape %D",
         owi_shape(op->self));
   }
-  op->before = amounts(call, op, 0);
-  op->after = amounts(call, op, 1);
+  op->before.count = 0;
+  amounts(call, op, 0, &op->before);
+  op->after.count = 0;
+  amounts(call, op, 1, &op->after);
   op->padded.count = 0;
   const int64_t count = owi_min(owi_min(OWI_LEN(op->before), op->self->rank), OWI_LEN(op->after));
   for (int64_t k = 0; k < count; ++k) {

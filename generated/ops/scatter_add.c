@@ -77,11 +77,11 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list element_at(owi_call *call, const owi_scope *op, ow_ints j) {
+static inline void element_at(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
   const owi_list shape = shape_1d(call, op->index);
-  return replaced(call, j, op->axis,
+  replaced(call, j, op->axis,
       owi_cell_value(call, "index",
-          owi_reshaped_cell_at(call, "index", op->index, owi_items(&shape), j)));
+          owi_reshaped_cell_at(call, "index", op->index, owi_items(&shape), j)), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -98,7 +98,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list j;
     owi_unravel(k, owi_items(&shape), &j);
     const owi_list shape2 = shape_1d(call, out);
-    const owi_list at = element_at(call, op, owi_items(&j));
+    OWI_EMPTY(owi_list, at);
+    element_at(call, op, owi_items(&j), &at);
     const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&at));
     const owi_list shape3 = shape_1d(call, op->src);
     owi_store_cell(call, OWI_ACCUMULATE, to,
@@ -107,11 +108,12 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list element_at_forms(owi_call *call, const owi_scope *op, owi_forms j) {
+static inline void element_at_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   const owi_list shape = shape_1d(call, op->index);
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, owi_items(&shape), j));
-  return replaced_forms(call, j, op->axis, index);
+  replaced_forms(call, j, op->axis, index, result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -126,7 +128,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_list shape2 = shape_1d(call, op->src);
     owi_read(call, owi_locate_reshaped(call, "src", op->src, owi_items(&shape2), j));
     const owi_list shape3 = shape_1d(call, out);
-    const owi_form_list at = element_at_forms(call, op, j);
+    OWI_EMPTY(owi_form_list, at);
+    element_at_forms(call, op, j, &at);
     owi_store_indexed(call, OWI_ACCUMULATE,
         owi_locate_reshaped(call, "out", out, owi_items(&shape3), owi_form_items(&at)));
   }

@@ -28,7 +28,8 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "index %d is out of range for dimension %d of size %d", op->index,
         op->dim, op->n);
   }
-  op->part_shape = removed(call, owi_shape(op->self), op->axis);
+  op->part_shape.count = 0;
+  removed(call, owi_shape(op->self), op->axis, &op->part_shape);
   return owi_ok(call);
 }
 
@@ -37,8 +38,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
-  return inserted(call, j, op->axis, from_end(call, op->index, op->n));
+static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
+  inserted(call, j, op->axis, from_end(call, op->index, op->n), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -47,20 +48,23 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    const owi_list at = source(call, op, owi_items(&i));
+    OWI_EMPTY(owi_list, at);
+    source(call, op, owi_items(&i), &at);
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, owi_forms j) {
-  return inserted_forms(call, j, op->axis, from_end(call, op->index, op->n));
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
+  inserted_forms(call, j, op->axis, from_end(call, op->index, op->n), result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    const owi_form_list at = source_forms(call, op, i);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, i, &at);
     owi_read_at(call, "self", op->self, owi_form_items(&at));
     owi_write_all(call, "out", out);
   }

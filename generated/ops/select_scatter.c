@@ -31,7 +31,8 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "index %d is out of range for dimension %d of size %d", op->index,
         op->dim, op->n);
   }
-  op->part_shape = removed(call, owi_shape(op->self), op->axis);
+  op->part_shape.count = 0;
+  removed(call, owi_shape(op->self), op->axis, &op->part_shape);
   if (!owi_equal(owi_shape(op->src), owi_items(&op->part_shape))) {
     return OWI_REFUSE(call, "src has shape %D, but the part it replaces has %D",
         owi_shape(op->src), owi_items(&op->part_shape));
@@ -44,8 +45,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
-  return inserted(call, j, op->axis, from_end(call, op->index, op->n));
+static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
+  inserted(call, j, op->axis, from_end(call, op->index, op->n), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -60,15 +61,17 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
     owi_list j;
     owi_unravel(k, owi_shape(op->src), &j);
-    const owi_list at = source(call, op, owi_items(&j));
+    OWI_EMPTY(owi_list, at);
+    source(call, op, owi_items(&j), &at);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "src", op->src, owi_items(&j)));
   }
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, owi_forms j) {
-  return inserted_forms(call, j, op->axis, from_end(call, op->index, op->n));
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
+  inserted_forms(call, j, op->axis, from_end(call, op->index, op->n), result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -80,7 +83,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(op->src), OWI_IN_ORDER) {
     const owi_forms j = owi_coordinate(call);
     owi_read_at(call, "src", op->src, j);
-    const owi_form_list at = source_forms(call, op, j);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, j, &at);
     owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
   }
 }

@@ -34,8 +34,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->n = owi_at(call, owi_shape(op->self), op->axis);
   op->low = op->start == NULL ? 0 : clamp(from_end_v2(call, op->start, op->n), 0, op->n);
   op->high = op->end == NULL ? op->n : clamp(from_end_v2(call, op->end, op->n), op->low, op->n);
-  op->part_shape = replaced(call, owi_shape(op->self), op->axis,
-      ceil_div(call, owi_sub(call, op->high, op->low), op->step));
+  op->part_shape.count = 0;
+  replaced(call, owi_shape(op->self), op->axis,
+      ceil_div(call, owi_sub(call, op->high, op->low), op->step), &op->part_shape);
   return owi_ok(call);
 }
 
@@ -44,13 +45,11 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
-  OWI_EMPTY(owi_list, result);
+static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
   for (int64_t d = 0; d < OWI_LEN(j); ++d) {
     const int64_t x = j.at[d];
-    owi_push(call, &result, d == op->axis ? owi_add(call, op->low, owi_mul(call, x, op->step)) : x);
+    owi_push(call, result, d == op->axis ? owi_add(call, op->low, owi_mul(call, x, op->step)) : x);
   }
-  return result;
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -59,27 +58,28 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    const owi_list at = source(call, op, owi_items(&i));
+    OWI_EMPTY(owi_list, at);
+    source(call, op, owi_items(&i), &at);
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, owi_forms j) {
-  OWI_EMPTY(owi_form_list, result);
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   for (int64_t d = 0; d < OWI_LEN(j); ++d) {
     const owi_form x = j.at[d];
-    owi_form_push(call, &result,
+    owi_form_push(call, result,
         d == op->axis ? owi_form_add(call, owi_const(op->low), owi_form_mul(call, x, op->step))
         : x);
   }
-  return result;
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    const owi_form_list at = source_forms(call, op, i);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, i, &at);
     owi_read_at(call, "self", op->self, owi_form_items(&at));
     owi_write_all(call, "out", out);
   }

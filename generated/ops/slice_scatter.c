@@ -36,8 +36,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->n = owi_at(call, owi_shape(op->self), op->axis);
   op->low = op->start == NULL ? 0 : clamp(from_end_v2(call, op->start, op->n), 0, op->n);
   op->high = op->end == NULL ? op->n : clamp(from_end_v2(call, op->end, op->n), op->low, op->n);
-  op->part_shape = replaced(call, owi_shape(op->self), op->axis,
-      ceil_div(call, owi_sub(call, op->high, op->low), op->step));
+  op->part_shape.count = 0;
+  replaced(call, owi_shape(op->self), op->axis,
+      ceil_div(call, owi_sub(call, op->high, op->low), op->step), &op->part_shape);
   if (!owi_equal(owi_shape(op->src), owi_items(&op->part_shape))) {
     return OWI_REFUSE(call, "src has shape %D, but the part it replaces has %D",
         owi_shape(op->src), owi_items(&op->part_shape));
@@ -50,13 +51,11 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 }
 
 #ifdef OW_REFERENCE
-static inline owi_list source(owi_call *call, const owi_scope *op, ow_ints j) {
-  OWI_EMPTY(owi_list, result);
+static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
   for (int64_t d = 0; d < OWI_LEN(j); ++d) {
     const int64_t x = j.at[d];
-    owi_push(call, &result, d == op->axis ? owi_add(call, op->low, owi_mul(call, x, op->step)) : x);
+    owi_push(call, result, d == op->axis ? owi_add(call, op->low, owi_mul(call, x, op->step)) : x);
   }
-  return result;
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -71,22 +70,22 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
     owi_list j;
     owi_unravel(k, owi_shape(op->src), &j);
-    const owi_list at = source(call, op, owi_items(&j));
+    OWI_EMPTY(owi_list, at);
+    source(call, op, owi_items(&j), &at);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "src", op->src, owi_items(&j)));
   }
 }
 #define FORMULA copy_elements
 #else
-static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, owi_forms j) {
-  OWI_EMPTY(owi_form_list, result);
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j,
+    owi_form_list *result) {
   for (int64_t d = 0; d < OWI_LEN(j); ++d) {
     const owi_form x = j.at[d];
-    owi_form_push(call, &result,
+    owi_form_push(call, result,
         d == op->axis ? owi_form_add(call, owi_const(op->low), owi_form_mul(call, x, op->step))
         : x);
   }
-  return result;
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -98,7 +97,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(op->src), OWI_IN_ORDER) {
     const owi_forms j = owi_coordinate(call);
     owi_read_at(call, "src", op->src, j);
-    const owi_form_list at = source_forms(call, op, j);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, j, &at);
     owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
   }
 }

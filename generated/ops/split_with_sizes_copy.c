@@ -49,7 +49,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
     const int64_t size = op->split_sizes.at[k];
     op->size = size;
     op->start = start;
-    const owi_list shape = replaced(call, owi_shape(op->self), op->axis, op->size);
+    OWI_EMPTY(owi_list, shape);
+    replaced(call, owi_shape(op->self), op->axis, op->size, &shape);
     owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
     start = owi_add(call, start, op->split_sizes.at[k]);
   }
@@ -62,18 +63,21 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
+    OWI_EMPTY(owi_list, at);
     OWI_EMPTY(owi_list, xs);
-    const owi_list list = replaced(call, owi_shape(op->self), op->axis, op->size);
+    OWI_EMPTY(owi_list, list);
+    replaced(call, owi_shape(op->self), op->axis, op->size, &list);
     const ow_ints list2 = owi_slice(owi_items(&i), owi_sub(call, OWI_LEN(i), OWI_LEN(list)),
         OWI_END);
-    const owi_list list3 = replaced(call, owi_shape(op->self), op->axis, op->size);
+    OWI_EMPTY(owi_list, list3);
+    replaced(call, owi_shape(op->self), op->axis, op->size, &list3);
     const int64_t count2 = owi_min(OWI_LEN(list2), OWI_LEN(list3));
     for (int64_t k2 = 0; k2 < count2; ++k2) {
       const int64_t x = list2.at[k2];
       const int64_t n = list3.at[k2];
       owi_push(call, &xs, n > 1 ? x : 0);
     }
-    const owi_list at = moved(call, owi_items(&xs), op->axis, op->start);
+    moved(call, owi_items(&xs), op->axis, op->start, &at);
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
@@ -82,17 +86,20 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
+    OWI_EMPTY(owi_form_list, at);
     OWI_EMPTY(owi_form_list, xs);
-    const owi_list list = replaced(call, owi_shape(op->self), op->axis, op->size);
+    OWI_EMPTY(owi_list, list);
+    replaced(call, owi_shape(op->self), op->axis, op->size, &list);
     const owi_forms list2 = owi_form_slice(i, owi_sub(call, OWI_LEN(i), OWI_LEN(list)), OWI_END);
-    const owi_list list3 = replaced(call, owi_shape(op->self), op->axis, op->size);
+    OWI_EMPTY(owi_list, list3);
+    replaced(call, owi_shape(op->self), op->axis, op->size, &list3);
     const int64_t count = owi_min(OWI_LEN(list2), OWI_LEN(list3));
     for (int64_t k = 0; k < count; ++k) {
       const owi_form x = list2.at[k];
       const int64_t n = list3.at[k];
       owi_form_push(call, &xs, n > 1 ? x : owi_const(0));
     }
-    const owi_form_list at = moved_forms(call, owi_form_items(&xs), op->axis, op->start);
+    moved_forms(call, owi_form_items(&xs), op->axis, op->start, &at);
     owi_read_at(call, "self", op->self, owi_form_items(&at));
     owi_write_all(call, "out", out);
   }

@@ -36,7 +36,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     owi_promote(call, &promotion, op->tensors.at[k]);
   }
-  const owi_list shape = inserted(call, op->size, op->axis, OWI_LEN(op->tensors));
+  OWI_EMPTY(owi_list, shape);
+  inserted(call, op->size, op->axis, OWI_LEN(op->tensors), &shape);
   owi_yield(call, owi_promoted(call, &promotion), owi_items(&shape), OWI_NO_INTS);
 }
 
@@ -48,7 +49,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     for (int64_t k2 = 0; k2 < count && owi_ok(call); ++k2) {
       owi_list j;
       owi_unravel(k2, op->size, &j);
-      const owi_list at = inserted(call, owi_items(&j), op->axis, k);
+      OWI_EMPTY(owi_list, at);
+      inserted(call, owi_items(&j), op->axis, k, &at);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t, owi_items(&j)));
     }
@@ -62,7 +64,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     OWI_FOR_EACH_BOX(call, op->size, OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
       owi_read_at(call, "tensors", t, j);
-      const owi_form_list at = inserted_forms(call, j, op->axis, k);
+      OWI_EMPTY(owi_form_list, at);
+      inserted_forms(call, j, op->axis, k, &at);
       owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
     }
   }

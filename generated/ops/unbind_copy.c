@@ -29,7 +29,8 @@ static bool validate(owi_call *call, owi_scope *op) {
 static void infer_shapes(owi_call *call, owi_scope *op) {
   for (int64_t k = 0; k < op->n && owi_ok(call); ++k) {
     op->k = k;
-    const owi_list shape = removed(call, owi_shape(op->self), op->axis);
+    OWI_EMPTY(owi_list, shape);
+    removed(call, owi_shape(op->self), op->axis, &shape);
     owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
   }
 }
@@ -41,7 +42,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    const owi_list at = inserted(call, owi_items(&i), op->axis, op->k);
+    OWI_EMPTY(owi_list, at);
+    inserted(call, owi_items(&i), op->axis, op->k, &at);
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
@@ -50,7 +52,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
-    const owi_form_list at = inserted_forms(call, i, op->axis, op->k);
+    OWI_EMPTY(owi_form_list, at);
+    inserted_forms(call, i, op->axis, op->k, &at);
     owi_read_at(call, "self", op->self, owi_form_items(&at));
     owi_write_all(call, "out", out);
   }

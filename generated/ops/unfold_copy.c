@@ -34,8 +34,9 @@ static bool validate(owi_call *call, owi_scope *op) {
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
-  const owi_list part = replaced(call, owi_shape(op->self), op->axis,
-      owi_add(call, owi_div(call, owi_sub(call, op->n, op->size), op->step), 1));
+  OWI_EMPTY(owi_list, part);
+  replaced(call, owi_shape(op->self), op->axis,
+      owi_add(call, owi_div(call, owi_sub(call, op->n, op->size), op->step), 1), &part);
   owi_extend(call, &shape, owi_items(&part));
   owi_push(call, &shape, op->size);
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);

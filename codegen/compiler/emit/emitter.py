@@ -85,17 +85,17 @@ class Emitter:
             case ir.Ref(variable=variable):
                 return self.variables.get(variable) or self.functions.members[variable]
             case Call():
-                return self.functions.call(
-                    node.function,
-                    [
-                        self.operand(arg, parameter.name)
-                        for arg, parameter in zip(node.args, node.function.parameters, strict=True)
-                    ],
-                )
+                return lists.built(self, node, hint) if lists.is_built(node) else self.call(node)
             case ir.Table():
                 return tables.write_table(self, node)
         assert isinstance(node, Apply)
         return self._apply(node, hint)
+
+    def call(self, node: Call, *into: str) -> Value:
+        """A function that builds a list appends it to the one whose address is `into`."""
+        pairs = zip(node.args, node.function.parameters, strict=True)
+        args = [self.operand(arg, parameter.name) for arg, parameter in pairs]
+        return self.functions.call(node.function, args, *into)
 
     def _apply(self, node: Apply, hint: str) -> Value:
         if (

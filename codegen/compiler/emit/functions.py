@@ -67,13 +67,14 @@ class Functions:
         """For a new function, whose variables hide no function."""
         return Emitter(Block(self.shared.names if shared else self._all_names), self)
 
-    def call(self, function: Function, args: list[Value]) -> Value:
+    def call(self, function: Function, args: list[Value], *into: str) -> Value:
         file = self.shared if function.shared else self.own
         key = (function, tuple(arg.form for arg in args))
         if key not in file.by_use:
             file.by_use[key] = self._instantiate(file, *key)
         instance = file.by_use[key]
-        code = f"{instance.name}({', '.join([*instance.implicit, *(arg.code for arg in args)])})"
+        listed = [*instance.implicit, *(arg.code for arg in args), *into]
+        code = f"{instance.name}({', '.join(listed)})"
         borrows = instance.result.type.sort is Sort.INTS and not instance.result.stored
         return replace(instance.result, code=code, local=borrows and any(arg.local for arg in args))
 
@@ -86,23 +87,30 @@ class Functions:
                 emitter.block.name(parameter.name), parameter.type, form=form
             )
         parameters = [emitter.variables[parameter] for parameter in function.parameters]
-        result = lists.outliving(emitter, emitter.value(function.body, "result"), "result")
-        emitter.block.add(f"return {result.code};")
+        appends = lists.is_built(function.body)
+        if appends:
+            address = emitter.block.name("result")
+            form = lists.fill(emitter, address, function.body)
+            result = Value(address, function.body.type, form=form, stored=True)
+        else:
+            result = lists.outliving(emitter, emitter.value(function.body, "result"), "result")
+            emitter.block.add(f"return {result.code};")
         body = emitter.block.statements()
         uses = frozenset().union(*(text.names_in(code) for _, code in body))
-        body[:0] = [(0, f"(void){value.code};") for value in parameters if value.code not in uses]
+        passed = [*parameters, result] if appends else parameters
+        body[:0] = [(0, f"(void){value.code};") for value in passed if value.code not in uses]
 
         implicit = tuple(name for name in _IMPLICIT if name in uses)
         listed = [
             *(_IMPLICIT[name] for name in implicit),
             *(declaration(p.c_type, p.code) for p in parameters),
+            *([f"{result.c_type} *{result.code}"] if appends else []),
         ]
         code = (function.name, result.c_type, *listed, *(line for _, line in body))
         if code not in file.by_code:
             name = self._new_name(file, function, with_forms=any(forms))
-            head = (
-                f"static inline {declaration(result.c_type, name)}({', '.join(listed) or 'void'})"
-            )
+            declared = declaration("void" if appends else result.c_type, name)
+            head = f"static inline {declared}({', '.join(listed) or 'void'})"
             returned = Value("", result.type, form=result.form, stored=result.stored)
             instance = Instance(name, function_text(head, body), implicit, returned, uses)
             file.by_code[code] = file.instances[name] = instance

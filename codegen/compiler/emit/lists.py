@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .. import ir
-from ..ir import Apply, Node
+from ..ir import Apply, Call, Node
 from ..types import INTS, Sort
 from .loops import array, iterate
 from .values import Value
@@ -56,14 +56,26 @@ def array_item(emitter: Emitter, node: Apply) -> Value:
     return Value(code, node.type, local=node.type.sort in (Sort.INTS, Sort.VIEW))
 
 
-def fill(emitter: Emitter, name: str, node: Node) -> bool:
-    """Appends the items of `node` to the list `name`. Returns whether that must hold forms."""
+def is_built(node: Node) -> bool:
+    """Whether it is a list that is made item by item, and so can be made where it is wanted."""
+    return (
+        is_built(node.function.body) if isinstance(node, Call) else ir.is_op(node, "list", "join")
+    )
+
+
+def fill(emitter: Emitter, address: str, node: Node) -> bool:
+    """Appends the items of `node` to the list at `address`. Returns whether they are forms."""
+    if isinstance(node, Call):
+        call = emitter.call(node, address)
+        emitter.block.add(f"{call.code};")
+        return call.form
+
     forms = []
 
     def push(inner: Emitter, item: Item) -> None:
         assert isinstance(item, Value)
         forms.append(item.form)
-        inner.block.add(f"{item.list_function('push')}(call, &{name}, {item.code});")
+        inner.block.add(f"{item.list_function('push')}(call, {address}, {item.code});")
 
     if ir.is_op(node, "list"):
         iterate(emitter, node.args[0], push)
@@ -80,13 +92,13 @@ def fill(emitter: Emitter, name: str, node: Node) -> bool:
     for value in parts:
         added = emitter.borrowed(emitter.as_forms(value) if form else value, "part")
         function = added.list_function("push" if added.type.sort is Sort.INT else "extend")
-        emitter.block.add(f"{function}(call, &{name}, {added.code});")
+        emitter.block.add(f"{function}(call, {address}, {added.code});")
     return form
 
 
-def _built(emitter: Emitter, node: Apply, hint: str) -> Value:
+def built(emitter: Emitter, node: Node, hint: str) -> Value:
     name, start = emitter.block.name(hint), len(emitter.block)
-    result = Value(name, INTS, form=fill(emitter, name, node), stored=True)
+    result = Value(name, INTS, form=fill(emitter, f"&{name}", node), stored=True)
     emitter.block.add(f"OWI_EMPTY({result.c_type}, {name});", at=start)
     return result
 
@@ -101,4 +113,4 @@ def _literal(emitter: Emitter, node: Apply, hint: str) -> Value:
     return Value(code, INTS, form=form, local=True, length=len(items))
 
 
-WRITERS = {"items": _literal, "join": _built, "list": _built}
+WRITERS = {"items": _literal, "join": built, "list": built}

@@ -93,10 +93,10 @@ def member(emitter: Emitter, variable: ir.Variable, *, stored: bool = False) -> 
 
 def _assign(emitter: Emitter, statement: ir.Assign) -> None:
     variable, node = statement.variable, statement.value
-    if node.type.sort is Sort.INTS and ir.is_op(node, "list", "join", "items"):
+    if lists.is_built(node) or (node.type.sort is Sort.INTS and ir.is_op(node, "items")):
         name = member(emitter, variable, stored=True).code
         emitter.block.add(f"{name}.count = 0;")
-        lists.fill(emitter, name, node)
+        lists.fill(emitter, f"&{name}", node)
         return
     value = emitter.value(node, variable.name)
     target = member(emitter, variable, stored=value.stored or value.local)
