@@ -836,23 +836,23 @@ ops:
     dtypes: {input: all, out: input}
     let:
       old: input.shape[2:]
-      new: output_size if scale_factors is None else [int(n * s) for n, s in zip(old, scale_factors)]
+      size: output_size if scale_factors is None else [int(n * s) for n, s in zip(old, scale_factors)]
       # PyTorch picks pixels by another rule for small results and for channels-last inputs.
-      snaps: sum(new) <= 128 or (input.dim_order == [0, 2, 3, 1] and input.shape[1] > 3)
+      snaps: sum(size) <= 128 or (input.dim_order == [0, 2, 3, 1] and input.shape[1] > 3)
       rounded(x): x if input.dtype == float64 and not snaps else round_float32(x)
-      ratio(d): rounded(old[d] / new[d] if scale_factors is None else 1 / scale_factors[d])
-      factor(d): new[d] // old[d]
+      ratio(d): rounded(old[d] / size[d] if scale_factors is None else 1 / scale_factors[d])
+      factor(d): size[d] // old[d]
       # Where rounding cannot move a pixel, the rule is a plain division.
       divides(d): >-
-        new[d] % old[d] == 0 and
-        (snaps and factor(d) <= 2 or new[d] < 1 << 20 and 1 <= ratio(d) * factor(d) <= 1.0000001)
+        size[d] % old[d] == 0 and
+        (snaps and factor(d) <= 2 or size[d] < 1 << 20 and 1 <= ratio(d) * factor(d) <= 1.0000001)
       nearest(x, d): x // factor(d) if divides(d) else min(int(round_float32(x * ratio(d))), old[d] - 1)
     checks:
       - input.rank == 4 and 0 not in input.shape[1:]: input must have 4 dimensions, only the first of them empty, not shape {input.shape}
       - (output_size is None) != (scale_factors is None): give either output_size or scale_factors
       - (len(output_size) if scale_factors is None else len(scale_factors)) == 2: output_size or scale_factors must have 2 entries
-      - min(new) > 0: the output size {new} must be positive
-    shape: input.shape[:2] + new
+      - min(size) > 0: the output size {size} must be positive
+    shape: input.shape[:2] + size
     copy: out[i] = input[i[0], i[1], nearest(i[2], 0), nearest(i[3], 1)]
     examples:
       - {input: [[[[1, 2]]]], output_size: null, scale_factors: [2, 1.5], out: [[[[1, 1, 2], [1, 1, 2]]]]}

@@ -151,8 +151,10 @@ class Checker:
             return None if part is None else self.expression(part, context)
 
         if isinstance(index, ast.Slice):
+            if ast.unparse(index) == "::-1":
+                return to_ints(builtins.FUNCTIONS["reversed"](container))
             if index.step is not None:
-                raise Fault("a slice takes no step; use `reversed`, or `range` with a step")
+                raise Fault("a slice takes no step but in `[::-1]`; use `range` with a step")
             return operators.part(container, typed(index.lower), typed(index.upper))
         if container.type.is_tensor:
             indices = index.elts if isinstance(index, ast.Tuple) else [index]

@@ -1,10 +1,11 @@
 """An op's `dtypes`, held against its signature."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ..diagnostics import Diagnostics, Location, Mistake, suggestion
 from ..dtypes import DTYPES
 from ..model import DtypeSet, Kind, Signature, Source
+from .definitions import words_in
 from .dtype_sets import dtype_suggestion
 from .nodes import Pair, Scalar, quoted
 from .parts import Part
@@ -44,8 +45,9 @@ def dtype_rules(
         if out and not (isinstance(out, Source) and out.text == signature.output.name):
             rules.setdefault(signature.output.name, out)
     elif "out" not in rules:
+        lone = _names(signature, [Kind.TENSOR])
         # With a guess, the compiler can still check the rest.
-        rules["out"] = guess = Source(tensors[0] if tensors else "float32", where)
+        rules["out"] = guess = Source(lone[0] if lone else "float32", where)
         if "dtypes" not in part.unread:
             message = f"the op gives no dtype for `out`; add `dtypes: {{out: {guess.text}}}`"
             diagnostics.report(where, message)
@@ -76,7 +78,15 @@ def _resolve(pair: Pair, rule: Rule, signature: Signature, part: Part, scope: Sc
             )
         return Source(word, rule.where)  # Even if it is called `half` or `long`.
     if isinstance(rule, Source) and word.removeprefix("torch.").isidentifier():
-        known = (DTYPES, part.lets, part.lost_names, scope.definitions, scope.broken_definitions)
+        known: list[Container[str]] = [
+            DTYPES,
+            part.lets,
+            part.lost_names,
+            scope.definitions,
+            scope.broken_definitions,
+        ]
+        if pair.key == "out" and "for_each" in part.formulas:
+            known.append(words_in([part.formulas["for_each"]]))
         if not any(rule.text in names for names in known) and "let" not in part.unread:
             hint = dtype_suggestion(word, [*scope.sets, *others])
             message = f"{quoted(word)} is not a dtype, a dtype set or another tensor argument"

@@ -11,12 +11,12 @@ struct owi_scope {
   const ow_ints *output_size;
   const ow_floats *scale_factors;
   ow_ints old;
-  owi_list new_;
+  owi_list size;
   bool snaps;
 };
 
 static inline int64_t factor(owi_call *call, const owi_scope *op, int64_t d) {
-  return owi_div(call, owi_at(call, owi_items(&op->new_), d), owi_at(call, op->old, d));
+  return owi_div(call, owi_at(call, owi_items(&op->size), d), owi_at(call, op->old, d));
 }
 
 static inline double rounded(const owi_scope *op, double x) {
@@ -26,14 +26,14 @@ static inline double rounded(const owi_scope *op, double x) {
 static inline double ratio(owi_call *call, const owi_scope *op, int64_t d) {
   return rounded(op, op->scale_factors == NULL
       ? owi_true_div(call, (double)owi_at(call, op->old, d),
-          (double)owi_at(call, owi_items(&op->new_), d))
+          (double)owi_at(call, owi_items(&op->size), d))
       : owi_true_div(call, (double)1, owi_float_at(call, *op->scale_factors, d)));
 }
 
 static inline bool divides(owi_call *call, const owi_scope *op, int64_t d) {
-  return owi_mod(call, owi_at(call, owi_items(&op->new_), d), owi_at(call, op->old, d)) == 0 &&
+  return owi_mod(call, owi_at(call, owi_items(&op->size), d), owi_at(call, op->old, d)) == 0 &&
       ((op->snaps && factor(call, op, d) <= 2) ||
-          (owi_at(call, owi_items(&op->new_), d) < owi_shift_left(call, 1, 20) &&
+          (owi_at(call, owi_items(&op->size), d) < owi_shift_left(call, 1, 20) &&
               (double)1 <= (ratio(call, op, d) * (double)factor(call, op, d)) &&
               (ratio(call, op, d) * (double)factor(call, op, d)) <= 1.0000001));
 }
@@ -55,48 +55,48 @@ static bool validate(owi_call *call, owi_scope *op) {
   if ((int64_t)(op->output_size == NULL) == (int64_t)(op->scale_factors == NULL)) {
     return OWI_REFUSE(call, "give either output_size or scale_factors");
   }
-  int64_t picked2;
+  int64_t outcome;
   if (op->scale_factors == NULL) {
     const ow_ints list = OWI_GIVEN(call, ow_ints, op->output_size);
-    picked2 = OWI_LEN(list);
+    outcome = OWI_LEN(list);
   } else {
     const ow_floats list = *op->scale_factors;
-    picked2 = OWI_LEN(list);
+    outcome = OWI_LEN(list);
   }
-  if (picked2 != 2) {
+  if (outcome != 2) {
     return OWI_REFUSE(call, "output_size or scale_factors must have 2 entries");
   }
   op->old = owi_slice(owi_shape(op->input), 2, OWI_END);
-  owi_list new_2;
+  owi_list size2;
   if (op->scale_factors == NULL) {
-    new_2.count = 0;
-    owi_extend(call, &new_2, OWI_GIVEN(call, ow_ints, op->output_size));
+    size2.count = 0;
+    owi_extend(call, &size2, OWI_GIVEN(call, ow_ints, op->output_size));
   } else {
-    OWI_EMPTY(owi_list, new_);
+    OWI_EMPTY(owi_list, size);
     const ow_floats list = *op->scale_factors;
     const int64_t count = owi_min(OWI_LEN(op->old), OWI_LEN(list));
     for (int64_t k = 0; k < count; ++k) {
       const int64_t n = op->old.at[k];
       const double s = list.at[k];
-      owi_push(call, &new_, owi_truncate(call, (double)n * s));
+      owi_push(call, &size, owi_truncate(call, (double)n * s));
     }
-    new_2.count = 0;
-    owi_extend(call, &new_2, owi_items(&new_));
+    size2.count = 0;
+    owi_extend(call, &size2, owi_items(&size));
   }
-  op->new_ = new_2;
+  op->size = size2;
   int64_t least = INT64_MAX;
   bool seen = false;
-  for (int64_t k = 0; k < OWI_LEN(op->new_); ++k) {
-    least = owi_min(least, op->new_.at[k]);
+  for (int64_t k = 0; k < OWI_LEN(op->size); ++k) {
+    least = owi_min(least, op->size.at[k]);
     seen = true;
   }
   owi_require_items(call, seen);
   if (least <= 0) {
-    return OWI_REFUSE(call, "the output size %D must be positive", owi_items(&op->new_));
+    return OWI_REFUSE(call, "the output size %D must be positive", owi_items(&op->size));
   }
   int64_t sum = 0;
-  for (int64_t k = 0; k < OWI_LEN(op->new_); ++k) {
-    sum = owi_add(call, sum, op->new_.at[k]);
+  for (int64_t k = 0; k < OWI_LEN(op->size); ++k) {
+    sum = owi_add(call, sum, op->size.at[k]);
   }
   bool holds = sum <= 128;
   if (!holds) {
@@ -111,7 +111,7 @@ static bool validate(owi_call *call, owi_scope *op) {
 static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
   owi_extend(call, &shape, owi_slice(owi_shape(op->input), 0, 2));
-  owi_extend(call, &shape, owi_items(&op->new_));
+  owi_extend(call, &shape, owi_items(&op->size));
   owi_yield(call, op->input->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 

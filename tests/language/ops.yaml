@@ -46,6 +46,14 @@ ops:
     examples:
       - {self: [[1, 2], [3, 4]], step: 1, out: [1, 3, 4]}
 
+  - schema: "language::reverse_dims.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A reversed list of coordinates.
+    dtypes: {out: self}
+    shape: self.shape[::-1]
+    copy: out[i] = self[i[::-1]]
+    examples:
+      - {self: [[[1, 2], [3, 4]]], out: [[[1], [3]], [[2], [4]]]}
+
   # ---- Affine once axes are split
 
   - schema: "language::depth_to_space.out(Tensor self, int block, *, Tensor(a!) out) -> Tensor(a!)"
@@ -229,3 +237,14 @@ ops:
     copy: out[i] = self[i[0], i[1] * hands + hand]
     examples:
       - {self: [[1, 2, 3]], hands: 2, out: [[[1, 3]], [[2]]]}
+
+  - schema: "language::meshgrid.out(Tensor[] tensors, *, Tensor(a!)[] out) -> ()"
+    doc: Each output takes its dtype and its elements from one input.
+    dtypes: {out: t}
+    checks:
+      - all(t.rank == 1 for t in tensors): the tensors must be vectors
+    for_each: k, t in enumerate(tensors)
+    shape: [vector.numel for vector in tensors]
+    copy: out[i] = t[i[k]]
+    examples:
+      - {tensors: [[1, 2], {data: [3], dtype: int8}], out: [[[1], [2]], [[3], [3]]]}

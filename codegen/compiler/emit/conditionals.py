@@ -79,7 +79,7 @@ def _conditional(emitter: Emitter, node: Apply, hint: str) -> Value:
         code = f"{test} ? {then} : {arms[1].code}"
         return replace(result, code=code, binding=Binding.CONDITIONAL, stored=arms[0].stored)
 
-    name = emitter.block.name("picked" if hint == "list" else hint, ahead=True)
+    name = emitter.block.name("outcome" if hint == "list" else hint, ahead=True)
     stored = result.local or any(arm.stored for arm in arms)
     result = replace(result.called(name), stored=stored, local=False)
     emitter.block.add(f"{declaration(result.c_type, name)};")
