@@ -1,9 +1,6 @@
 // The one place where a loop nest gets its kernel.
 #include "engine/strided/tables.h"
 
-// From this size the C library's memcpy and memset know best.
-#define HUGE_RUN 16384
-
 // Fewer elements than this cost less to move one by one than to make tables for.
 #define TABLES_FROM_ELEMENTS 256
 
@@ -40,9 +37,9 @@ static void run_in_blocks(char *to, const char *from, const owi_block *block) {
 static bool suits_streaming(const owi_nest *nest) {
   const ptrdiff_t width = nest->width;
   if (nest->rank == 0) {
-    return width >= HUGE_RUN / 8 && width < HUGE_RUN;
+    return width >= OWI_HUGE_RUN / 8 && width < OWI_HUGE_RUN;
   }
-  return width >= HUGE_RUN / 8 || (width % OWI_LINE == 0 && owi_inner_axis(nest, 0).to > width);
+  return width >= OWI_HUGE_RUN / 8 || (width % OWI_LINE == 0 && owi_inner_axis(nest, 0).to > width);
 }
 #endif
 
@@ -62,7 +59,7 @@ static void use_runs(owi_plan *plan, const owi_pass *pass) {
   else if (pass->streams && suits_streaming(&plan->nest)) {
     name = "streamed runs";
     kernel = OWI_STRIDED(rows).streamed_runs;
-  } else if (owi_has_vectors(pass) && width < HUGE_RUN) {
+  } else if (owi_has_vectors(pass) && width < OWI_HUGE_RUN) {
     name = "runs";
     kernel = OWI_STRIDED(rows).runs;
   }
@@ -132,7 +129,7 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
     const ptrdiff_t row = columns.extent * width;
     const bool in_lanes = is_lane_fraction(width);
     const bool reverses = in_lanes && writes_rows && columns.from == -width && row >= OWI_LANE;
-    const bool broadcasts = in_lanes && repeats && row < HUGE_RUN;
+    const bool broadcasts = in_lanes && repeats && row < OWI_HUGE_RUN;
     if (tables != NULL && elements >= TABLES_FROM_ELEMENTS &&
         !((reverses || repeats) && row >= OWI_VECTOR)) {
       const ptrdiff_t rows = elements / columns.extent;

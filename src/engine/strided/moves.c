@@ -6,6 +6,8 @@
 #include "engine/strided/run.h"
 #include "engine/strided/tables.h"
 
+#include <string.h>
+
 // An output this large would only push its source, and then itself, out of the last-level cache.
 #define STREAM_FROM_BYTES ((size_t)16 << 20)
 
@@ -173,9 +175,36 @@ static OWI_COLD OWI_NOINLINE void trace_tiny(const ow_context *context, const ow
   owi_trace_step(context, step, move->axes, move->rank);
 }
 
-void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
-  if (OWI_LEAN || count != 1 || !owi_move_tiny(moves)) {
+// A long copy that is one run on both sides would be planned as a memcpy in any case.
+static bool copy_lone_run(const ow_context *context, const owi_move *move) {
+  ptrdiff_t bytes = (ptrdiff_t)owi_width(move->to_dtype);
+  for (int d = move->rank; d-- > 0; bytes *= move->axes[d].extent) {
+    if (move->axes[d].to != bytes || move->axes[d].from != bytes) {
+      return false;
+    }
+  }
+  if (bytes < OWI_HUGE_RUN || move->to_dtype != move->from_dtype || context->trace != NULL ||
+      owi_count_parts(context, (size_t)bytes, PTRDIFF_MAX) > 1) {
+    return false;
+  }
+  memcpy(move->to, move->from, (size_t)bytes);
+  return true;
+}
+
+static OWI_NOINLINE void run_sizeable(const ow_context *context, owi_move *moves, size_t count) {
+  for (; count > 0 && copy_lone_run(context, moves); count--) {
+    moves++;
+  }
+  if (count > 0) {
     run_batch(context, moves, count);
+  }
+}
+
+void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
+  if (OWI_LEAN) {
+    run_batch(context, moves, count);
+  } else if (count != 1 || !owi_move_tiny(moves)) {
+    run_sizeable(context, moves, count);
   } else if (context->trace != NULL) {
     trace_tiny(context, moves);
   }

@@ -11,6 +11,9 @@
 #define OWI_VECTORS 0
 #endif
 
+// From this size the C library's memcpy and memset know best.
+#define OWI_HUGE_RUN 16384
+
 typedef struct owi_plan {
   const char *name;
   owi_kernel *kernel;
