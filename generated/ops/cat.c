@@ -109,7 +109,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_read_at(call, "tensors", t2, j);
       OWI_EMPTY(owi_form_list, at);
       moved_forms(call, j, op->axis, start, &at);
-      owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
+      owi_write_at(call, "out", out, owi_form_items(&at));
     }
     start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
   }

@@ -66,7 +66,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_read_at(call, "tensors", t, j);
       OWI_EMPTY(owi_form_list, at);
       inserted_forms(call, j, op->axis, k, &at);
-      owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
+      owi_write_at(call, "out", out, owi_form_items(&at));
     }
   }
 }

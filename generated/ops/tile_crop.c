@@ -81,9 +81,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_read_at(call, "input", op->input,
         OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
             owi_form_add(call, owi_form_mul(call, c, op->tile_size), x)));
-    owi_write_to(call,
-        owi_locate(call, "out", out,
-            OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x)));
+    owi_write_at(call, "out", out,
+        OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x));
   }
 }
 #define FORMULA plan_moves

@@ -1,31 +1,39 @@
 // Shortcuts from coordinates straight to a move's strides, which keep small calls cheap.
 #include "plan/place.h"
 
-// Sets the source, if each coordinate follows at most one axis and is in range all along it.
-static inline bool read_directly(owi_walk *walk, const ow_tensor *tensor, owi_forms coordinate) {
+// Adds to one side's strides, and gives that side's first element, if each coordinate follows at
+// most one axis and is in range all along it. Otherwise NULL.
+OWI_INLINE char *locate_directly(owi_walk *walk, const ow_tensor *tensor, owi_forms coordinate,
+                                 bool is_source) {
   if (walk->lookup_count != 0 || coordinate.count != (size_t)tensor->rank) {
-    return false;
+    return NULL;
   }
-  owi_move *move = walk->move;
+  owi_axis *axes = walk->move->axes;
   const size_t width = owi_width(tensor->dtype);
   size_t offset = 0;
   for (size_t d = coordinate.count; d-- > 0;) {
     const owi_form *form = &coordinate.at[d];
     const size_t stride = (size_t)tensor->strides[d] * width;
     if ((uint64_t)form->value >= (uint64_t)tensor->sizes[d]) {
-      return false;
+      return NULL;
     }
     offset += (size_t)form->value * stride;
     if (form->count == 1 && owi_ends_below(walk, *form, tensor->sizes[d])) {
-      ptrdiff_t *from = &move->axes[walk->variables[form->first]].from;
-      *from = (ptrdiff_t)((size_t)*from + (size_t)walk->slopes[form->first] * stride);
+      owi_axis *axis = &axes[walk->variables[form->first]];
+      ptrdiff_t *sum = is_source ? &axis->from : &axis->to;
+      *sum = (ptrdiff_t)((size_t)*sum + (size_t)walk->slopes[form->first] * stride);
     } else if (form->count != 0) {
-      return false;
+      return NULL;
     }
   }
-  move->from = (const char *)tensor->data + (ptrdiff_t)offset;
+  return (char *)tensor->data + (ptrdiff_t)offset;
+}
+
+static inline bool read_directly(owi_walk *walk, const ow_tensor *tensor, owi_forms coordinate) {
+  owi_move *move = walk->move;
+  move->from = locate_directly(walk, tensor, coordinate, true);
   move->from_dtype = tensor->dtype;
-  return true;
+  return move->from != NULL;
 }
 
 static OWI_NOINLINE void read_in_general(owi_call *call, const char *name, const ow_tensor *tensor,
@@ -39,8 +47,28 @@ void owi_read_at(owi_call *call, const char *name, const ow_tensor *tensor, owi_
   }
 }
 
-static OWI_NOINLINE void write_in_general(owi_call *call, const char *name, const ow_tensor *out) {
-  owi_write_to(call, owi_locate(call, name, out, owi_coordinate(call)));
+// For a box that was never cut, so that every axis has more than one position.
+static inline bool write_directly(owi_walk *walk, const ow_tensor *out, owi_forms coordinate) {
+  owi_move *move = walk->move;
+  if (walk->cut_count != 0 || walk->again || move->from_dtype != out->dtype) {
+    return false;
+  }
+  for (int axis = 0; axis < walk->rank; ++axis) {
+    move->axes[axis].extent = walk->extents[axis];
+    move->axes[axis].to = 0;
+  }
+  move->to = locate_directly(walk, out, coordinate, false);
+  move->to_dtype = out->dtype;
+  move->rank = walk->rank;
+  return move->to != NULL && move->to != move->from && owi_writes_once(move);
+}
+
+void owi_write_at(owi_call *call, const char *name, const ow_tensor *out, owi_forms coordinate) {
+  if (OWI_SHORTCUT(owi_ok(call) && write_directly(call->walk, out, coordinate))) {
+    ++call->walk->move;
+  } else {
+    owi_write_to(call, owi_locate(call, name, out, coordinate));
+  }
 }
 
 void owi_write_all(owi_call *call, const char *name, const ow_tensor *out) {
@@ -53,6 +81,6 @@ void owi_write_all(owi_call *call, const char *name, const ow_tensor *out) {
     move->rank = walk->rank;
     ++walk->move;
   } else {
-    write_in_general(call, name, out);
+    owi_write_at(call, name, out, owi_coordinate(call));
   }
 }

@@ -20,8 +20,9 @@ void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype);
 // Sets its destination, and queues it. For formulas with neither lookups nor `+=`.
 void owi_write_to(owi_call *call, const owi_place *place);
 
-// owi_read and owi_write_to with owi_locate, but quicker. The second is for `out[i] = ...`.
+// owi_read and owi_write_to with owi_locate, but quicker. The last is for `out[i] = ...`.
 void owi_read_at(owi_call *call, const char *name, const ow_tensor *tensor, owi_forms coordinate);
+void owi_write_at(owi_call *call, const char *name, const ow_tensor *out, owi_forms coordinate);
 void owi_write_all(owi_call *call, const char *name, const ow_tensor *out);
 
 // ---- For the other kinds of move

@@ -92,13 +92,18 @@ def _place(emitter: Emitter, element: Node) -> str:
     return emitter.element(element, as_place=True)[0]
 
 
+def _use_element(emitter: Emitter, element: Node, by_place: str, by_coordinate: str) -> None:
+    """Writes a call of whichever function suits the element: the second takes no reshape."""
+    place = _place(emitter, element)
+    if ir.is_op(element.args[0], "reshape"):
+        emitter.block.add(f"{by_place}(call, {place});")
+    else:
+        emitter.block.add(f"{by_coordinate}{place.removeprefix('owi_locate')};")
+
+
 def _read(emitter: Emitter, source: Node) -> None:
     if ir.is_op(source, "element"):
-        place = _place(emitter, source)
-        direct = place.replace("owi_locate(", "owi_read_at(", 1)
-        emitter.block.add(
-            f"{direct};" if place.startswith("owi_locate(") else f"owi_read(call, {place});"
-        )
+        _use_element(emitter, source, "owi_read", "owi_read_at")
     else:
         emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, out->dtype);")
 
@@ -113,7 +118,7 @@ def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
     elif _is_over_out(sweep):
         emitter.block.add(f"owi_write_all(call, {tensor_name(tensor.type)}, out);")
     else:
-        emitter.block.add(f"owi_write_to(call, {_place(emitter, sweep.target)});")
+        _use_element(emitter, sweep.target, "owi_write_to", "owi_write_at")
 
 
 def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
