@@ -29,9 +29,26 @@ OWI_INLINE char *locate_directly(owi_walk *walk, const ow_tensor *tensor, owi_fo
   return (char *)tensor->data + (ptrdiff_t)offset;
 }
 
+// For the loop's own coordinate, in an uncut loop over the tensor's own shape.
+static inline char *locate_whole(owi_walk *walk, const ow_tensor *tensor) {
+  const ptrdiff_t width = (ptrdiff_t)owi_width(tensor->dtype);
+  owi_axis *axis = walk->move->axes;
+  for (int d = 0; d < tensor->rank; ++d) {
+    if (tensor->sizes[d] > 1) {
+      (axis++)->from = (ptrdiff_t)tensor->strides[d] * width;
+    }
+  }
+  return tensor->data;
+}
+
 static inline bool read_directly(owi_walk *walk, const ow_tensor *tensor, owi_forms coordinate) {
   owi_move *move = walk->move;
-  move->from = locate_directly(walk, tensor, coordinate, true);
+  const bool is_whole = coordinate.at == walk->coordinate.at && walk->shape.at == tensor->sizes &&
+                        walk->shape.count == (size_t)tensor->rank &&
+                        coordinate.count == walk->shape.count && walk->leading_rank == 0 &&
+                        walk->cut_count == 0 && walk->lookup_count == 0;
+  move->from =
+      is_whole ? locate_whole(walk, tensor) : locate_directly(walk, tensor, coordinate, true);
   move->from_dtype = tensor->dtype;
   return move->from != NULL;
 }

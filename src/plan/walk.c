@@ -44,8 +44,10 @@ OWI_INLINE void start_box(owi_walk *walk, ow_ints shape, size_t leading_rank,
     walk->variables[rank] = (uint8_t)rank;
     walk->slopes[rank++] = 1;
     if (out != NULL) {
-      *axis++ = (owi_axis){extent, (ptrdiff_t)out->strides[d] * width, 0};
+      axis->extent = extent;
+      axis->to = (ptrdiff_t)out->strides[d] * width;
     }
+    (axis++)->from = 0;
   }
   walk->coordinate.count = shape.count;
   walk->rank = walk->term_count = (int)rank;
@@ -83,7 +85,7 @@ static void apply_periods(owi_walk *walk, const owi_cut *cut, owi_form *form) {
     walk->slopes[later] = walk->slopes[later - 1];
   }
   walk->variables[walk->rank] = (uint8_t)walk->rank;
-  ++walk->rank;
+  walk->move->axes[walk->rank++].from = 0;
   walk->extents[axis] /= cut->count;
   walk->slopes[axis] *= cut->count;
   walk->extents[axis + 1] = cut->count;
@@ -113,9 +115,6 @@ static OWI_NOINLINE bool build_box(owi_call *call) {
   for (int k = 0; k < walk->cut_count; ++k) {
     apply_cut(walk, &walk->cuts[k]);
   }
-  for (int axis = 0; axis < walk->rank; ++axis) {
-    walk->move->axes[axis].from = 0;
-  }
   walk->term_count = walk->rank;
   return true;
 }
@@ -136,6 +135,10 @@ bool owi_first_box(owi_call *call, ow_ints shape, owi_order order) {
   }
   begin_loop(walk, shape, order);
   walk->aimed = false;
+  if (OWI_SHORTCUT(shape.count <= OWI_MAX_AXES && !is_full(walk))) {
+    start_box(walk, shape, 0, NULL);
+    return true;
+  }
   int axes = 0;
   for (size_t d = shape.count; shape.count > OWI_MAX_AXES && d-- > 0;) {
     axes += shape.at[d] > 1;

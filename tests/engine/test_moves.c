@@ -24,7 +24,7 @@ static kernel_use kernels[] = {
     {"repeat", 0, false, 0},
     {"cast", 0, false, 0},
     {"cast elements", 0, false, 0},
-
+    {"lone run", 16, false, 0},
     {"tiny", 8, false, 0},
     {"runs", 0, true, 0},
     {"streamed runs", 0, true, 0},

@@ -33,6 +33,11 @@
 #define OWI_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+// Keeps the compiler from moving stores past each other: they are fastest in address order.
+static inline void owi_keep_order(void) {
+  __asm__ volatile("" ::: "memory");
+}
+
 // Tables by width are indexed by its logarithm.
 #define OWI_WIDTHS 5
 
@@ -67,8 +72,14 @@ owi_kernel owi_repeat;
 // Runs a whole move and returns true, if it is tiny and writes a dense output in order.
 bool owi_move_tiny(const owi_move *move);
 
+typedef void owi_copy(char *restrict to, const char *restrict from, size_t bytes);
+
+// From this size, a run repays aligning its stores.
+#define OWI_LONG_RUN (8 * OWI_VECTOR + 1)
+
 typedef struct owi_row_kernels {
   owi_kernel *runs;                  // Of at least a vector.
+  owi_copy *long_run;                // Just one, of at least OWI_LONG_RUN.
   owi_kernel *reverse;               // Rows of at least a lane, of elements that divide one.
   owi_kernel *broadcast[OWI_WIDTHS]; // Repeats an element along a row of at least two.
   owi_kernel *streamed_runs;         // Of at least a line, written past the caches.

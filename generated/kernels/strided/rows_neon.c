@@ -27,11 +27,28 @@ INLINE vector reversed(const char *in, const row_shape *shape, ptrdiff_t low, pt
   return shuffle(load_lanes(first - low, first - high), shape->mask);
 }
 
-INLINE void put(char *out, const char *in, const row_shape *shape, vector repeated, ptrdiff_t at) {
+INLINE vector fetch(const char *in, const row_shape *shape, vector repeated, ptrdiff_t at) {
   switch (shape->action) {
-  case COPY: store(out + at, load(in + at)); break;
-  case REVERSE: store(out + at, reversed(in, shape, at, at + OWI_LANE)); break;
-  case REPEAT: store(out + at, repeated); break;
+  case COPY: return load(in + at);
+  case REVERSE: return reversed(in, shape, at, at + OWI_LANE);
+  default: return repeated;
+  }
+}
+
+INLINE void put(char *out, const char *in, const row_shape *shape, vector repeated, ptrdiff_t at) {
+  store(out + at, fetch(in, shape, repeated, at));
+}
+
+// The loads come first, so that none waits on these stores.
+INLINE void put_two_lines(char *out, const char *in, const row_shape *shape, vector repeated,
+                          ptrdiff_t at) {
+  vector fetched[4];
+  OWI_UNROLL for (int i = 0; i < 4; i++) {
+    fetched[i] = fetch(in, shape, repeated, at + i * OWI_VECTOR);
+  }
+  OWI_UNROLL for (int i = 0; i < 4; i++) {
+    store(out + at + i * OWI_VECTOR, fetched[i]);
+    owi_keep_order();
   }
 }
 
@@ -54,6 +71,9 @@ INLINE void write_row(char *out, const char *in, const row_shape *shape, size_t 
     if (count < 0) {
       put(out, in, shape, repeated, 0);
       at = (gap_to(out + 1, OWI_VECTOR) + 1) & -shape->element;
+      for (; at < last - 3 * OWI_VECTOR; at += 2 * OWI_LINE) {
+        put_two_lines(out, in, shape, repeated, at);
+      }
     }
     for (; at < last - OWI_VECTOR; at += OWI_LINE) {
       put(out, in, shape, repeated, at);
@@ -101,7 +121,7 @@ INLINE void cover_rows(char *to, const char *from, const owi_block *block, const
     write_rows(to, from, block, shape, OWI_VECTOR, 3);
   } else if (bytes <= 4 * OWI_VECTOR) {
     write_rows(to, from, block, shape, OWI_VECTOR, 4);
-  } else if (bytes <= 8 * OWI_VECTOR) {
+  } else if (bytes < OWI_LONG_RUN) {
     write_rows(to, from, block, shape, OWI_VECTOR, 0);
   } else {
     write_rows(to, from, block, shape, OWI_VECTOR, -1);
@@ -124,6 +144,11 @@ INLINE row_shape shape_of(const owi_block *block, action what, ptrdiff_t element
 KERNEL void runs(char *to, const char *from, const owi_block *block) {
   const row_shape shape = shape_of(block, COPY, 1);
   cover_rows(to, from, block, &shape);
+}
+
+KERNEL void long_run(char *restrict to, const char *restrict from, size_t bytes) {
+  const row_shape shape = {.action = COPY, .element = 1, .bytes = (ptrdiff_t)bytes};
+  write_row(to, from, &shape, OWI_VECTOR, -1);
 }
 
 KERNEL void reverse(char *to, const char *from, const owi_block *block) {
@@ -196,6 +221,7 @@ KERNEL void fence(void) {
 
 const owi_row_kernels owi_rows_neon = {
     .runs = runs,
+    .long_run = long_run,
     .reverse = reverse,
     .broadcast = {broadcast_1, broadcast_2, broadcast_4, broadcast_8, broadcast_16},
     .streamed_runs = streamed_runs,

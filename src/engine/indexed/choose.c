@@ -3,6 +3,7 @@
 #include "engine/cast.h"
 #include "engine/indexed/job.h"
 #include "engine/isa.h"
+#include "engine/strided/plan.h"
 
 // The points in a tile that repay a call of the strided engine.
 #define STRIDED_POINTS 128
@@ -15,10 +16,6 @@
 
 // The contiguous elements that repay a call of a kernel that casts or adds them.
 #define ROW_KERNEL_LEAST 8
-
-static void copy_row(char *restrict to, const char *restrict from, size_t count) {
-  memcpy(to, from, count);
-}
 
 static ptrdiff_t width_of(const owi_indexed_job *job, int side) {
   return (ptrdiff_t)owi_width(job->dtypes[side]);
@@ -46,7 +43,7 @@ static void fold_row(owi_indexed_job *job) {
   const size_t bytes = (size_t)columns->extent * owi_width(dtype);
   if (!casts(job) && !job->adds) {
     job->picks.length = bytes;
-    job->picks.row_kernel = bytes > OWI_LONGEST_PICK ? copy_row : NULL;
+    job->picks.row_kernel = bytes > OWI_LONGEST_PICK ? owi_choose_copy(job->isa, bytes) : NULL;
   } else if (columns->extent < ROW_KERNEL_LEAST || (casts(job) && job->adds)) {
     return;
   } else if (job->adds) {

@@ -4,6 +4,7 @@
 
 #include "engine/indexed/sweep.h"
 #include "kernels/indexed/pick.h"
+#include "kernels/strided/kernels.h"
 
 // The sweep's operands after OWI_TO and OWI_FROM are the indices of the lookups.
 #define OWI_FIRST_LOOKUP 2
@@ -12,8 +13,6 @@
 #define OWI_TILE_OFFSETS (OW_SIMD ? 384 : 16)
 #define OWI_TILE_SHIFTS (OW_SIMD ? 64 : 4)
 #define OWI_TILE_BYTES (OW_SIMD ? 1024 : 64)
-
-#define OWI_FEW_COLUMNS 4
 
 // How lookups, each a bit here, displace the source or the destination of a tile.
 typedef struct owi_pick_side {

@@ -1,6 +1,8 @@
 // The one place where a loop nest gets its kernel.
 #include "engine/strided/tables.h"
 
+#include <string.h>
+
 // Fewer elements than this cost less to move one by one than to make tables for.
 #define TABLES_FROM_ELEMENTS 256
 
@@ -8,6 +10,9 @@
 #define BLOCK_ROWS 256
 #define BLOCK_COLUMNS 256
 #define CROSSWISE_COLUMNS 16
+
+// A run this long is nearly all whole lines, wherever it starts.
+#define STREAMED_RUN 2048
 
 static bool is_lane_fraction(ptrdiff_t width) {
   return width <= OWI_LANE && (width & (width - 1)) == 0;
@@ -37,9 +42,9 @@ static void run_in_blocks(char *to, const char *from, const owi_block *block) {
 static bool suits_streaming(const owi_nest *nest) {
   const ptrdiff_t width = nest->width;
   if (nest->rank == 0) {
-    return width >= OWI_HUGE_RUN / 8 && width < OWI_HUGE_RUN;
+    return width >= STREAMED_RUN && width < OWI_HUGE_COPY;
   }
-  return width >= OWI_HUGE_RUN / 8 || (width % OWI_LINE == 0 && owi_inner_axis(nest, 0).to > width);
+  return width >= STREAMED_RUN || (width % OWI_LINE == 0 && owi_inner_axis(nest, 0).to > width);
 }
 #endif
 
@@ -59,7 +64,7 @@ static void use_runs(owi_plan *plan, const owi_pass *pass) {
   else if (pass->streams && suits_streaming(&plan->nest)) {
     name = "streamed runs";
     kernel = OWI_STRIDED(rows).streamed_runs;
-  } else if (owi_has_vectors(pass) && width < OWI_HUGE_RUN) {
+  } else if (owi_has_vectors(pass) && width < OWI_HUGE_COPY) {
     name = "runs";
     kernel = OWI_STRIDED(rows).runs;
   }
@@ -129,7 +134,7 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
     const ptrdiff_t row = columns.extent * width;
     const bool in_lanes = is_lane_fraction(width);
     const bool reverses = in_lanes && writes_rows && columns.from == -width && row >= OWI_LANE;
-    const bool broadcasts = in_lanes && repeats && row < OWI_HUGE_RUN;
+    const bool broadcasts = in_lanes && repeats && row < OWI_HUGE_FILL;
     if (tables != NULL && elements >= TABLES_FROM_ELEMENTS &&
         !((reverses || repeats) && row >= OWI_VECTOR)) {
       const ptrdiff_t rows = elements / columns.extent;
@@ -155,4 +160,19 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
   } else {
     arrange_runs(plan, pass);
   }
+}
+
+static void copy_by_library(char *restrict to, const char *restrict from, size_t bytes) {
+  memcpy(to, from, bytes);
+}
+
+owi_copy *owi_choose_copy(ow_isa isa, size_t bytes) {
+#if OWI_VECTORS
+  if (isa != OW_ISA_PORTABLE && bytes >= OWI_LONG_RUN && bytes < OWI_HUGE_COPY) {
+    return OWI_STRIDED(rows).long_run;
+  }
+#endif
+  (void)isa;
+  (void)bytes;
+  return copy_by_library;
 }

@@ -6,8 +6,6 @@
 #include "engine/strided/run.h"
 #include "engine/strided/tables.h"
 
-#include <string.h>
-
 // An output this large would only push its source, and then itself, out of the last-level cache.
 #define STREAM_FROM_BYTES ((size_t)16 << 20)
 
@@ -167,15 +165,16 @@ OWI_ASIDE void run_batch(const ow_context *context, owi_move *moves, size_t coun
   }
 }
 
-static OWI_COLD OWI_NOINLINE void trace_tiny(const ow_context *context, const owi_move *move) {
-  const ow_step step = {.kernel = "tiny",
+static OWI_COLD OWI_NOINLINE void trace_unplanned(const ow_context *context, const char *kernel,
+                                                  const owi_move *move) {
+  const ow_step step = {.kernel = kernel,
                         .isa = context->isa,
                         .element_bytes = owi_width(move->to_dtype),
                         .parts = 1};
   owi_trace_step(context, step, move->axes, move->rank);
 }
 
-// A long copy that is one run on both sides would be planned as a memcpy in any case.
+// Copies a move and returns true, if it is one run on both sides, and for one thread.
 static bool copy_lone_run(const ow_context *context, const owi_move *move) {
   ptrdiff_t bytes = (ptrdiff_t)owi_width(move->to_dtype);
   for (int d = move->rank; d-- > 0; bytes *= move->axes[d].extent) {
@@ -183,11 +182,14 @@ static bool copy_lone_run(const ow_context *context, const owi_move *move) {
       return false;
     }
   }
-  if (bytes < OWI_HUGE_RUN || move->to_dtype != move->from_dtype || context->trace != NULL ||
+  if (move->to_dtype != move->from_dtype ||
       owi_count_parts(context, (size_t)bytes, PTRDIFF_MAX) > 1) {
     return false;
   }
-  memcpy(move->to, move->from, (size_t)bytes);
+  if (context->trace != NULL) {
+    trace_unplanned(context, "lone run", move);
+  }
+  owi_choose_copy(context->isa, (size_t)bytes)(move->to, owi_source(move), (size_t)bytes);
   return true;
 }
 
@@ -206,6 +208,6 @@ void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
   } else if (count != 1 || !owi_move_tiny(moves)) {
     run_sizeable(context, moves, count);
   } else if (context->trace != NULL) {
-    trace_tiny(context, moves);
+    trace_unplanned(context, "tiny", moves);
   }
 }

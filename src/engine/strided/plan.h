@@ -11,8 +11,9 @@
 #define OWI_VECTORS 0
 #endif
 
-// From this size the C library's memcpy and memset know best.
-#define OWI_HUGE_RUN 16384
+// From these sizes the C library knows best. Its copies gain only once they leave the core's caches.
+#define OWI_HUGE_COPY ((ptrdiff_t)128 * 1024)
+#define OWI_HUGE_FILL 16384
 
 typedef struct owi_plan {
   const char *name;
@@ -54,6 +55,9 @@ typedef union owi_tables owi_tables;
 // Plans `plan->nest`, whose axes are ordered and merged. `tables` outlives the plan; if it is NULL,
 // only kernels that need none are considered.
 void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables);
+
+// The kernel for a single run of `bytes`, which needs no plan.
+owi_copy *owi_choose_copy(ow_isa isa, size_t bytes);
 
 void owi_trace_plan(const owi_pass *pass, const owi_plan *plan);
 
