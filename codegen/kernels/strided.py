@@ -55,7 +55,7 @@ def render_strided() -> Files:
         ]
     }
     for isa in _ISAS:
-        for family in ("rows", "tiles", "shuffles"):
+        for family in ("rows", "tiles", "shuffles", "stitches"):
             text = render(f"{folder}/{family}.c.j2", isa=isa, **values)
             files[f"{folder}/{family}_{isa.name}.c"] = text
     return files

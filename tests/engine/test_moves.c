@@ -31,10 +31,12 @@ static kernel_use kernels[] = {
     {"reverse", 16, true, 0},
     {"broadcast", 16, true, 0},
     {"shuffle", 8, true, 0},
+    {"stitch", 8, true, 0},
     {"transpose", 8, true, 0},
     {"thin transpose", 8, true, 0},
     {"skewed transpose", 8, true, 0},
     {"joint shuffle", 8, true, 0},
+    {"joint stitch", 16, true, 0},
     {"joint transpose", 8, true, 0},
 };
 

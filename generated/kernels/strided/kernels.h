@@ -135,6 +135,38 @@ typedef struct owi_shuffle_kernel {
   owi_kernel *run;
 } owi_shuffle_kernel;
 
+#define OWI_STITCH_LAYERS 2
+#define OWI_STITCH_LANES 4
+#define OWI_STITCH_BYTES (OWI_STITCH_LANES * OWI_LANE)
+
+// A plain copy of at least a lane, for the middle of a long step.
+typedef struct owi_stitch_body {
+  ptrdiff_t to;
+  ptrdiff_t from;
+  ptrdiff_t bytes;
+} owi_stitch_body;
+
+// A step writes `bytes` from `start` on, which are `period` columns. Half of its lanes, rounded up,
+// start with it, and the others end with it. A byte of a lane is that of `fill`, or else that of a
+// window, in the layer whose mask is below 16 there.
+typedef struct owi_stitch {
+  ptrdiff_t period;
+  ptrdiff_t start;
+  ptrdiff_t bytes;
+  owi_stitch_body body;
+  ptrdiff_t windows[OWI_STITCH_LAYERS][OWI_STITCH_LANES];
+  char masks[OWI_STITCH_LAYERS][OWI_STITCH_BYTES];
+  char fill[OWI_STITCH_BYTES];
+} owi_stitch;
+
+// Stitches are listed by size, and then by layers. They take at least `period` columns.
+typedef enum owi_stitch_size {
+  OWI_TWO_LANES,
+  OWI_THREE_LANES,
+  OWI_FOUR_LANES,
+  OWI_WITH_BODY
+} owi_stitch_size;
+
 #if OW_SIMD && defined(__x86_64__)
 #define OWI_STRIDED_ISA OW_ISA_AVX2
 #define OWI_STRIDED(table) owi_##table##_avx2
@@ -142,6 +174,7 @@ extern const owi_row_kernels owi_rows_avx2;
 extern const owi_tile_kernels owi_tiles_avx2[4];
 extern const owi_shuffle_kernel owi_even_shuffles_avx2[];
 extern const owi_shuffle_kernel owi_uneven_shuffles_avx2[];
+extern owi_kernel *const owi_stitches_avx2[][OWI_STITCH_LAYERS];
 #endif
 
 #if OW_SIMD && defined(__aarch64__)
@@ -151,6 +184,7 @@ extern const owi_row_kernels owi_rows_neon;
 extern const owi_tile_kernels owi_tiles_neon[4];
 extern const owi_shuffle_kernel owi_even_shuffles_neon[];
 extern const owi_shuffle_kernel owi_uneven_shuffles_neon[];
+extern owi_kernel *const owi_stitches_neon[][OWI_STITCH_LAYERS];
 #endif
 
 #endif

@@ -27,60 +27,68 @@ INLINE vector reversed(const char *in, const row_shape *shape, ptrdiff_t low, pt
   return shuffle(load_lanes(first - low, first - high), shape->mask);
 }
 
-INLINE vector fetch(const char *in, const row_shape *shape, vector repeated, ptrdiff_t at) {
-  switch (shape->action) {
-  case COPY: return load(in + at);
-  case REVERSE: return reversed(in, shape, at, at + OWI_LANE);
-  default: return repeated;
-  }
-}
-
 INLINE void put(char *out, const char *in, const row_shape *shape, vector repeated, ptrdiff_t at) {
-  store(out + at, fetch(in, shape, repeated, at));
+  switch (shape->action) {
+  case COPY: store(out + at, load(in + at)); break;
+  case REVERSE: store(out + at, reversed(in, shape, at, at + OWI_LANE)); break;
+  case REPEAT: store(out + at, repeated); break;
+  }
+  owi_keep_order();
 }
 
 // The loads come first, so that none waits on these stores.
-INLINE void put_two_lines(char *out, const char *in, const row_shape *shape, vector repeated,
-                          ptrdiff_t at) {
-  vector fetched[4];
+INLINE void copy_two_lines(char *out, const char *in) {
+  vector loaded[4];
   OWI_UNROLL for (int i = 0; i < 4; i++) {
-    fetched[i] = fetch(in, shape, repeated, at + i * OWI_VECTOR);
+    loaded[i] = load(in + i * OWI_VECTOR);
   }
   OWI_UNROLL for (int i = 0; i < 4; i++) {
-    store(out + at + i * OWI_VECTOR, fetched[i]);
+    store(out + i * OWI_VECTOR, loaded[i]);
     owi_keep_order();
   }
 }
 
-// Writes `count` stores of `size` bytes. A count of 0 stands for many, and -1 for many aligned.
+// Stores that overlap much are slow, so a row that lacks no more than a lane ends with just that.
+INLINE void put_end(char *out, const char *in, const row_shape *shape, vector repeated, bool lane) {
+  const ptrdiff_t at = shape->bytes - OWI_LANE;
+  if (!lane) {
+    put(out, in, shape, repeated, at - OWI_LANE);
+  } else if (shape->action == COPY) {
+    __builtin_memcpy(out + at, in + at, OWI_LANE);
+  } else {
+    store_first(out + at, shape->action == REPEAT ? repeated : reversed(in, shape, at, at), OWI_LANE);
+  }
+}
+
+// Covers a row with `count` stores of `size` bytes. With lanes, two at a time are stored as a
+// vector; a count of 0 then stands for many, aligned.
 INLINE void write_row(char *out, const char *in, const row_shape *shape, size_t size, int count) {
   const ptrdiff_t last = shape->bytes - (ptrdiff_t)size;
   const vector repeated = shape->action == REPEAT ? splat(in, shape->element) : shape->mask;
-  if (size < OWI_VECTOR && shape->action == REVERSE) {
+  if (size == OWI_VECTOR) {
+    put(out, in, shape, repeated, 0);
+  } else if (count == 2 && shape->action == REVERSE) {
     store_lanes(out, out + last, reversed(in, shape, 0, last));
-  } else if (size < OWI_VECTOR) {
+  } else if (count == 2 && shape->action == REPEAT) {
     store_first(out, repeated, size);
     store_first(out + last, repeated, size);
   } else if (count > 0) {
-    OWI_UNROLL for (int i = 0; i < count - 1; i++) {
+    OWI_UNROLL for (int i = 0; i < (count - 1) / 2; i++) {
       put(out, in, shape, repeated, i * OWI_VECTOR);
     }
-    put(out, in, shape, repeated, last);
+    put_end(out, in, shape, repeated, count % 2 != 0);
   } else {
-    ptrdiff_t at = 0;
-    if (count < 0) {
-      put(out, in, shape, repeated, 0);
-      at = (gap_to(out + 1, OWI_VECTOR) + 1) & -shape->element;
-      for (; at < last - 3 * OWI_VECTOR; at += 2 * OWI_LINE) {
-        put_two_lines(out, in, shape, repeated, at);
-      }
+    put(out, in, shape, repeated, 0);
+    ptrdiff_t at = (gap_to(out + 1, OWI_VECTOR) + 1) & -shape->element;
+    for (; shape->action == COPY && at + 2 * OWI_LINE < shape->bytes; at += 2 * OWI_LINE) {
+      copy_two_lines(out + at, in + at);
     }
-    for (; at < last - OWI_VECTOR; at += OWI_LINE) {
+    for (; at + OWI_LINE < shape->bytes; at += OWI_LINE) {
       put(out, in, shape, repeated, at);
       put(out, in, shape, repeated, at + OWI_VECTOR);
     }
-    put(out, in, shape, repeated, last - OWI_VECTOR);
-    put(out, in, shape, repeated, last);
+    put(out, in, shape, repeated, shape->bytes - OWI_LINE);
+    put_end(out, in, shape, repeated, false);
   }
 }
 
@@ -111,20 +119,40 @@ INLINE void cover_rows(char *to, const char *from, const owi_block *block, const
     write_rows(to, from, block, shape, 4, 2);
   } else if (shape->action == REPEAT && shape->element < 8 && bytes < 16) {
     write_rows(to, from, block, shape, 8, 2);
-  } else if (shape->action != COPY && bytes < OWI_VECTOR) {
-    write_rows(to, from, block, shape, OWI_LANE, 2);
-  } else if (bytes <= 1 * OWI_VECTOR) {
+  } else if (bytes == OWI_VECTOR) {
     write_rows(to, from, block, shape, OWI_VECTOR, 1);
-  } else if (bytes <= 2 * OWI_VECTOR) {
-    write_rows(to, from, block, shape, OWI_VECTOR, 2);
-  } else if (bytes <= 3 * OWI_VECTOR) {
-    write_rows(to, from, block, shape, OWI_VECTOR, 3);
-  } else if (bytes <= 4 * OWI_VECTOR) {
-    write_rows(to, from, block, shape, OWI_VECTOR, 4);
-  } else if (bytes < OWI_LONG_RUN) {
-    write_rows(to, from, block, shape, OWI_VECTOR, 0);
+  } else if (bytes <= 2 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 2);
+  } else if (bytes <= 3 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 3);
+  } else if (bytes <= 4 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 4);
+  } else if (bytes <= 5 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 5);
+  } else if (bytes <= 6 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 6);
+  } else if (bytes <= 7 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 7);
+  } else if (bytes <= 8 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 8);
+  } else if (bytes <= 9 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 9);
+  } else if (bytes <= 10 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 10);
+  } else if (bytes <= 11 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 11);
+  } else if (bytes <= 12 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 12);
+  } else if (bytes <= 13 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 13);
+  } else if (bytes <= 14 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 14);
+  } else if (bytes <= 15 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 15);
+  } else if (bytes <= 16 * OWI_LANE) {
+    write_rows(to, from, block, shape, OWI_LANE, 16);
   } else {
-    write_rows(to, from, block, shape, OWI_VECTOR, -1);
+    write_rows(to, from, block, shape, OWI_LANE, 0);
   }
 }
 
@@ -148,7 +176,7 @@ KERNEL void runs(char *to, const char *from, const owi_block *block) {
 
 KERNEL void long_run(char *restrict to, const char *restrict from, size_t bytes) {
   const row_shape shape = {.action = COPY, .element = 1, .bytes = (ptrdiff_t)bytes};
-  write_row(to, from, &shape, OWI_VECTOR, -1);
+  write_row(to, from, &shape, OWI_LANE, 0);
 }
 
 KERNEL void reverse(char *to, const char *from, const owi_block *block) {

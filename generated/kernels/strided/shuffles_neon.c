@@ -48,8 +48,17 @@ INLINE void even_pass(char *out, char *out2, const char *in, const char *in2, co
   OWI_UNROLL for (int l = 0; l < loads; l++) {
     loaded[l] = load_lanes(in + at->from[l], in2 + at->from[l]);
   }
+  vector blended[OWI_MAX_WINDOWS];
   OWI_UNROLL for (int s = 0; s < stores; s++) {
-    store_lanes(out + at->to[s], out2 + at->to[s], blend(loaded, all, s, loads, stores));
+    blended[s] = blend(loaded, all, s, loads, stores);
+  }
+  OWI_UNROLL for (int s = 0; s < stores; s++) {
+    store_first(out + at->to[s], blended[s], OWI_LANE);
+    owi_keep_order();
+  }
+  OWI_UNROLL for (int s = 0; s < stores; s++) {
+    store_second_lane(out2 + at->to[s], blended[s]);
+    owi_keep_order();
   }
 }
 

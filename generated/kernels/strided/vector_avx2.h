@@ -53,6 +53,10 @@ INLINE void store_first(char *at, vector v, size_t bytes) {
   __builtin_memcpy(at, &lane, bytes);
 }
 
+INLINE void store_second_lane(char *at, vector v) {
+  _mm_storeu_si128((void *)at, _mm256_extracti128_si256(v, 1));
+}
+
 INLINE void store_lanes(char *low, char *high, vector v) {
   _mm_storeu_si128((void *)low, _mm256_castsi256_si128(v));
   _mm_storeu_si128((void *)high, _mm256_extracti128_si256(v, 1));

@@ -49,6 +49,10 @@ INLINE vector splat(const char *at, ptrdiff_t width) {
   return (vector){lane, lane};
 }
 
+INLINE void store_second_lane(char *at, vector v) {
+  vst1q_u8((uint8_t *)at, v.high);
+}
+
 INLINE void store_lanes(char *low, char *high, vector v) {
   vst1q_u8((uint8_t *)low, v.low);
   vst1q_u8((uint8_t *)high, v.high);

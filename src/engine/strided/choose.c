@@ -106,15 +106,19 @@ static void use_rows(owi_plan *plan, const char *name, owi_kernel *kernel) {
 }
 
 #if OWI_VECTORS
-// A full tile beats any shuffle. Thin tiles and shuffles are weighed against `cycles`, which is
-// about what the nest would take without them.
+// A full tile beats anything else. Stitches, shuffles and thin tiles are weighed against each other
+// and against `cycles`, which is about what the nest would take without them.
 static bool use_tables(owi_plan *plan, const owi_pass *pass, owi_tables *tables, ptrdiff_t cycles) {
   const owi_tile_fit fit = owi_fit_tiles(&plan->nest);
-  if (!fit.is_full && owi_plan_shuffle(plan, &tables->shuffle, owi_least(cycles, fit.cycles))) {
-    return true;
-  }
-  if (!fit.is_full && fit.cycles >= cycles) {
-    return false;
+  if (!fit.is_full) {
+    const ptrdiff_t budget = owi_least(cycles, fit.cycles);
+    const ptrdiff_t stitched = owi_plan_stitch(plan, &tables->stitch, budget, 1);
+    if (owi_plan_shuffle(plan, &tables->shuffle, stitched) || stitched < budget) {
+      return true;
+    }
+    if (fit.cycles >= cycles) {
+      return false;
+    }
   }
   owi_plan_tiles(plan, &tables->tiling, !pass->is_staged);
   return true;
@@ -139,7 +143,7 @@ void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables)
         !((reverses || repeats) && row >= OWI_VECTOR)) {
       const ptrdiff_t rows = elements / columns.extent;
       const ptrdiff_t cycles =
-          reverses || broadcasts ? 3 * rows : elements * (in_lanes ? 3 : 4) / 2;
+          reverses || broadcasts ? 3 * rows : elements * (in_lanes ? 3 : 5) / 2;
       if (use_tables(plan, pass, tables, cycles)) {
         return;
       }

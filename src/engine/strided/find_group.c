@@ -9,22 +9,12 @@
 // A smaller move stays in the nearest cache anyway.
 #define SMALLEST_SPAN 8192
 
-// A range of bytes, relative to the first move of the batch.
-typedef struct span {
-  ptrdiff_t low;
-  ptrdiff_t high;
-} span;
-
-// What the axes of `move` from `depth` inwards cover on one side.
-static span inner_span(const owi_move *move, const owi_move *first, int depth, owi_side side) {
+// What the axes of `move` from `depth` inwards cover on one side, relative to the `first` move.
+static owi_span inner_span(owi_move *move, const owi_move *first, int depth, owi_side side) {
+  const owi_nest inner = owi_nest_of(move, depth);
   const ptrdiff_t start = side == OWI_TO ? owi_distance(first->to, move->to)
                                          : owi_distance(owi_source(first), owi_source(move));
-  span covered = {start, start + (ptrdiff_t)owi_width(move->to_dtype)};
-  for (int d = depth; d < move->rank; d++) {
-    const ptrdiff_t reach = (move->axes[d].extent - 1) * owi_stride(&move->axes[d], side);
-    *(reach < 0 ? &covered.low : &covered.high) += reach;
-  }
-  return covered;
+  return owi_span_of(&inner, start, side);
 }
 
 // Casts and transpositions need buffers or tables of their own.
@@ -42,10 +32,10 @@ static bool can_join(const owi_move *move, const owi_move *first, int depth, owi
          owi_abs(move->axes[move->rank - 1].from) <= (ptrdiff_t)owi_width(move->to_dtype);
 }
 
-static bool output_is_apart(const owi_move *moves, size_t index) {
-  const span own = inner_span(&moves[index], moves, 0, OWI_TO);
+static bool output_is_apart(owi_move *moves, size_t index) {
+  const owi_span own = inner_span(&moves[index], moves, 0, OWI_TO);
   for (size_t other = 0; other < index; other++) {
-    const span theirs = inner_span(&moves[other], moves, 0, OWI_TO);
+    const owi_span theirs = inner_span(&moves[other], moves, 0, OWI_TO);
     if (own.low < theirs.high && theirs.low < own.high) {
       return false;
     }
@@ -67,14 +57,14 @@ static bool points_are_apart(const owi_move *move, int depth, ptrdiff_t bytes, o
 
 // How many of `moves` interleave on `side` within each point of their outer `depth` axes. Taking
 // turns by points is then harmless: different points, or different moves, write different bytes.
-static size_t count_interleaved(const owi_move *moves, size_t count, int depth, owi_side side) {
-  span all = {0, 0};
+static size_t count_interleaved(owi_move *moves, size_t count, int depth, owi_side side) {
+  owi_span all = {0, 0};
   for (size_t m = 0; m < count; m++) {
     if (!can_join(&moves[m], moves, depth, side)) {
       return m;
     }
-    const span own = inner_span(&moves[m], moves, depth, side);
-    all = (span){owi_least(all.low, own.low), owi_greatest(all.high, own.high)};
+    const owi_span own = inner_span(&moves[m], moves, depth, side);
+    all = owi_join_spans(all, own);
     if (!points_are_apart(moves, depth, all.high - all.low, side) ||
         (side == OWI_FROM && !output_is_apart(moves, m))) {
       return m;
@@ -110,8 +100,8 @@ static void merge_group(owi_group *group) {
   }
 }
 
-static bool leaves_gaps(const owi_move *move, owi_side side) {
-  const span covered = inner_span(move, move, 0, side);
+static bool leaves_gaps(owi_move *move, owi_side side) {
+  const owi_span covered = inner_span(move, move, 0, side);
   return (size_t)(covered.high - covered.low) >
          (size_t)owi_count_points(move->axes, move->rank) * owi_width(move->to_dtype);
 }

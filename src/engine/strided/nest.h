@@ -67,6 +67,33 @@ static inline ptrdiff_t owi_count_points(const owi_axis *axes, int rank) {
   return points;
 }
 
+static inline ptrdiff_t owi_nest_bytes(const owi_nest *nest) {
+  return nest->width * owi_count_points(nest->axes, nest->rank);
+}
+
+// The bytes from offset `low` up to `high`.
+typedef struct owi_span {
+  ptrdiff_t low;
+  ptrdiff_t high;
+} owi_span;
+
+static inline void owi_stretch_span(owi_span *span, ptrdiff_t reach) {
+  *(reach < 0 ? &span->low : &span->high) += reach;
+}
+
+static inline owi_span owi_join_spans(owi_span a, owi_span b) {
+  return (owi_span){owi_least(a.low, b.low), owi_greatest(a.high, b.high)};
+}
+
+// What a nest covers on one side, if its first element is at `start`.
+static inline owi_span owi_span_of(const owi_nest *nest, ptrdiff_t start, owi_side side) {
+  owi_span covered = {start, start + nest->width};
+  for (int d = 0; d < nest->rank; d++) {
+    owi_stretch_span(&covered, (nest->axes[d].extent - 1) * owi_stride(&nest->axes[d], side));
+  }
+  return covered;
+}
+
 // Whether two loops, one just inside the other, amount to one.
 static inline bool owi_continues(const owi_axis *outer, const owi_axis *inner) {
   return (size_t)outer->to == (size_t)inner->to * (size_t)inner->extent &&

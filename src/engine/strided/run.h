@@ -18,6 +18,9 @@ owi_group owi_find_group(owi_move *moves, size_t count);
 
 void owi_run_group(const owi_pass *pass, const owi_group *group);
 
+// Has the moves of a group take turns, on stretches that fit the nearest cache.
+void owi_run_in_turns(const owi_pass *pass, const owi_group *group);
+
 // A move between dtypes.
 void owi_run_cast(const owi_pass *pass, owi_move *move);
 

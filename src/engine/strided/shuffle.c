@@ -68,7 +68,8 @@ static bool find_strips(strips *list, const owi_piece *pieces, size_t count, owi
   list->count = 0;
   for (const owi_piece *piece = pieces; piece < pieces + count; piece++) {
     const owi_window start = piece_start(piece, side);
-    const ptrdiff_t bytes = side == OWI_FROM && piece->is_fill ? OWI_LANE : piece->pattern.width;
+    const bool is_value = side == OWI_FROM && piece->fill != NULL;
+    const ptrdiff_t bytes = is_value ? OWI_LANE : piece->pattern.width;
     // A gap of less than a column lies between two elements of one source, so it can be read.
     const ptrdiff_t slack = side == OWI_TO ? 0 : owi_least(owi_abs(start.column), OWI_LANE);
     ptrdiff_t offsets[MAX_STEP_BYTES];
@@ -247,10 +248,6 @@ static void build(owi_shuffle *shuffle, const layout *chosen, const owi_piece *p
   }
 }
 
-static ptrdiff_t pattern_bytes(const owi_piece *piece) {
-  return piece->pattern.width * owi_count_points(piece->pattern.axes, piece->pattern.rank);
-}
-
 static ptrdiff_t building_cycles(const owi_shuffle_kernel *kernel) {
   return 100 + kernel->stores * (40 + 5 * kernel->loads);
 }
@@ -266,7 +263,7 @@ static void adopt(owi_plan *plan, const owi_shuffle *shuffle, const layout *chos
 bool owi_plan_joint_shuffle(owi_plan *plan, owi_shuffle *shuffle, const owi_piece *pieces,
                             size_t count, ptrdiff_t budget) {
   for (size_t p = 0; p < count; p++) {
-    if (pattern_bytes(&pieces[p]) > MAX_STEP_BYTES) {
+    if (owi_nest_bytes(&pieces[p].pattern) > MAX_STEP_BYTES) {
       return false;
     }
   }
@@ -293,11 +290,7 @@ static int cut_piece(owi_piece *piece, const owi_nest *nest, int columns) {
       owi_sink_axis(nest->axes, d, columns--);
     }
   }
-  *piece = (owi_piece){
-      .rows = columns > 0 ? nest->axes[columns - 1] : (owi_axis){1, 0, 0},
-      .columns = nest->axes[columns],
-      .pattern = {nest->axes + columns + 1, nest->rank - columns - 1, nest->width},
-  };
+  *piece = owi_piece_at(nest, columns);
   return columns;
 }
 
@@ -312,7 +305,7 @@ bool owi_plan_shuffle(owi_plan *plan, owi_shuffle *shuffle, ptrdiff_t budget) {
   for (int columns = nest->rank - 1; columns >= 0 && cycles >= 2 * SEARCH_CYCLES; columns--) {
     memcpy(axes, nest->axes, (size_t)nest->rank * sizeof(owi_axis));
     const int place = cut_piece(&piece, &trial, columns);
-    if (pattern_bytes(&piece) > MAX_STEP_BYTES) {
+    if (owi_nest_bytes(&piece.pattern) > MAX_STEP_BYTES) {
       break;
     }
     const ptrdiff_t blocks = owi_count_points(axes, place - 1);
@@ -328,10 +321,7 @@ bool owi_plan_shuffle(owi_plan *plan, owi_shuffle *shuffle, ptrdiff_t budget) {
   const int place = cut_piece(&piece, nest, best_columns);
   build(shuffle, &best, &piece, 1);
   adopt(plan, shuffle, &best, &piece);
-  plan->outer_rank = place > 2 ? place - 2 : 0;
-  if (place >= 2) {
-    plan->block.planes = nest->axes[place - 2];
-  }
+  owi_repeat_piece(plan, place);
   return true;
 }
 

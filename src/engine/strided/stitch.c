@@ -1,0 +1,236 @@
+// Derives a stitch from strides. Unaligned stores are what short rows cost most, so a step gathers
+// its pieces in registers, for as many columns as fit, and stores two vectors.
+#include "engine/strided/tables.h"
+
+#include <string.h>
+
+#if OWI_VECTORS
+
+// About what it costs to work out a stitch.
+#define BUILDING_CYCLES 600
+
+// In place of the source of a byte that is filled, or that a window serves already.
+#define SERVED PTRDIFF_MAX
+
+// The bytes of a step, but for those of its body.
+typedef struct step {
+  const owi_piece *pieces;
+  size_t count;
+  ptrdiff_t period;
+  ptrdiff_t bytes;
+  ptrdiff_t listed;
+  ptrdiff_t sources[OWI_STITCH_BYTES];
+  char fill[OWI_STITCH_BYTES];
+  owi_stitch_body body;
+} step;
+
+static bool is_dense(const owi_nest *pattern) {
+  ptrdiff_t bytes = pattern->width;
+  for (int d = pattern->rank - 1; d >= 0; bytes *= pattern->axes[d--].extent) {
+    if (pattern->axes[d].to != bytes) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// What the pieces write in a column, or 0 unless that is one stretch and their sources keep in step.
+static ptrdiff_t column_bytes(const owi_piece *pieces, size_t count, const owi_piece *lead) {
+  ptrdiff_t bytes = 0;
+  for (const owi_piece *piece = pieces; piece < pieces + count; piece++) {
+    const bool in_step =
+        piece->columns.from == lead->columns.from && piece->rows.from == lead->rows.from;
+    if (piece->to != pieces->to + bytes || !is_dense(&piece->pattern) ||
+        piece->columns.to != lead->columns.to || piece->rows.to != lead->rows.to ||
+        (piece->fill == NULL && !in_step)) {
+      return 0;
+    }
+    bytes += owi_nest_bytes(&piece->pattern);
+  }
+  return bytes;
+}
+
+// Lists an element. One that covers the middle of a long step becomes its body.
+static bool list_element(step *s, ptrdiff_t from, ptrdiff_t width, const char *fill) {
+  const ptrdiff_t first = s->listed;
+  const ptrdiff_t middle = s->bytes - OWI_STITCH_BYTES;
+  ptrdiff_t skipped = 0;
+  if (middle > 0 && s->body.bytes == 0 && first + width > OWI_VECTOR) {
+    if (fill != NULL || width < OWI_LANE || first + width < OWI_VECTOR + middle) {
+      return false;
+    }
+    s->body.bytes = owi_greatest(middle, OWI_LANE);
+    s->body.to = owi_least(OWI_VECTOR, first + width - s->body.bytes);
+    s->body.from = from + s->body.to - first;
+    skipped = middle;
+  }
+  for (; s->listed < first + width - skipped; s->listed++) {
+    const ptrdiff_t byte = s->listed - first + (s->listed < OWI_VECTOR ? 0 : skipped);
+    s->sources[s->listed] = fill != NULL ? SERVED : from + byte;
+    s->fill[s->listed] = (char)(fill != NULL ? fill[byte] : 0);
+  }
+  return true;
+}
+
+static bool list_bytes(step *s, ptrdiff_t column_stride) {
+  for (const owi_piece *piece = s->pieces; piece < s->pieces + s->count; piece++) {
+    const owi_nest *pattern = &piece->pattern;
+    if (pattern->rank > 0 && owi_nest_bytes(pattern) > OWI_STITCH_BYTES) {
+      return false;
+    }
+    ptrdiff_t offsets[OWI_STITCH_BYTES];
+    const ptrdiff_t elements = owi_list_offsets(offsets, pattern->axes, pattern->rank, OWI_FROM);
+    for (ptrdiff_t e = 0; e < elements; e++) {
+      if (!list_element(s, piece->from + offsets[e], pattern->width, piece->fill)) {
+        return false;
+      }
+    }
+  }
+  for (ptrdiff_t earlier = 0; s->period > 1 && s->listed < s->bytes; earlier++, s->listed++) {
+    const ptrdiff_t source = s->sources[earlier];
+    s->sources[s->listed] = source == SERVED ? SERVED : source + column_stride;
+    s->fill[s->listed] = s->fill[earlier];
+  }
+  return true;
+}
+
+// What can be read around the byte at `source`: the pieces' spans, as far as they touch.
+static owi_span readable_around(const step *s, ptrdiff_t source) {
+  owi_span readable = {source, source + 1};
+  for (const owi_piece *piece = s->pieces; piece < s->pieces + s->count; piece++) {
+    owi_span own = owi_span_of(&piece->pattern, piece->from, OWI_FROM);
+    owi_stretch_span(&own, (s->period - 1) * piece->columns.from);
+    if (piece->fill == NULL && own.low <= readable.high && readable.low <= own.high) {
+      readable = owi_join_spans(readable, own);
+    }
+  }
+  return readable;
+}
+
+static ptrdiff_t lowest_source(const ptrdiff_t *sources) {
+  ptrdiff_t lowest = SERVED;
+  for (int byte = 0; byte < OWI_LANE; byte++) {
+    lowest = owi_least(lowest, sources[byte]);
+  }
+  return lowest;
+}
+
+// Serves the listed bytes from `first` with a lane. Returns the layers that it takes, which may be
+// too many. A layer with nothing to serve keeps the window that `table` has.
+static int plan_lane(owi_stitch *table, int lane, const step *s, ptrdiff_t first) {
+  ptrdiff_t sources[OWI_LANE];
+  memcpy(sources, s->sources + first, sizeof sources);
+  memcpy(table->fill + lane * OWI_LANE, s->fill + first, OWI_LANE);
+  for (int layer = 0;; layer++) {
+    const ptrdiff_t lowest = lowest_source(sources);
+    if (lowest == SERVED) {
+      return layer;
+    }
+    const owi_span readable = readable_around(s, lowest);
+    if (layer == OWI_STITCH_LAYERS || readable.high - readable.low < OWI_LANE) {
+      return OWI_STITCH_LAYERS + 1;
+    }
+    const ptrdiff_t window = owi_least(lowest, readable.high - OWI_LANE);
+    table->windows[layer][lane] = window;
+    for (int byte = 0; byte < OWI_LANE; byte++) {
+      if (sources[byte] < window + OWI_LANE) {
+        table->masks[layer][lane * OWI_LANE + byte] = (char)(sources[byte] - window);
+        sources[byte] = SERVED;
+      }
+    }
+  }
+}
+
+static int count_lanes(const step *s) {
+  return (int)owi_least(owi_greatest(owi_divide_up(s->bytes, OWI_LANE), 2), OWI_STITCH_LANES);
+}
+
+// Returns the layers that the step takes, which may be too many.
+static int build(owi_stitch *table, step *s, const owi_piece *lead) {
+  const owi_span readable = readable_around(s, lead->from);
+  if (readable.high - readable.low < OWI_LANE || !list_bytes(s, lead->columns.from)) {
+    return OWI_STITCH_LAYERS + 1;
+  }
+  *table = (owi_stitch){
+      .period = s->period, .start = s->pieces->to, .bytes = s->bytes, .body = s->body};
+  memset(table->masks, -1, sizeof table->masks);
+  for (int layer = 0; layer < OWI_STITCH_LAYERS; layer++) {
+    for (int lane = 0; lane < OWI_STITCH_LANES; lane++) {
+      table->windows[layer][lane] = readable.low;
+    }
+  }
+  const int lanes = count_lanes(s);
+  int layers = 1;
+  for (int lane = 0; lane < lanes && layers <= OWI_STITCH_LAYERS; lane++) {
+    const ptrdiff_t first = lane * OWI_LANE + (2 * lane < lanes ? 0 : s->listed - lanes * OWI_LANE);
+    layers = (int)owi_greatest(layers, plan_lane(table, lane, s, first));
+  }
+  return layers;
+}
+
+static ptrdiff_t estimate_cycles(const step *s, const owi_piece *lead, int layers) {
+  const ptrdiff_t body = s->body.bytes == 0 ? 0 : 2 + 2 * s->body.bytes / OWI_VECTOR;
+  const ptrdiff_t half_cycles = count_lanes(s) == 2 ? 4 + 3 * layers : 5 + 7 * layers + body;
+  const ptrdiff_t steps = owi_divide_up(lead->columns.extent, s->period);
+  return lead->rows.extent * (3 + steps * half_cycles / 2);
+}
+
+ptrdiff_t owi_plan_joint_stitch(owi_plan *plan, owi_stitch *stitch, const owi_piece *pieces,
+                                size_t count, ptrdiff_t budget, ptrdiff_t runs) {
+  const owi_piece *lead = pieces;
+  while (lead->fill != NULL && lead < pieces + count - 1) {
+    lead++;
+  }
+  const ptrdiff_t column = lead->fill == NULL ? column_bytes(pieces, count, lead) : 0;
+  if (column == 0 || (lead->columns.extent > 1 && column > lead->columns.to)) {
+    return budget;
+  }
+  const ptrdiff_t most = lead->columns.to == column ? OWI_STITCH_BYTES / column : 1;
+  step s;
+  s.pieces = pieces;
+  s.count = count;
+  s.period = owi_least(owi_greatest(most, 1), lead->columns.extent);
+  s.bytes = s.period * column;
+  s.listed = 0;
+  s.body = (owi_stitch_body){0};
+  if (s.bytes < OWI_LANE || estimate_cycles(&s, lead, 1) + BUILDING_CYCLES / runs >= budget) {
+    return budget;
+  }
+  owi_stitch table;
+  const int layers = build(&table, &s, lead);
+  const ptrdiff_t cycles = estimate_cycles(&s, lead, layers);
+  if (layers > OWI_STITCH_LAYERS || cycles >= budget) {
+    return budget;
+  }
+  *stitch = table;
+  const int size = s.body.bytes != 0 ? OWI_WITH_BODY : OWI_TWO_LANES + count_lanes(&s) - 2;
+  plan->name = count > 1 ? "joint stitch" : "stitch";
+  plan->kernel = OWI_STRIDED(stitches)[size][layers - 1];
+  plan->block = (owi_block){
+      .planes = {1, 0, 0}, .rows = lead->rows, .columns = lead->columns, .table = stitch};
+  plan->outer_rank = 0;
+  return cycles;
+}
+
+ptrdiff_t owi_plan_stitch(owi_plan *plan, owi_stitch *stitch, ptrdiff_t budget, ptrdiff_t runs) {
+  const owi_nest *nest = &plan->nest;
+  for (int columns = nest->rank - 1; columns >= 0; columns--) {
+    const owi_piece piece = owi_piece_at(nest, columns);
+    if (owi_nest_bytes(&piece.pattern) > OWI_STITCH_BYTES) {
+      break;
+    }
+    if (owi_abs(piece.columns.from) >= OWI_LINE && owi_densest_source_axis(nest) < columns) {
+      continue; // A transposition, which needs blocking.
+    }
+    const ptrdiff_t blocks = owi_count_points(nest->axes, columns - 1);
+    const ptrdiff_t each = budget / blocks;
+    const ptrdiff_t cycles = owi_plan_joint_stitch(plan, stitch, &piece, 1, each, runs * blocks);
+    if (cycles < each) {
+      budget = cycles * blocks;
+      owi_repeat_piece(plan, columns);
+    }
+  }
+  return budget;
+}
+
+#endif
