@@ -34,7 +34,7 @@ static kernel_use kernels[] = {
     {"stitch", 8, true, 0},
     {"transpose", 8, true, 0},
     {"thin transpose", 8, true, 0},
-    {"skewed transpose", 8, true, 0},
+    {"buffered transpose", 8, true, 0},
     {"joint shuffle", 8, true, 0},
     {"joint stitch", 16, true, 0},
     {"joint transpose", 8, true, 0},

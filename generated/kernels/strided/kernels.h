@@ -86,11 +86,16 @@ typedef struct owi_row_kernels {
   void (*fence)(void);               // Must follow the last streamed run.
 } owi_row_kernels;
 
-// A transposition: element y of source row x becomes element x of output row y. Rows are found
-// through tables, so they need not be evenly spaced.
+// Where the rows on one side of a transposition start.
+typedef struct owi_rows {
+  const ptrdiff_t *table;
+  ptrdiff_t stride; // For kernels that take this side as evenly spaced.
+} owi_rows;
+
+// A transposition: element y of source row x becomes element x of output row y.
 typedef struct owi_tiles {
-  const ptrdiff_t *to_rows;
-  const ptrdiff_t *from_rows;
+  owi_rows to_rows;
+  owi_rows from_rows;
   ptrdiff_t to_length;   // The elements in an output row, which is the number of source rows.
   ptrdiff_t from_length; // The elements in a source row.
   owi_axis planes;       // Its strides also say where the next block lies, for prefetching.
@@ -98,13 +103,23 @@ typedef struct owi_tiles {
 
 typedef void owi_tile_kernel(char *to, const char *from, const owi_tiles *tiles);
 
+// The sides on which a sweep takes rows as evenly spaced. The last takes output rows of a cache line.
+typedef enum owi_sweep_style {
+  OWI_TABLED,
+  OWI_EVEN_SOURCE,
+  OWI_EVEN_OUTPUT,
+  OWI_EVEN = OWI_EVEN_SOURCE | OWI_EVEN_OUTPUT,
+  OWI_WHOLE_LINES,
+  OWI_SWEEP_STYLES
+} owi_sweep_style;
+
 typedef struct owi_tile_kernels {
   // These take output rows of a vector, and source rows of a lane. They sweep along a few rows of
   // one side at a time, and come back to each cache line of the other.
-  owi_tile_kernel *along_source;
-  owi_tile_kernel *along_output;
-  owi_tile_kernel *skewed; // For strides that crowd both sides. Source rows of a cache line.
-  owi_tile_kernel *overlapping; // Output rows of one to two lanes, source rows of a lane.
+  owi_tile_kernel *along_source[OWI_SWEEP_STYLES];
+  owi_tile_kernel *along_output[OWI_SWEEP_STYLES];
+  owi_tile_kernel *by_squares[2]; // For crowded strides. Source rows of a cache line; tabled, or even.
+  owi_tile_kernel *overlapping[2]; // Output rows of one to two lanes; tabled, or even.
   owi_tile_kernel *thin[2][2]; // [to][from]: 0 takes rows of a lane, 1 only rows of half to one.
 } owi_tile_kernels;
 

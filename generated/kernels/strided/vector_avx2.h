@@ -58,8 +58,9 @@ INLINE void store_second_lane(char *at, vector v) {
 }
 
 INLINE void store_lanes(char *low, char *high, vector v) {
-  _mm_storeu_si128((void *)low, _mm256_castsi256_si128(v));
-  _mm_storeu_si128((void *)high, _mm256_extracti128_si256(v, 1));
+  store_first(low, v, OWI_LANE);
+  owi_keep_order();
+  store_second_lane(high, v);
 }
 
 INLINE void store_half_lanes(char *low, char *high, ptrdiff_t second, vector v) {

@@ -11,7 +11,8 @@
 #define OWI_VECTORS 0
 #endif
 
-// From these sizes the C library knows best. Its copies gain only once they leave the core's caches.
+// From these sizes the C library knows best. Its copies gain only once they leave the core's
+// caches.
 #define OWI_HUGE_COPY ((ptrdiff_t)128 * 1024)
 #define OWI_HUGE_FILL 16384
 

@@ -31,15 +31,6 @@ static owi_nest stack_nest(owi_axis axes[3], const owi_piece *pieces, size_t cou
   return (owi_nest){axes, 3, width};
 }
 
-static void plan_stack(owi_plan *plan, owi_tiling *tiling, const owi_piece *pieces, size_t count,
-                       owi_side side) {
-  owi_plan_tiles(plan, tiling, false);
-  owi_tile_edge *edge = side == OWI_TO ? &tiling->to : &tiling->from;
-  for (size_t row = 0; row < (size_t)(edge->block * edge->unit); row++) {
-    edge->rows[row] += side == OWI_TO ? pieces[row % count].from : pieces[row % count].to;
-  }
-}
-
 // Tries one kernel for all the pieces.
 static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *group) {
   owi_move *const first = group->moves;
@@ -66,7 +57,7 @@ static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *grou
       return false;
     }
     plan.nest = stack;
-    plan_stack(&plan, &tables.tiling, pieces, group->count, side);
+    owi_plan_tiles(&plan, &tables.tiling, &(owi_stack){pieces, group->count, side}, false);
     plan.name = "joint transpose";
   }
   if (owi_announce(pass, &plan)) {

@@ -34,7 +34,8 @@ static bool is_dense(const owi_nest *pattern) {
   return true;
 }
 
-// What the pieces write in a column, or 0 unless that is one stretch and their sources keep in step.
+// What the pieces write in a column, or 0 unless that is one stretch and their sources keep in
+// step.
 static ptrdiff_t column_bytes(const owi_piece *pieces, size_t count, const owi_piece *lead) {
   ptrdiff_t bytes = 0;
   for (const owi_piece *piece = pieces; piece < pieces + count; piece++) {
@@ -151,8 +152,8 @@ static int build(owi_stitch *table, step *s, const owi_piece *lead) {
   if (readable.high - readable.low < OWI_LANE || !list_bytes(s, lead->columns.from)) {
     return OWI_STITCH_LAYERS + 1;
   }
-  *table = (owi_stitch){
-      .period = s->period, .start = s->pieces->to, .bytes = s->bytes, .body = s->body};
+  *table =
+      (owi_stitch){.period = s->period, .start = s->pieces->to, .bytes = s->bytes, .body = s->body};
   memset(table->masks, -1, sizeof table->masks);
   for (int layer = 0; layer < OWI_STITCH_LAYERS; layer++) {
     for (int lane = 0; lane < OWI_STITCH_LANES; lane++) {

@@ -12,6 +12,7 @@ typedef struct owi_tile_edge {
   ptrdiff_t unit;   // The elements in one of its steps.
   ptrdiff_t block;  // The most steps in a block.
   ptrdiff_t fewest; // The fewest that the kernel takes.
+  bool is_even;     // Its rows on the other side are a stride of `axis` apart.
   bool aligns;      // Blocks start at cache lines.
   // Where each element of a block has its row on the other side.
   ptrdiff_t rows[OWI_MAX_TILE_ROWS];
@@ -38,9 +39,6 @@ typedef struct owi_tile_fit {
 } owi_tile_fit;
 
 owi_tile_fit owi_fit_tiles(const owi_nest *nest);
-
-// Plans a nest that they can run, with a kernel that has a buffer only if `may_buffer`.
-void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, bool may_buffer);
 
 // One of the moves that a shuffle or a stitch serves.
 typedef struct owi_piece {
@@ -86,6 +84,18 @@ static inline void owi_repeat_piece(owi_plan *plan, int columns) {
     plan->block.planes = plan->nest.axes[columns - 2];
   }
 }
+
+// Pieces that are single elements, and follow one another in memory on one side. They make the
+// innermost axis of a nest, whose stride on the other side is 0.
+typedef struct owi_stack {
+  const owi_piece *pieces;
+  size_t count;
+  owi_side side;
+} owi_stack;
+
+// Plans a nest that tiles can run, with a kernel that has a buffer only if `may_buffer`. `stack`
+// may be NULL.
+void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, const owi_stack *stack, bool may_buffer);
 
 // These plan a stitch, if there is one that takes fewer than `budget` cycles, and return its cycles
 // or else `budget`. Working it out must pay within `runs` runs of the plan.

@@ -12,12 +12,12 @@
 // An edge grows by further axes while it is shorter than this.
 #define LONG_EDGE (2 * OWI_LINE)
 
-// The sets of the nearest cache repeat after a page, and hold eight lines.
-#define CACHE_PERIOD 4096
-#define CACHE_WAYS 8
+// The nearest cache has this many sets, of eight lines. One side's rows may take most of each.
+#define CACHE_SETS 64
+#define ROWS_PER_SET 6
 
 // Less than this stays in the nearest cache, however its rows fall.
-#define CROWDS_FROM_BYTES 4096
+#define CROWDS_FROM_BYTES 16384
 
 // The steps of one edge that a block covers.
 typedef struct span {
@@ -44,7 +44,9 @@ static void run_blocks(char *to, const char *from, const owi_block *block) {
   const owi_tile_edge *down = &tiling->from;
   to += tiling->to_offset;
   from += tiling->from_offset;
-  owi_tiles tiles = {.to_rows = down->rows, .from_rows = across->rows, .planes = block->planes};
+  owi_tiles tiles = {.to_rows = {down->rows, down->axis.to},
+                     .from_rows = {across->rows, across->axis.from},
+                     .planes = block->planes};
   for (span x = {0, 0}; x.start + x.steps < across->axis.extent;) {
     x = block_at(across, x.start + x.steps, to, block->width);
     tiles.to_length = x.steps * across->unit;
@@ -101,18 +103,24 @@ static void lay_out(owi_tile_edge *edge, chain *axes, ptrdiff_t width, owi_side 
   const ptrdiff_t length = axes->bytes / width;
   edge->axis = *outermost;
   edge->unit = length / outermost->extent;
+  edge->is_even = edge->unit == 1;
   outermost->extent = owi_least(outermost->extent, OWI_MAX_TILE_ROWS / edge->unit);
   owi_list_offsets(edge->rows, outermost, OWI_MAX_AXES - axes->first, other_side);
 }
 
+static ptrdiff_t listed_rows(const owi_tile_edge *edge) {
+  return owi_least(edge->axis.extent, OWI_MAX_TILE_ROWS / edge->unit) * edge->unit;
+}
+
 // How many of an edge's rows can keep a line each in the nearest cache.
 static ptrdiff_t rows_that_fit(const owi_tile_edge *edge) {
-  const ptrdiff_t count = owi_least(edge->axis.extent, OWI_MAX_TILE_ROWS / edge->unit) * edge->unit;
-  int in_first_set = 1;
+  const ptrdiff_t count = listed_rows(edge);
+  uint8_t in_set[CACHE_SETS] = {0};
   for (ptrdiff_t i = 1; i < count; i++) {
-    if ((size_t)(edge->rows[i] + OWI_LINE / 2) % CACHE_PERIOD < OWI_LINE &&
-        owi_abs(edge->rows[i]) >= OWI_LINE && ++in_first_set > CACHE_WAYS) {
-      return i;
+    const size_t line = (size_t)edge->rows[i] / OWI_LINE;
+    if (line != (size_t)edge->rows[i - 1] / OWI_LINE &&
+        ++in_set[line % CACHE_SETS] > ROWS_PER_SET) {
+      return (ptrdiff_t)1 << (31 - __builtin_clz((unsigned)i));
     }
   }
   return ALL_ROWS;
@@ -139,29 +147,30 @@ static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to
   const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
   const ptrdiff_t source_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->to);
   const ptrdiff_t output_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->from);
-  const bool can_sweep_source = source_rows >= 2 * side && output_rows >= 8 * side;
-  const bool can_sweep_output = output_rows >= side && source_rows >= 8 * side;
-  // Along the source, a sweep needs twice as many registers for its rows.
-  const bool prefers_output = source_rows != output_rows
-                                  ? source_rows > output_rows
-                                  : width < 4 || from_bytes < owi_least(to_bytes, 4 * OWI_LINE);
+  const bool is_crowded = owi_greatest(source_rows, output_rows) < owi_least(8 * side, 64) ||
+                          (width == 1 && source_rows < side);
+  owi_sweep_style style =
+      (tiling->to.is_even ? OWI_EVEN_SOURCE : 0) | (tiling->from.is_even ? OWI_EVEN_OUTPUT : 0);
+  if (style == OWI_EVEN && to_bytes >= OWI_LINE && (width == 8 || output_rows <= 2 * side)) {
+    style = OWI_WHOLE_LINES;
+  }
   const char *name = "transpose";
   ptrdiff_t to_limit = ALL_ROWS;
   ptrdiff_t from_limit = ALL_ROWS;
   if (to_bytes < OWI_VECTOR || from_bytes < OWI_LANE) {
     name = "thin transpose";
     tiling->kernel = to_bytes > OWI_LANE && from_bytes >= OWI_LANE
-                         ? kernels->overlapping
+                         ? kernels->overlapping[style == OWI_EVEN]
                          : kernels->thin[to_bytes < OWI_LANE][from_bytes < OWI_LANE];
-  } else if (!can_sweep_source && !can_sweep_output && from_bytes >= OWI_LINE && may_buffer) {
-    name = "skewed transpose";
-    tiling->kernel = kernels->skewed;
-  } else if (can_sweep_source != can_sweep_output ? can_sweep_output : prefers_output) {
-    tiling->kernel = kernels->along_output;
-    to_limit = source_rows / 2;
+  } else if (is_crowded && from_bytes >= OWI_LINE && may_buffer) {
+    name = "buffered transpose";
+    tiling->kernel = kernels->by_squares[style >= OWI_EVEN];
+  } else if (output_rows == ALL_ROWS || output_rows > source_rows) {
+    tiling->kernel = kernels->along_source[style];
+    from_limit = output_rows;
   } else {
-    tiling->kernel = kernels->along_source;
-    from_limit = output_rows / 2;
+    tiling->kernel = kernels->along_output[style];
+    to_limit = source_rows;
   }
   cut(&tiling->to, to_limit, width);
   cut(&tiling->from, from_limit, width);
@@ -203,7 +212,17 @@ owi_tile_fit owi_fit_tiles(const owi_nest *nest) {
                             to.bytes >= OWI_VECTOR && !has_halves && tiles > OWI_MAX_WINDOWS / 2};
 }
 
-void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, bool may_buffer) {
+// Puts the pieces of a stack in the table of the edge along which they lie.
+static void add_stack(owi_tiling *tiling, const owi_stack *stack) {
+  owi_tile_edge *edge = stack->side == OWI_TO ? &tiling->to : &tiling->from;
+  edge->is_even = false;
+  for (ptrdiff_t row = 0; row < listed_rows(edge); row++) {
+    const owi_piece *piece = &stack->pieces[(size_t)row % stack->count];
+    edge->rows[row] += stack->side == OWI_TO ? piece->from : piece->to;
+  }
+}
+
+void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, const owi_stack *stack, bool may_buffer) {
   owi_nest *nest = &plan->nest;
   const ptrdiff_t width = nest->width;
   chain to;
@@ -212,6 +231,9 @@ void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, bool may_buffer) {
   straighten(&from, tiling);
   lay_out(&tiling->to, &to, width, OWI_FROM);
   lay_out(&tiling->from, &from, width, OWI_TO);
+  if (stack != NULL) {
+    add_stack(tiling, stack);
+  }
   plan->name = pick_kernel(tiling, width, to.bytes, from.bytes, may_buffer);
 
   plan->outer_rank = nest->rank;
