@@ -131,7 +131,8 @@ ow_status ow_as_strided_copy(ow_context *context, const ow_tensor *self, ow_ints
   op.size = size;
   op.stride = stride;
   op.storage_offset = storage_offset;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_as_strided_copy_shape(ow_context *context, const ow_tensor *self, ow_ints size,

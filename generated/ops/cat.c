@@ -140,7 +140,8 @@ ow_status ow_cat(ow_context *context, ow_tensors tensors, int64_t dim, ow_tensor
   owi_scope op; // Clearing its lists would slow a small call down.
   op.tensors = tensors;
   op.dim = dim;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_cat_shape(ow_context *context, ow_tensors tensors, int64_t dim, ow_tensor *result) {

@@ -105,7 +105,8 @@ ow_status ow_clone(ow_context *context, const ow_tensor *self,
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.memory_format = memory_format;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_clone_shape(ow_context *context, const ow_tensor *self,

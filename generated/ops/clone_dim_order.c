@@ -91,7 +91,8 @@ ow_status ow_clone_dim_order(ow_context *context, const ow_tensor *self, bool no
   op.self = self;
   op.non_blocking = non_blocking;
   op.dim_order = dim_order;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_clone_dim_order_shape(ow_context *context, const ow_tensor *self, bool non_blocking,

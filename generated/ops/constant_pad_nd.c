@@ -167,7 +167,8 @@ ow_status ow_constant_pad_nd(ow_context *context, const ow_tensor *self, ow_ints
   op.self = self;
   op.pad = pad;
   op.value = value;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_constant_pad_nd_shape(ow_context *context, const ow_tensor *self, ow_ints pad,

@@ -73,7 +73,8 @@ ow_status ow_copy(ow_context *context, const ow_tensor *self, const ow_tensor *s
   op.self = self;
   op.src = src;
   op.non_blocking = non_blocking;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_copy_shape(ow_context *context, const ow_tensor *self, const ow_tensor *src,

@@ -74,7 +74,8 @@ ow_status ow_copy_inplace(ow_context *context, ow_tensor *self, const ow_tensor 
   op.self = self;
   op.src = src;
   op.non_blocking = non_blocking;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(self), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(self), batch);
 }
 
 ow_status ow_copy_inplace_shape(ow_context *context, const ow_tensor *self, const ow_tensor *src,

@@ -65,7 +65,8 @@ ow_status ow_detach_copy_reference(ow_context *context, const ow_value *args, si
 ow_status ow_detach_copy(ow_context *context, const ow_tensor *self, ow_tensor *out) {
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_detach_copy_shape(ow_context *context, const ow_tensor *self, ow_tensor *result) {

@@ -108,7 +108,8 @@ ow_status ow_diagonal_copy(ow_context *context, const ow_tensor *self, int64_t o
   op.offset = offset;
   op.dim1 = dim1;
   op.dim2 = dim2;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_diagonal_copy_shape(ow_context *context, const ow_tensor *self, int64_t offset,

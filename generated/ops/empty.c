@@ -86,7 +86,8 @@ ow_status ow_empty(ow_context *context, ow_ints size, const ow_memory_format *me
   owi_scope op; // Clearing its lists would slow a small call down.
   op.size = size;
   op.memory_format = memory_format;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_empty_shape(ow_context *context, ow_ints size, const ow_memory_format *memory_format,

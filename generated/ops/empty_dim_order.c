@@ -74,7 +74,8 @@ ow_status ow_empty_dim_order(ow_context *context, ow_ints size, const ow_ints *d
   owi_scope op; // Clearing its lists would slow a small call down.
   op.size = size;
   op.dim_order = dim_order;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_empty_dim_order_shape(ow_context *context, ow_ints size, const ow_ints *dim_order,

@@ -92,7 +92,8 @@ ow_status ow_expand_copy(ow_context *context, const ow_tensor *self, ow_ints siz
   op.self = self;
   op.size = size;
   op.implicit = implicit;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_expand_copy_shape(ow_context *context, const ow_tensor *self, ow_ints size,

@@ -70,7 +70,8 @@ ow_status ow_fill_scalar(ow_context *context, const ow_tensor *self, ow_scalar v
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.value = value;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_fill_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar value,

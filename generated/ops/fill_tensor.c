@@ -71,7 +71,8 @@ ow_status ow_fill_tensor(ow_context *context, const ow_tensor *self, const ow_te
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.value = value;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_fill_tensor_shape(ow_context *context, const ow_tensor *self, const ow_tensor *value,

@@ -70,7 +70,8 @@ ow_status ow_full(ow_context *context, ow_ints size, ow_scalar fill_value, ow_te
   owi_scope op; // Clearing its lists would slow a small call down.
   op.size = size;
   op.fill_value = fill_value;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_full_shape(ow_context *context, ow_ints size, ow_scalar fill_value,

@@ -111,7 +111,8 @@ ow_status ow_full_like(ow_context *context, const ow_tensor *self, ow_scalar fil
   op.self = self;
   op.fill_value = fill_value;
   op.memory_format = memory_format;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_full_like_shape(ow_context *context, const ow_tensor *self, ow_scalar fill_value,

@@ -315,6 +315,7 @@ static const owi_definition definition = {
     .shape = infer_shapes,
     .copy = FORMULA,
     .in_place = true,
+    .has_lookups = true,
 };
 
 #ifdef OW_REFERENCE

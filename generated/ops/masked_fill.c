@@ -94,7 +94,8 @@ ow_status ow_masked_fill(ow_context *context, const ow_tensor *self, const ow_te
   op.self = self;
   op.mask = mask;
   op.value = value;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_masked_fill_shape(ow_context *context, const ow_tensor *self, const ow_tensor *mask,

@@ -94,7 +94,8 @@ ow_status ow_narrow_copy(ow_context *context, const ow_tensor *self, int64_t dim
   op.dim = dim;
   op.start = start;
   op.length = length;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_narrow_copy_shape(ow_context *context, const ow_tensor *self, int64_t dim,

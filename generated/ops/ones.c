@@ -67,7 +67,8 @@ ow_status ow_ones_reference(ow_context *context, const ow_value *args, size_t co
 ow_status ow_ones(ow_context *context, ow_ints size, ow_tensor *out) {
   owi_scope op; // Clearing its lists would slow a small call down.
   op.size = size;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_ones_shape(ow_context *context, ow_ints size, ow_tensor *result) {

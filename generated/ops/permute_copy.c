@@ -91,7 +91,8 @@ ow_status ow_permute_copy(ow_context *context, const ow_tensor *self, ow_ints di
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.dims = dims;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_permute_copy_shape(ow_context *context, const ow_tensor *self, ow_ints dims,

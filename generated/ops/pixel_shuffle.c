@@ -129,7 +129,8 @@ ow_status ow_pixel_shuffle(ow_context *context, const ow_tensor *self, int64_t u
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.upscale_factor = upscale_factor;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_pixel_shuffle_shape(ow_context *context, const ow_tensor *self,

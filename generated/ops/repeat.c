@@ -106,7 +106,8 @@ ow_status ow_repeat(ow_context *context, const ow_tensor *self, ow_ints repeats,
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.repeats = repeats;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_repeat_shape(ow_context *context, const ow_tensor *self, ow_ints repeats,

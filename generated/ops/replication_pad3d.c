@@ -140,7 +140,8 @@ ow_status ow_replication_pad3d(ow_context *context, const ow_tensor *self, ow_in
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.padding = padding;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_replication_pad3d_shape(ow_context *context, const ow_tensor *self, ow_ints padding,

@@ -124,7 +124,8 @@ ow_status ow_roll(ow_context *context, const ow_tensor *self, ow_ints shifts, ow
   op.self = self;
   op.shifts = shifts;
   op.dims = dims;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_roll_shape(ow_context *context, const ow_tensor *self, ow_ints shifts, ow_ints dims,

@@ -68,7 +68,8 @@ ow_status ow_scalar_tensor_reference(ow_context *context, const ow_value *args, 
 ow_status ow_scalar_tensor(ow_context *context, ow_scalar s, ow_tensor *out) {
   owi_scope op; // Clearing its lists would slow a small call down.
   op.s = s;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_scalar_tensor_shape(ow_context *context, ow_scalar s, ow_tensor *result) {

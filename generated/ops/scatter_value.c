@@ -123,6 +123,7 @@ static const owi_definition definition = {
     .validate = validate,
     .shape = infer_shapes,
     .copy = FORMULA,
+    .has_lookups = true,
 };
 
 #ifdef OW_REFERENCE

@@ -97,7 +97,8 @@ ow_status ow_select_copy(ow_context *context, const ow_tensor *self, int64_t dim
   op.self = self;
   op.dim = dim;
   op.index = index;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_select_copy_shape(ow_context *context, const ow_tensor *self, int64_t dim,

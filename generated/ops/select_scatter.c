@@ -117,7 +117,8 @@ ow_status ow_select_scatter(ow_context *context, const ow_tensor *self, const ow
   op.src = src;
   op.dim = dim;
   op.index = index;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_select_scatter_shape(ow_context *context, const ow_tensor *self,

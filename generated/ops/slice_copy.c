@@ -115,7 +115,8 @@ ow_status ow_slice_copy(ow_context *context, const ow_tensor *self, int64_t dim,
   op.start = start;
   op.end = end;
   op.step = step;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_slice_copy_shape(ow_context *context, const ow_tensor *self, int64_t dim,

@@ -134,7 +134,8 @@ ow_status ow_slice_scatter(ow_context *context, const ow_tensor *self, const ow_
   op.start = start;
   op.end = end;
   op.step = step;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_slice_scatter_shape(ow_context *context, const ow_tensor *self, const ow_tensor *src,

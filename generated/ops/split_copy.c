@@ -96,7 +96,8 @@ ow_status ow_split_copy(ow_context *context, const ow_tensor *self, int64_t spli
   op.self = self;
   op.split_size = split_size;
   op.dim = dim;
-  return owi_run(context, &definition, &op, out, NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, out, batch);
 }
 
 ow_status ow_split_copy_shape(ow_context *context, const ow_tensor *self, int64_t split_size,

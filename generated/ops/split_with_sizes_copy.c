@@ -135,7 +135,8 @@ ow_status ow_split_with_sizes_copy(ow_context *context, const ow_tensor *self,
   op.self = self;
   op.split_sizes = split_sizes;
   op.dim = dim;
-  return owi_run(context, &definition, &op, out, NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, out, batch);
 }
 
 ow_status ow_split_with_sizes_copy_shape(ow_context *context, const ow_tensor *self,

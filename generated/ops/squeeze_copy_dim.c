@@ -77,7 +77,8 @@ ow_status ow_squeeze_copy_dim(ow_context *context, const ow_tensor *self, int64_
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.dim = dim;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_squeeze_copy_dim_shape(ow_context *context, const ow_tensor *self, int64_t dim,

@@ -111,7 +111,8 @@ ow_status ow_tile_crop(ow_context *context, const ow_tensor *input, int64_t tile
   owi_scope op; // Clearing its lists would slow a small call down.
   op.input = input;
   op.tile_size = tile_size;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_tile_crop_shape(ow_context *context, const ow_tensor *input, int64_t tile_size,

@@ -109,7 +109,8 @@ ow_status ow_to_copy(ow_context *context, const ow_tensor *self, bool non_blocki
   op.self = self;
   op.non_blocking = non_blocking;
   op.memory_format = memory_format;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_to_copy_shape(ow_context *context, const ow_tensor *self, bool non_blocking,

@@ -92,7 +92,8 @@ ow_status ow_to_dim_order_copy(ow_context *context, const ow_tensor *self, bool 
   op.self = self;
   op.non_blocking = non_blocking;
   op.dim_order = dim_order;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_to_dim_order_copy_shape(ow_context *context, const ow_tensor *self,

@@ -92,7 +92,8 @@ ow_status ow_transpose_copy(ow_context *context, const ow_tensor *self, int64_t 
   op.self = self;
   op.dim0 = dim0;
   op.dim1 = dim1;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_transpose_copy_shape(ow_context *context, const ow_tensor *self, int64_t dim0,

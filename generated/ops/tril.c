@@ -83,7 +83,8 @@ ow_status ow_tril(ow_context *context, const ow_tensor *self, int64_t diagonal, 
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.diagonal = diagonal;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_tril_shape(ow_context *context, const ow_tensor *self, int64_t diagonal,

@@ -83,7 +83,8 @@ ow_status ow_unbind_copy(ow_context *context, const ow_tensor *self, int64_t dim
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.dim = dim;
-  return owi_run(context, &definition, &op, out, NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, out, batch);
 }
 
 ow_status ow_unbind_copy_shape(ow_context *context, const ow_tensor *self, int64_t dim,

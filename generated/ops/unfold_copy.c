@@ -104,7 +104,8 @@ ow_status ow_unfold_copy(ow_context *context, const ow_tensor *self, int64_t dim
   op.dimension = dimension;
   op.size = size;
   op.step = step;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_unfold_copy_shape(ow_context *context, const ow_tensor *self, int64_t dimension,

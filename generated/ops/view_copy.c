@@ -101,7 +101,8 @@ ow_status ow_view_copy(ow_context *context, const ow_tensor *self, ow_ints size,
   owi_scope op; // Clearing its lists would slow a small call down.
   op.self = self;
   op.size = size;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_view_copy_shape(ow_context *context, const ow_tensor *self, ow_ints size,

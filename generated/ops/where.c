@@ -100,7 +100,8 @@ ow_status ow_where(ow_context *context, const ow_tensor *condition, const ow_ten
   op.condition = condition;
   op.self = self;
   op.other = other;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
+  owi_move batch[OWI_MAX_MOVES];
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
 }
 
 ow_status ow_where_shape(ow_context *context, const ow_tensor *condition, const ow_tensor *self,

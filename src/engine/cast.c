@@ -3,7 +3,7 @@
 #include "engine/isa.h"
 
 // The elements that pass through the links of a cast together. No home is wider than 8 bytes.
-#define BLOCK ((size_t)(OW_SIMD ? 128 : 12))
+#define BLOCK ((size_t)(OW_SIMD ? 64 : 12))
 #define STOPS 4
 
 static owi_cast_kernel *find_link(ow_isa isa, ow_dtype to, ow_dtype from) {

@@ -10,11 +10,11 @@
 // The deepest loop nest. Deeper ones reach the engine in several parts. Two axes are spare, for
 // splitting others, unless the stack is short.
 #define OWI_SPARE_AXES (!OW_SIMD && OW_MAX_RANK >= 6 ? 0 : 2)
-#define OWI_MAX_AXES (OW_MAX_RANK < 10 ? OW_MAX_RANK + OWI_SPARE_AXES : 12)
+#define OWI_MAX_AXES (OW_MAX_RANK < 8 ? OW_MAX_RANK + OWI_SPARE_AXES : 10)
 
 // The most moves in one owi_run_moves, and the most lookups in one owi_run_indexed.
 #define OWI_MAX_MOVES (OW_SIMD ? 16 : 1)
-#define OWI_MAX_LOOKUPS (OW_SIMD ? 6 : 2)
+#define OWI_MAX_LOOKUPS (OW_SIMD ? 5 : 2)
 
 // One loop of a move. Strides are in bytes, and may be negative or zero.
 typedef struct owi_axis {
@@ -38,6 +38,10 @@ typedef struct owi_move {
 // them writes, but a later one may overwrite an earlier one. Neighbours that interleave in memory
 // are run together. `moves` is scratch: the engine rewrites it.
 void owi_run_moves(const ow_context *context, owi_move *moves, size_t count);
+
+// The same for the tiles of another job: on this thread, untraced, without casts, and on little
+// stack.
+void owi_run_nested(ow_isa isa, owi_move *moves, size_t count);
 
 typedef struct owi_range {
   int64_t low;

@@ -37,9 +37,9 @@ static owi_travel travel(owi_call *call, int lookup) {
              : owi_room(value, array->range.low, array->range.high);
 }
 
-owi_lookups *owi_prepare_lookups(owi_lookups *lookups) {
+owi_move *owi_prepare_lookups(owi_lookups *lookups) {
   lookups->travel = travel;
-  return lookups;
+  return lookups->batch;
 }
 
 // ---- New lookups

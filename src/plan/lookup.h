@@ -16,6 +16,8 @@ typedef struct owi_origin {
 } owi_origin;
 
 typedef struct owi_lookups {
+  owi_move batch[OWI_MOVES_BESIDE_LOOKUPS]; // First, so that its address leads back here.
+
   // Reached through a pointer, so that ops without lookups link none of this.
   owi_travel (*travel)(owi_call *call, int lookup);
 
@@ -29,7 +31,8 @@ typedef struct owi_lookups {
   owi_write write;
 } owi_lookups;
 
-owi_lookups *owi_prepare_lookups(owi_lookups *lookups);
+// Returns the batch, for owi_run.
+owi_move *owi_prepare_lookups(owi_lookups *lookups);
 
 // The values of bool or integer elements.
 owi_form owi_load(owi_call *call, const owi_place *place);

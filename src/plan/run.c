@@ -203,7 +203,7 @@ static inline bool begin(owi_call *call, ow_context *context, owi_results *resul
 }
 
 ow_status owi_run(ow_context *context, const owi_definition *definition, owi_scope *op,
-                  ow_outputs outputs, struct owi_lookups *lookups) {
+                  ow_outputs outputs, owi_move *batch) {
   if (context == NULL) {
     return OW_ERROR_ARGUMENT;
   }
@@ -211,7 +211,8 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   owi_results results;
   owi_walk walk;
   results.outputs = outputs;
-  walk.lookups = lookups;
+  walk.moves = batch;
+  walk.lookups = definition->has_lookups ? (struct owi_lookups *)batch : NULL;
   owi_forget_moves(&walk);
   call.walk = &walk;
   if (!begin(&call, context, &results, definition, op) ||

@@ -18,6 +18,7 @@ typedef struct owi_definition {
   ow_dtype_set casts; // The dtypes that an output may have besides the result's.
   bool broadcast;     // A fixed output may have any shape that the result broadcasts to.
   bool in_place;
+  bool has_lookups;
 } owi_definition;
 
 // Describes the next result. An empty `dim_order` is row-major.
@@ -26,10 +27,11 @@ void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order)
 #define OWI_ONE_OUTPUT(out) ((ow_outputs){&(out), 1})
 #define OWI_ONE_SHAPE(result) (&(ow_shapes){result, 1, 0})
 
-// `lookups` is room for the op's lookups, or NULL if it has none.
-struct owi_lookups;
+// `batch` is room for OWI_MAX_MOVES moves or, if the op has lookups, from owi_prepare_lookups. A
+// reference loop needs none.
+struct owi_move;
 ow_status owi_run(ow_context *context, const owi_definition *definition, owi_scope *op,
-                  ow_outputs outputs, struct owi_lookups *lookups);
+                  ow_outputs outputs, struct owi_move *batch);
 
 ow_status owi_describe(ow_context *context, const owi_definition *definition, owi_scope *op,
                        ow_shapes *shapes);

@@ -96,7 +96,8 @@ static void apply_periods(owi_walk *walk, const owi_cut *cut, owi_form *form) {
 }
 
 static inline bool is_full(const owi_walk *walk) {
-  return walk->move == walk->moves + OWI_MAX_MOVES || walk->finish != NULL;
+  const size_t room = walk->lookups != NULL ? OWI_MOVES_BESIDE_LOOKUPS : OWI_MAX_MOVES;
+  return walk->move == walk->moves + room || walk->finish != NULL;
 }
 
 static OWI_NOINLINE bool build_box(owi_call *call) {

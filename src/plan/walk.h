@@ -11,7 +11,10 @@
 
 // Running out of any of these makes boxes smaller, never wrong.
 #define OWI_MAX_CUTS (OWI_MAX_AXES + OWI_MAX_AXES / (OW_SIMD ? 2 : 3))
-#define OWI_MAX_TERMS (OW_SIMD ? OWI_MAX_AXES * 12 : OWI_MAX_AXES * 2 - 2)
+#define OWI_MAX_TERMS (OW_SIMD ? OWI_MAX_AXES * 10 : OWI_MAX_AXES * 2 - 2)
+
+// An op with lookups has a small batch of moves, which leaves them its share of the stack.
+#define OWI_MOVES_BESIDE_LOOKUPS (OW_SIMD ? 2 : 1)
 
 // The variables of a form are the box's axes, then its lookups.
 #define OWI_MAX_VARIABLES (OWI_MAX_AXES + OWI_MAX_LOOKUPS)
@@ -103,7 +106,7 @@ typedef struct owi_walk {
   // The moves before `move` are waiting to run. That one is being built, from source strides of 0;
   // if `finish` is set, it is complete, and that function runs it.
   owi_move *move;
-  owi_move moves[OWI_MAX_MOVES];
+  owi_move *moves;
   void (*finish)(owi_call *call);
 } owi_walk;
 

@@ -78,8 +78,8 @@ static bool plan_strided_tiles(owi_indexed_job *job) {
   owi_sweep *sweep = &job->sweep;
   const owi_loop *columns = &sweep->loops[OWI_COLUMNS];
   const owi_loop *rows = &sweep->loops[OWI_ROWS];
-  if (job->adds || !job->apart || is_folded(job) || owi_lookups_along(sweep, OWI_COLUMNS) != 0 ||
-      columns->strides[OWI_TO] == 0) {
+  if (job->adds || !job->apart || casts(job) || is_folded(job) ||
+      owi_lookups_along(sweep, OWI_COLUMNS) != 0 || columns->strides[OWI_TO] == 0) {
     return false;
   }
   if (owi_lookups_along(sweep, OWI_ROWS) == 0 && rows->strides[OWI_TO] != 0) {

@@ -2,7 +2,6 @@
 // time, through a buffer that the strided engine fills or empties.
 #include "kernels/indexed/select.h"
 #include "common/compiler.h"
-#include "engine/cast.h"
 #include "engine/indexed/sweep.h"
 #include "engine/isa.h"
 
@@ -72,24 +71,6 @@ static owi_plane take_room(char **room, const owi_tile *tile, ow_dtype dtype) {
   return plane;
 }
 
-// A source that is cast is packed into `spare` first, unless it is a single contiguous row. The
-// strided engine could do both at once, but with a second buffer on the stack.
-static void stage(const select_job *job, const owi_tile *tile, const owi_plane *to, owi_plane from,
-                  char *spare) {
-  if (to->dtype == from.dtype) {
-    owi_move_tile(job->isa, tile, to, &from);
-    return;
-  }
-  if (tile->rows > 1 || from.column_stride != (ptrdiff_t)owi_width(from.dtype)) {
-    const owi_plane packed = owi_packed_plane(spare, tile, from.dtype);
-    owi_move_tile(job->isa, tile, &packed, &from);
-    from = packed;
-  }
-  const owi_cast cast = owi_plan_cast(job->isa, to->dtype, from.dtype);
-  owi_cast_row(&cast, owi_pointer(to->at), owi_pointer(from.at),
-               (size_t)(tile->rows * tile->columns));
-}
-
 static void select_by_stages(const void *job, const owi_tile *tile) {
   const select_job *plan = job;
   _Alignas(OWI_PATTERN_BYTES) char buffer[STAGE_BYTES];
@@ -100,8 +81,10 @@ static void select_by_stages(const void *job, const owi_tile *tile) {
     planes[k] = given;
     if (plan->staged[k]) {
       planes[k] = take_room(&room, tile, staged_dtype(plan, k));
-      if (k != OWI_TO) {
-        stage(plan, tile, &planes[k], given, room);
+      if (planes[k].dtype != given.dtype) {
+        owi_cast_tile(plan->isa, tile, &planes[k], given, room);
+      } else if (k != OWI_TO) {
+        owi_move_tile(plan->isa, tile, &planes[k], &given);
       }
     }
   }

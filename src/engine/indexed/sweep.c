@@ -1,6 +1,7 @@
 #include "engine/indexed/sweep.h"
 
 #include "common/compiler.h"
+#include "engine/cast.h"
 #include "engine/job.h"
 
 void owi_start_sweep(owi_sweep *sweep, const owi_move *move) {
@@ -200,18 +201,22 @@ void owi_describe_tile(owi_move *move, const owi_tile *tile, const owi_plane *to
   move->axes[1] = (owi_axis){tile->columns, to->column_stride, from->column_stride};
 }
 
-void owi_run_moves_alone(ow_isa isa, owi_move *moves, size_t count) {
-  // Only the fields that the engine reads are set, as this runs once for each tile.
-  ow_context alone;
-  alone.isa = isa;
-  alone.parallel_for = NULL;
-  alone.threads = 1;
-  alone.trace = NULL;
-  owi_run_moves(&alone, moves, count);
-}
-
 void owi_move_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, const owi_plane *from) {
   owi_move move;
   owi_describe_tile(&move, tile, to, from);
-  owi_run_moves_alone(isa, &move, 1);
+  owi_run_nested(isa, &move, 1);
+}
+
+void owi_cast_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, owi_plane from,
+                   char *spare) {
+  if (tile->rows > 1 || from.column_stride != (ptrdiff_t)owi_width(from.dtype)) {
+    const owi_plane packed = owi_packed_plane(spare, tile, from.dtype);
+    if (packed.at != from.at) {
+      owi_move_tile(isa, tile, &packed, &from);
+    }
+    from = packed;
+  }
+  const owi_cast cast = owi_plan_cast(isa, to->dtype, from.dtype);
+  owi_cast_row(&cast, owi_pointer(to->at), owi_pointer(from.at),
+               (size_t)(tile->rows * tile->columns));
 }

@@ -108,15 +108,17 @@ static inline owi_plane owi_packed_plane(void *buffer, const owi_tile *tile, ow_
   return (owi_plane){(uintptr_t)buffer, dtype, tile->columns * width, width};
 }
 
-// Makes `move` copy and cast one plane of a tile.
+// Makes `move` copy one plane of a tile, between planes of one dtype.
 void owi_describe_tile(owi_move *move, const owi_tile *tile, const owi_plane *to,
                        const owi_plane *from);
 
-// owi_run_moves on this thread, and without a trace.
-void owi_run_moves_alone(ow_isa isa, owi_move *moves, size_t count);
-
-// Does both.
+// Runs such a move.
 void owi_move_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, const owi_plane *from);
+
+// Casts a tile into a packed plane. The source is packed into `spare` first, unless it is there or
+// is a single contiguous row. The strided engine could do both at once, but with a second buffer.
+void owi_cast_tile(ow_isa isa, const owi_tile *tile, const owi_plane *to, owi_plane from,
+                   char *spare);
 
 // Shrinks the tiles to at most `rows` by `columns`.
 void owi_shrink_tiles(owi_sweep *sweep, ptrdiff_t rows, ptrdiff_t columns);

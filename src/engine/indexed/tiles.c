@@ -136,7 +136,7 @@ void owi_tile_interleaved(const void *job, const owi_tile *tile) {
     owi_describe_tile(&moves[c], &column, &to, &from);
     owi_advance_tile(&column, &plan->sweep, OWI_COLUMNS, 1);
   }
-  owi_run_moves_alone(plan->isa, moves, (size_t)tile->columns);
+  owi_run_nested(plan->isa, moves, (size_t)tile->columns);
 }
 
 void owi_tile_by_stages(const void *job, const owi_tile *tile) {
@@ -150,12 +150,14 @@ void owi_tile_by_stages(const void *job, const owi_tile *tile) {
     pick(plan, tile, OWI_FROM, &gathered, &source);
     source = gathered;
   }
-  if (!scatters || source.dtype != to.dtype) {
-    const owi_plane cast = scatters ? owi_packed_plane(buffers[1], tile, to.dtype) : to;
-    owi_move_tile(plan->isa, tile, &cast, &source);
+  if (source.dtype != to.dtype) {
+    const owi_plane cast = owi_packed_plane(buffers[1], tile, to.dtype);
+    owi_cast_tile(plan->isa, tile, &cast, source, buffers[0]);
     source = cast;
   }
   if (scatters) {
     pick(plan, tile, OWI_TO, &to, &source);
+  } else {
+    owi_move_tile(plan->isa, tile, &to, &source);
   }
 }

@@ -120,7 +120,7 @@ static bool use_tables(owi_plan *plan, const owi_pass *pass, owi_tables *tables,
       return false;
     }
   }
-  owi_plan_tiles(plan, &tables->tiling, NULL, !pass->is_staged);
+  owi_plan_tiles(plan, &tables->tiling, NULL, !pass->is_nested);
   return true;
 }
 #endif

@@ -8,6 +8,7 @@
 
 // An output this large would only push its source, and then itself, out of the last-level cache.
 #define STREAM_FROM_BYTES ((size_t)16 << 20)
+#define STREAM_FROM_ROWS 2048
 
 // A build with a single dtype to compute in has nothing to cast.
 #define CASTABLE ((ow_dtype_set)OW_BUILT_DTYPES & OWI_ARITHMETIC_DTYPES)
@@ -27,13 +28,23 @@ static OWI_NOINLINE void run_copy(const owi_pass *pass, owi_move *move) {
   }
 }
 
+static void run_copies(const owi_pass *pass, const owi_group *group) {
+#if OW_SIMD
+  if (group->count > 1) {
+    owi_run_group(pass, group);
+    return;
+  }
+#endif
+  run_copy(pass, group->moves);
+}
+
 #if OWI_VECTORS
-// A transposition writes lines far apart, which streaming spares from being read first. That works
-// if all output rows are aligned alike.
+// A transposition of long rows writes lines far apart, which the processor does not prefetch.
+// Streaming spares them from being read at all. That works if all output rows are aligned alike.
 static bool streams_through_buffer(owi_move *move) {
   owi_nest nest = owi_nest_of(move, 0);
   owi_fold_run(&nest);
-  return owi_fit_tiles(&nest).is_full &&
+  return owi_fit_tiles(&nest).shorter_row >= STREAM_FROM_ROWS &&
          nest.axes[owi_densest_source_axis(&nest)].to % OWI_LINE == 0;
 }
 #endif
@@ -42,16 +53,12 @@ static void run_here(const owi_pass *pass, const owi_group *group) {
   owi_move *move = group->moves;
   if (HAS_CASTS && move->to_dtype != move->from_dtype) {
     owi_run_cast(pass, move);
-#if OW_SIMD
-  } else if (group->count > 1) {
-    owi_run_group(pass, group);
-#endif
 #if OWI_VECTORS
-  } else if (pass->streams && streams_through_buffer(move)) {
+  } else if (pass->streams && group->count == 1 && streams_through_buffer(move)) {
     owi_run_staged(pass, move, NULL);
 #endif
   } else {
-    run_copy(pass, move);
+    run_copies(pass, group);
   }
 #if OWI_VECTORS
   if (pass->streams) {
@@ -209,5 +216,20 @@ void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
     run_sizeable(context, moves, count);
   } else if (context->trace != NULL) {
     trace_unplanned(context, "tiny", moves);
+  }
+}
+
+void owi_run_nested(ow_isa isa, owi_move *moves, size_t count) {
+  if (!OWI_LEAN && count == 1 && owi_move_tiny(moves)) {
+    return;
+  }
+  const owi_pass pass = {.parts = 1, .isa = isa, .is_nested = true};
+  for (size_t m = 0; m < count; m++) {
+    owi_order_axes(&moves[m]);
+  }
+  for (size_t done = 0; done < count;) {
+    const owi_group group = next_group(moves + done, count - done);
+    run_copies(&pass, &group);
+    done += group.count;
   }
 }

@@ -30,7 +30,7 @@ typedef struct owi_pass {
   size_t parts;             // Above 1, plans are only announced: threads will make their own.
   ow_isa isa;
   bool streams;   // The output is too large for the caches.
-  bool is_staged; // A block buffer is on the stack already, and there is no room for another.
+  bool is_nested; // It serves another job, and the stack has no room for a kernel's buffer.
 } owi_pass;
 
 static inline bool owi_has_vectors(const owi_pass *pass) {

@@ -44,7 +44,7 @@ static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *grou
   owi_side side = OWI_TO;
   const bool is_stack = find_stacked_side(pieces, group->count, &side);
   const owi_nest stack = stack_nest(axes, pieces, group->count, side);
-  const owi_tile_fit fit = is_stack ? owi_fit_tiles(&stack) : (owi_tile_fit){PTRDIFF_MAX, false};
+  const owi_tile_fit fit = is_stack ? owi_fit_tiles(&stack) : (owi_tile_fit){.cycles = PTRDIFF_MAX};
   owi_tables tables;
   owi_plan plan = {.nest = owi_nest_of(first, 0)};
   const ptrdiff_t budget = owi_least(cycles, fit.cycles);

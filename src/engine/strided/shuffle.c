@@ -1,6 +1,7 @@
 // Derives a byte shuffle from strides. The inner axes of a nest are its pattern, and a step moves
 // the pattern for a few columns at once. The bytes that a step reads and writes are covered with
 // lane-sized windows that never reach beyond them, and masks say which byte goes where.
+#include "common/compiler.h"
 #include "engine/strided/tables.h"
 
 #include <string.h>
@@ -185,20 +186,21 @@ static positions place_windows(owi_window *windows, int wanted, const strips *li
   return placed;
 }
 
-// Replaces the offsets of a piece's pattern with their positions, and returns how many there are.
-static ptrdiff_t locate(ptrdiff_t *found, const owi_piece *piece, const layout *chosen,
-                        const positions *placed, owi_side side) {
+// Lists the positions of the elements of a piece's pattern, and returns how many there are.
+static OWI_NOINLINE ptrdiff_t locate(uint8_t *found, const owi_piece *piece, const layout *chosen,
+                                     const positions *placed, owi_side side) {
+  ptrdiff_t offsets[MAX_STEP_BYTES];
   const owi_window start = piece_start(piece, side);
   const strip *list = chosen->sides[side].at;
-  const ptrdiff_t count = owi_list_offsets(found, piece->pattern.axes, piece->pattern.rank, side);
+  const ptrdiff_t count = owi_list_offsets(offsets, piece->pattern.axes, piece->pattern.rank, side);
   for (ptrdiff_t e = 0; e < count; e++) {
-    const ptrdiff_t offset = start.offset + found[e];
+    const ptrdiff_t offset = start.offset + offsets[e];
     const strip *one = list;
     while (offset < one->start.offset || !in_step(&one->start, &start) ||
            offset + piece->pattern.width > one->start.offset + one->bytes) {
       one++;
     }
-    found[e] = placed->of_strips[one - list] + offset - one->start.offset;
+    found[e] = (uint8_t)(placed->of_strips[one - list] + offset - one->start.offset);
   }
   return count;
 }
@@ -206,8 +208,8 @@ static ptrdiff_t locate(ptrdiff_t *found, const owi_piece *piece, const layout *
 // Notes, at the position of each byte that `piece` writes, the position that it is read from.
 static void route(uint8_t *sources, const owi_piece *piece, const layout *chosen,
                   const positions placed[2]) {
-  ptrdiff_t to[MAX_STEP_BYTES];
-  ptrdiff_t from[MAX_STEP_BYTES];
+  uint8_t to[MAX_STEP_BYTES];
+  uint8_t from[MAX_STEP_BYTES];
   const owi_axis columns = piece->columns;
   const ptrdiff_t period = chosen->period;
   const ptrdiff_t width = piece->pattern.width;

@@ -9,7 +9,9 @@
 
 #if OW_SIMD
 
-#define BUFFER_BYTES 8192
+// A cast of several links has buffers of its own, so it gets less.
+#define STREAM_BUFFER_BYTES 8192
+#define CAST_BUFFER_BYTES 6144
 
 // Sizes a block of at most `room` elements: a cache line of the source, then rows of the output.
 static void size_block(ptrdiff_t *block, const owi_nest *nest, ptrdiff_t room) {
@@ -100,9 +102,7 @@ typedef struct stages {
   ptrdiff_t block[OWI_MAX_AXES];
 } stages;
 
-// Not inlined, so that planning and the buffer do not take the stack at the same time.
-static OWI_NOINLINE void run_stages(const stages *all, const owi_move *move) {
-  _Alignas(OWI_LINE) char buffer[BUFFER_BYTES];
+static void run_stages(const stages *all, const owi_move *move, char *buffer) {
   ptrdiff_t at[OWI_MAX_AXES] = {0};
   char *to = move->to;
   const char *from = owi_source(move);
@@ -115,16 +115,29 @@ static OWI_NOINLINE void run_stages(const stages *all, const owi_move *move) {
   } while (advance(at, move, all->block, &to, &from));
 }
 
+// Not inlined, so that planning and a buffer do not take the stack at the same time.
+static OWI_NOINLINE void stream_by_stages(const stages *all, const owi_move *move) {
+  _Alignas(OWI_LINE) char buffer[STREAM_BUFFER_BYTES];
+  run_stages(all, move, buffer);
+}
+
+static OWI_NOINLINE void cast_by_stages(const stages *all, const owi_move *move) {
+  _Alignas(OWI_LINE) char buffer[CAST_BUFFER_BYTES];
+  run_stages(all, move, buffer);
+}
+
 void owi_run_staged(const owi_pass *pass, owi_move *move, const owi_cast *cast) {
   const ptrdiff_t to_width = (ptrdiff_t)owi_width(move->to_dtype);
   const ptrdiff_t from_width = (ptrdiff_t)owi_width(move->from_dtype);
   const owi_nest nest = owi_nest_of(move, 0);
   stages all = {.cast = cast};
-  size_block(all.block, &nest, BUFFER_BYTES / (from_width + (cast != NULL ? to_width : 0)));
+  size_block(all.block, &nest,
+             cast != NULL ? CAST_BUFFER_BYTES / (from_width + to_width)
+                          : STREAM_BUFFER_BYTES / from_width);
 
   owi_pass inward = *pass;
   inward.streams = false;
-  inward.is_staged = true;
+  inward.is_nested = true;
   owi_tables tables;
   owi_axis gather_axes[OWI_MAX_AXES];
   all.gather.nest = block_nest(gather_axes, move, all.block, from_width, OWI_FROM);
@@ -143,7 +156,7 @@ void owi_run_staged(const owi_pass *pass, owi_move *move, const owi_cast *cast) 
   owi_announce(pass, &all.gather);
   if (owi_announce(pass, &all.drain)) {
     follow_source(move, all.block);
-    run_stages(&all, move);
+    (cast != NULL ? cast_by_stages : stream_by_stages)(&all, move);
   }
 }
 

@@ -34,8 +34,9 @@ union owi_tables {
 
 // How well a nest suits the tile kernels.
 typedef struct owi_tile_fit {
-  ptrdiff_t cycles; // About what they would take; PTRDIFF_MAX if they cannot run it.
-  bool is_full;     // Its rows are long enough to fill them.
+  ptrdiff_t cycles;      // About what they would take; PTRDIFF_MAX if they cannot run it.
+  bool is_full;          // Its rows are long enough to fill them.
+  ptrdiff_t shorter_row; // In bytes.
 } owi_tile_fit;
 
 owi_tile_fit owi_fit_tiles(const owi_nest *nest);

@@ -199,7 +199,7 @@ owi_tile_fit owi_fit_tiles(const owi_nest *nest) {
   chain to;
   chain from;
   if (find_edges(nest, &to, &from) == 0) {
-    return (owi_tile_fit){PTRDIFF_MAX, false};
+    return (owi_tile_fit){.cycles = PTRDIFF_MAX};
   }
   const ptrdiff_t width = nest->width;
   const ptrdiff_t area = to.bytes / width * (from.bytes / width);
@@ -209,7 +209,8 @@ owi_tile_fit owi_fit_tiles(const owi_nest *nest) {
   const ptrdiff_t plane = PLANE_CYCLES + owi_divide_up(tiles, 2) * pair;
   return (owi_tile_fit){.cycles = owi_count_points(nest->axes, nest->rank) / area * plane,
                         .is_full =
-                            to.bytes >= OWI_VECTOR && !has_halves && tiles > OWI_MAX_WINDOWS / 2};
+                            to.bytes >= OWI_VECTOR && !has_halves && tiles > OWI_MAX_WINDOWS / 2,
+                        .shorter_row = owi_least(to.bytes, from.bytes)};
 }
 
 // Puts the pieces of a stack in the table of the edge along which they lie.
