@@ -30,7 +30,7 @@ def render_indexed() -> Files:
         for name in ("pick.h", "pick.c", "select.h", "scan.h")
     }
     for isa in ("portable", "avx2", "neon"):
-        for name in ("add", "select") if isa == "portable" else ("add", "select", "scan", "local"):
+        for name in ("add", "select", *(() if isa == "portable" else ("scan", "local", "runs"))):
             files[f"kernels/indexed/{name}_{isa}.c"] = render(
                 f"kernels/indexed/{name}.c.j2", isa=isa, sums=_sums(isa), **values
             )

@@ -30,6 +30,10 @@ def _shuffle_shapes() -> list[tuple[int, int]]:
     return sorted(small + square + lopsided, key=lambda shape: (shape[0] * shape[1], shape))
 
 
+def _smallest_shape(shapes: list[tuple[int, int]], loads: int, stores: int) -> tuple[int, int]:
+    return next(shape for shape in shapes if shape[0] >= loads and shape[1] >= stores)
+
+
 def render_strided() -> Files:
     """Renders `kernels/strided/`."""
     values = {
@@ -38,6 +42,7 @@ def render_strided() -> Files:
         "tile_widths": [width for width in _WIDTHS if width < _LANE],
         "max_windows": _MAX_WINDOWS,
         "shuffles": {"even": _shuffle_shapes(), "uneven": [(n, n) for n in (2, 3, 4, 6, 8)]},
+        "smallest_shape": _smallest_shape,
         "reversals": [[byte ^ (_LANE - width) for byte in range(_LANE)] for width in _WIDTHS],
         "dtype_masks": {
             width: hex(sum(1 << dtype.number for dtype in DTYPES.values() if dtype.width == width))
@@ -55,6 +60,7 @@ def render_strided() -> Files:
         ]
     }
     for isa in _ISAS:
+        files[f"{folder}/write_row_{isa.name}.h"] = render(f"{folder}/write_row.h.j2", isa=isa)
         for family in ("rows", "tiles", "shuffles", "stitches"):
             text = render(f"{folder}/{family}.c.j2", isa=isa, **values)
             files[f"{folder}/{family}_{isa.name}.c"] = text

@@ -98,10 +98,7 @@ OWI_BULKY void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t ro
   }
 }
 
-void owi_confine(owi_call *call, owi_form form, owi_travel room) {
-  if (form.reach != OWI_FAR && form.reach <= room.down && form.reach <= room.up) {
-    return;
-  }
+OWI_ASIDE void shrink_to_fit(owi_call *call, owi_form form, owi_travel room) {
   for (;;) {
     const owi_travel travel = form_travel(call, form);
     const bool too_high = travel.up > room.up;
@@ -111,6 +108,27 @@ void owi_confine(owi_call *call, owi_form form, owi_travel room) {
     if (!halve_a_lookup(call, form)) {
       share_out(call->walk, form, too_high, too_high ? room.up : room.down);
     }
+  }
+}
+
+// The usual form follows one axis, a step at a time.
+static inline bool confine_along_axis(owi_walk *walk, owi_form form, owi_travel room) {
+  if (form.count != 1 || walk->variables[form.first] >= OWI_MAX_AXES ||
+      owi_magnitude(walk->slopes[form.first]) != 1) {
+    return false;
+  }
+  const int axis = walk->variables[form.first];
+  const uint64_t steps = walk->slopes[form.first] > 0 ? room.up : room.down;
+  if (steps < (uint64_t)walk->extents[axis] - 1) {
+    owi_cut_axis(walk, axis, (ptrdiff_t)steps + 1);
+  }
+  return true;
+}
+
+void owi_confine(owi_call *call, owi_form form, owi_travel room) {
+  const bool fits = form.reach != OWI_FAR && form.reach <= room.down && form.reach <= room.up;
+  if (!fits && !OWI_SHORTCUT(confine_along_axis(call->walk, form, room))) {
+    shrink_to_fit(call, form, room);
   }
 }
 

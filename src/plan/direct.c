@@ -64,10 +64,9 @@ void owi_read_at(owi_call *call, const char *name, const ow_tensor *tensor, owi_
   }
 }
 
-// For a box that was never cut, so that every axis has more than one position.
 static inline bool write_directly(owi_walk *walk, const ow_tensor *out, owi_forms coordinate) {
   owi_move *move = walk->move;
-  if (walk->cut_count != 0 || walk->again || move->from_dtype != out->dtype) {
+  if (walk->again || move->from_dtype != out->dtype) {
     return false;
   }
   for (int axis = 0; axis < walk->rank; ++axis) {
@@ -77,7 +76,11 @@ static inline bool write_directly(owi_walk *walk, const ow_tensor *out, owi_form
   move->to = locate_directly(walk, out, coordinate, false);
   move->to_dtype = out->dtype;
   move->rank = walk->rank;
-  return move->to != NULL && move->to != move->from && owi_writes_once(move);
+  for (int axis = 0; walk->cut_count != 0 && axis < walk->rank; ++axis) {
+    owi_settle_unit_axis(&move->axes[axis]);
+  }
+  return move->to != NULL && move->to != move->from &&
+         (walk->order == OWI_ANY_ORDER || owi_writes_once(move));
 }
 
 void owi_write_at(owi_call *call, const char *name, const ow_tensor *out, owi_forms coordinate) {

@@ -92,7 +92,7 @@ owi_form owi_scale_form(owi_call *call, owi_form a, int64_t factor) {
   return kept_in_range(call, product);
 }
 
-bool owi_form_less(owi_call *call, owi_form a, owi_form b) {
+bool owi_compare_forms(owi_call *call, owi_form a, owi_form b) {
   const bool less = a.value < b.value;
   const uint64_t lead = (uint64_t)a.value - (uint64_t)b.value;
   const uint64_t down = less ? OWI_UNBOUNDED : lead; // The room that a - b has.

@@ -9,6 +9,12 @@ static inline owi_form owi_const(int64_t value) {
   return (owi_form){value, 0, 0, 0};
 }
 
+// The value of a form of one axis at the end of that axis. It fits int64, so the sum is exact.
+static inline int64_t owi_last_value(const owi_walk *walk, owi_form form) {
+  const uint64_t steps = (uint64_t)walk->extents[walk->variables[form.first]] - 1;
+  return (int64_t)((uint64_t)form.value + (uint64_t)walk->slopes[form.first] * steps);
+}
+
 // The next three, without their shortcuts.
 owi_form owi_add_forms(owi_call *call, owi_form a, owi_form b);
 owi_form owi_subtract_forms(owi_call *call, owi_form a, owi_form b);
@@ -55,8 +61,28 @@ owi_form owi_form_div(owi_call *call, owi_form a, int64_t divisor);
 owi_form owi_form_mod(owi_call *call, owi_form a, int64_t divisor);
 
 // The answers hold for the whole box.
-bool owi_form_less(owi_call *call, owi_form a, owi_form b);
+bool owi_compare_forms(owi_call *call, owi_form a, owi_form b); // a < b, without the shortcut.
 bool owi_form_equal(owi_call *call, owi_form a, owi_form b);
+
+// Whether `a` follows one axis at most, and is below `bound` at both of its ends or at neither.
+static inline bool owi_keeps_its_side(const owi_walk *walk, owi_form a, int64_t bound) {
+  if (a.count != 1) {
+    return a.count == 0;
+  }
+  const int variable = walk->variables[a.first];
+  return variable < OWI_MAX_AXES && (a.value < bound) == (owi_last_value(walk, a) < bound);
+}
+
+static inline bool owi_form_less(owi_call *call, owi_form a, owi_form b) {
+  if (OWI_SHORTCUT(b.count == 0 && owi_keeps_its_side(call->walk, a, b.value))) {
+    return a.value < b.value;
+  }
+  if (OWI_SHORTCUT(a.count == 0 && a.value != INT64_MAX &&
+                   owi_keeps_its_side(call->walk, b, a.value + 1))) {
+    return a.value < b.value;
+  }
+  return owi_compare_forms(call, a, b);
+}
 
 static inline bool owi_form_at_most(owi_call *call, owi_form a, owi_form b) {
   return !owi_form_less(call, b, a);

@@ -95,9 +95,7 @@ bool owi_aim(owi_call *call, owi_move *move, const owi_place *place) {
     owi_axis *axis = &move->axes[k];
     axis->extent = walk->extents[k];
     axis->to = owi_byte_stride(place, k);
-    if (axis->extent == 1) { // Its strides were never proven, and may be anything.
-      axis->to = axis->from = 0;
-    }
+    owi_settle_unit_axis(axis);
   }
   return !walk->again;
 }

@@ -35,10 +35,9 @@ owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *te
 void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
                         owi_forms coordinate);
 
-// Whether a form of one axis ends in 0..size-1. It fits int64 there, so the sum is exact.
+// Whether a form of one axis ends in 0..size-1.
 static inline bool owi_ends_below(const owi_walk *walk, owi_form form, int64_t size) {
-  const uint64_t steps = (uint64_t)walk->extents[walk->variables[form.first]] - 1;
-  return (uint64_t)form.value + (uint64_t)walk->slopes[form.first] * steps < (uint64_t)size;
+  return (uint64_t)owi_last_value(walk, form) < (uint64_t)size;
 }
 
 // The place's first element. The call must not have failed.
@@ -50,6 +49,13 @@ static inline char *owi_address(const owi_place *place) {
 // The bytes that the place moves by, per unit of a variable.
 static inline ptrdiff_t owi_byte_stride(const owi_place *place, int variable) {
   return (ptrdiff_t)((size_t)place->offset.slopes[variable] * owi_width(place->tensor->dtype));
+}
+
+// The strides of an axis of one position were never proven, and may be anything.
+static inline void owi_settle_unit_axis(owi_axis *axis) {
+  if (axis->extent == 1) {
+    axis->to = axis->from = 0;
+  }
 }
 
 // Completes `move` with its extents and destination. False if the box is to move nothing.

@@ -2,9 +2,6 @@
 // These are plain C on every instruction set: hardware gathers are no faster than single loads.
 #include "kernels/indexed/pick.h"
 
-// How many elements ahead those of several cache lines are prefetched.
-#define AHEAD 4
-
 OWI_INLINE void pick_dense_element(owi_pick_point start, uintptr_t i, bool scatter, size_t width,
                                    bool wide) {
   const uintptr_t index = (uintptr_t)owi_index_at(start.index + i * (wide ? 8 : 4), wide);
@@ -360,17 +357,14 @@ owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length) {
   return scatter ? scatter_up_to_128 : gather_up_to_128;
 }
 
-// The start of a later element is prefetched. The processor's own prefetcher takes it from there.
 OWI_INLINE void pick_rows(const owi_picks *picks, bool scatter) {
   const owi_picks p = *picks;
   const uintptr_t count = (uintptr_t)p.columns.extent;
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
     owi_pick_point point = owi_start_of_row(&p, row, scatter);
     for (uintptr_t i = 0; i < count; i++) {
-      if (OW_SIMD && i + AHEAD < count) {
-        const owi_pick_point later = owi_displace(&p, owi_advance(&p, point, AHEAD), scatter, true);
-        __builtin_prefetch(owi_pointer(scatter ? later.to : later.from));
-        __builtin_prefetch(owi_pointer((scatter ? later.to : later.from) + OWI_CACHE_LINE));
+      if (OW_SIMD && i + OWI_PICKS_AHEAD < count) {
+        owi_prefetch_pick(&p, point, scatter);
       }
       const owi_pick_point now = owi_displace(&p, point, scatter, true);
       p.row_kernel(owi_pointer(now.to), owi_pointer(now.from), p.length);

@@ -51,6 +51,10 @@ owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide);
 // The rest take int64 indices. For elements of 3 to OWI_LONGEST_PICK bytes:
 owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length);
 
+// For elements of a vector or more:
+owi_pick_kernel *owi_find_run_pick_avx2(bool scatter);
+owi_pick_kernel *owi_find_run_pick_neon(bool scatter);
+
 // For elements that `row_kernel` moves:
 owi_pick_kernel *owi_find_row_pick(bool scatter);
 
@@ -119,6 +123,15 @@ OWI_INLINE owi_pick_point owi_displace(const owi_picks *p, owi_pick_point point,
   point.to += scatter ? offset : 0;
   point.from += scatter ? 0 : offset;
   return point;
+}
+
+#define OWI_PICKS_AHEAD 4
+
+// Prefetches the start of a later element. The processor's own prefetcher takes it from there.
+OWI_INLINE void owi_prefetch_pick(const owi_picks *p, owi_pick_point point, bool scatter) {
+  const owi_pick_point later = owi_displace(p, owi_advance(p, point, OWI_PICKS_AHEAD), scatter, true);
+  __builtin_prefetch(owi_pointer(scatter ? later.to : later.from));
+  __builtin_prefetch(owi_pointer((scatter ? later.to : later.from) + OWI_CACHE_LINE));
 }
 
 // Whether the indices, and the elements on the side that they do not displace, lie side by side,

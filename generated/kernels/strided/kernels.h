@@ -142,8 +142,8 @@ typedef struct owi_shuffle {
 } owi_shuffle;
 
 // Takes an owi_shuffle as its table, and at least `period` columns. The even ones need all windows
-// to have the block's strides; the uneven ones take one plane. Their tables start with the
-// smallest, and end with one that has OWI_MAX_WINDOWS of both.
+// to have the block's strides; the uneven ones take one plane. Their table gives the
+// smallest that will do, by whether it is even, and by loads and stores from one.
 typedef struct owi_shuffle_kernel {
   int loads;
   int stores;
@@ -174,22 +174,19 @@ typedef struct owi_stitch {
   char fill[OWI_STITCH_BYTES];
 } owi_stitch;
 
-// Stitches are listed by size, and then by layers. They take at least `period` columns.
-typedef enum owi_stitch_size {
-  OWI_TWO_LANES,
-  OWI_THREE_LANES,
-  OWI_FOUR_LANES,
-  OWI_WITH_BODY
-} owi_stitch_size;
+// These take an owi_stitch as their table, and at least `period` columns.
+typedef struct owi_stitch_kernels {
+  owi_kernel *whole[OWI_STITCH_LANES - 1][OWI_STITCH_LAYERS]; // By lanes, from two, and layers.
+  owi_kernel *with_body; // Of one layer, and a period of one.
+} owi_stitch_kernels;
 
 #if OW_SIMD && defined(__x86_64__)
 #define OWI_STRIDED_ISA OW_ISA_AVX2
 #define OWI_STRIDED(table) owi_##table##_avx2
 extern const owi_row_kernels owi_rows_avx2;
 extern const owi_tile_kernels owi_tiles_avx2[4];
-extern const owi_shuffle_kernel owi_even_shuffles_avx2[];
-extern const owi_shuffle_kernel owi_uneven_shuffles_avx2[];
-extern owi_kernel *const owi_stitches_avx2[][OWI_STITCH_LAYERS];
+extern const owi_shuffle_kernel owi_shuffles_avx2[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
+extern const owi_stitch_kernels owi_stitches_avx2;
 #endif
 
 #if OW_SIMD && defined(__aarch64__)
@@ -197,9 +194,8 @@ extern owi_kernel *const owi_stitches_avx2[][OWI_STITCH_LAYERS];
 #define OWI_STRIDED(table) owi_##table##_neon
 extern const owi_row_kernels owi_rows_neon;
 extern const owi_tile_kernels owi_tiles_neon[4];
-extern const owi_shuffle_kernel owi_even_shuffles_neon[];
-extern const owi_shuffle_kernel owi_uneven_shuffles_neon[];
-extern owi_kernel *const owi_stitches_neon[][OWI_STITCH_LAYERS];
+extern const owi_shuffle_kernel owi_shuffles_neon[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
+extern const owi_stitch_kernels owi_stitches_neon;
 #endif
 
 #endif

@@ -3,7 +3,7 @@
 #include "kernels/strided/kernels.h"
 
 #if OW_SIMD && defined(__x86_64__)
-#include "kernels/strided/vector_avx2.h"
+#include "kernels/strided/write_row_avx2.h"
 
 // What makes one vector of a step.
 typedef struct recipe {
@@ -39,43 +39,29 @@ typedef struct step {
   owi_stitch_body body;
 } step;
 
-INLINE void copy_body(char *out, const char *in, owi_stitch_body body) {
-  ptrdiff_t at = 0;
-  for (; at + OWI_VECTOR < body.bytes; at += OWI_VECTOR) {
-    store(out + at, load(in + at));
-    owi_keep_order();
-  }
-  if (body.bytes - at > OWI_LANE) {
-    __builtin_memcpy(out + at, in + at, OWI_LANE);
-    owi_keep_order();
-  }
-  __builtin_memcpy(out + body.bytes - OWI_LANE, in + body.bytes - OWI_LANE, OWI_LANE);
+INLINE step step_of(const owi_stitch *table, int layers) {
+  return (step){recipe_at(table, 0, layers), recipe_at(table, 2, layers), table->bytes, table->body};
 }
 
-INLINE void write_step(char *out, const char *in, const step *s, owi_stitch_size size, int layers) {
+INLINE void write_whole(char *out, const char *in, const step *s, int lanes, int layers) {
   const vector head = make(in, &s->head, layers);
-  if (size == OWI_TWO_LANES) {
+  if (lanes == 2) {
     store_lanes(out, out + s->bytes - OWI_LANE, head);
     return;
   }
   const vector tail = make(in, &s->tail, layers);
   store(out, head);
   owi_keep_order();
-  if (size == OWI_WITH_BODY) {
-    copy_body(out + s->body.to, in + s->body.from, s->body);
-    owi_keep_order();
-  }
-  if (size == OWI_THREE_LANES) {
+  if (lanes == 3) {
     store_first(out + s->bytes - OWI_LANE, tail, OWI_LANE);
   } else {
     store(out + s->bytes - OWI_VECTOR, tail);
   }
 }
 
-INLINE void stitch(char *to, const char *from, const owi_block *block, owi_stitch_size size,
-                   int layers) {
+INLINE void whole(char *to, const char *from, const owi_block *block, int lanes, int layers) {
   const owi_stitch *table = block->table;
-  const step s = {recipe_at(table, 0, layers), recipe_at(table, 2, layers), table->bytes, table->body};
+  const step s = step_of(table, layers);
   const ptrdiff_t period = table->period;
   const ptrdiff_t last = block->columns.extent - period;
   to += table->start;
@@ -89,49 +75,98 @@ INLINE void stitch(char *to, const char *from, const owi_block *block, owi_stitc
       char *out = to_row;
       const char *in = from_row;
       for (ptrdiff_t left = last; left > 0; left -= period, out += period * columns.to, in += period * columns.from) {
-        write_step(out, in, &s, size, layers);
+        write_whole(out, in, &s, lanes, layers);
       }
-      write_step(to_row + last * columns.to, from_row + last * columns.from, &s, size, layers);
+      write_whole(to_row + last * columns.to, from_row + last * columns.from, &s, lanes, layers);
     }
   }
 }
 
-KERNEL void two_lanes_by_1(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_TWO_LANES, 1);
+KERNEL void whole_2_by_1(char *to, const char *from, const owi_block *block) {
+  whole(to, from, block, 2, 1);
 }
 
-KERNEL void two_lanes_by_2(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_TWO_LANES, 2);
+KERNEL void whole_2_by_2(char *to, const char *from, const owi_block *block) {
+  whole(to, from, block, 2, 2);
 }
 
-KERNEL void three_lanes_by_1(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_THREE_LANES, 1);
+KERNEL void whole_3_by_1(char *to, const char *from, const owi_block *block) {
+  whole(to, from, block, 3, 1);
 }
 
-KERNEL void three_lanes_by_2(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_THREE_LANES, 2);
+KERNEL void whole_3_by_2(char *to, const char *from, const owi_block *block) {
+  whole(to, from, block, 3, 2);
 }
 
-KERNEL void four_lanes_by_1(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_FOUR_LANES, 1);
+KERNEL void whole_4_by_1(char *to, const char *from, const owi_block *block) {
+  whole(to, from, block, 4, 1);
 }
 
-KERNEL void four_lanes_by_2(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_FOUR_LANES, 2);
+KERNEL void whole_4_by_2(char *to, const char *from, const owi_block *block) {
+  whole(to, from, block, 4, 2);
 }
 
-KERNEL void with_body_by_1(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_WITH_BODY, 1);
+INLINE void write_with_body(char *out, const char *in, const step *s, size_t size, int count) {
+  const row_shape body = {.action = COPY, .element = 1, .bytes = s->body.bytes};
+  store(out, make(in, &s->head, 1));
+  owi_keep_order();
+  write_row(out + s->body.to, in + s->body.from, &body, size, count);
+  owi_keep_order();
+  store(out + s->bytes - OWI_VECTOR, make(in, &s->tail, 1));
 }
 
-KERNEL void with_body_by_2(char *to, const char *from, const owi_block *block) {
-  stitch(to, from, block, OWI_WITH_BODY, 2);
+INLINE void write_bodies(char *to, const char *from, const owi_block *block, const step *s,
+                         size_t size, int count) {
+  const owi_axis planes = block->planes;
+  const owi_axis rows = block->rows;
+  const owi_axis columns = block->columns;
+  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
+    char *to_row = to;
+    const char *from_row = from;
+    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
+      char *out = to_row;
+      const char *in = from_row;
+      ptrdiff_t left = columns.extent;
+      for (; left > 0; left--, out += columns.to, in += columns.from) {
+        write_with_body(out, in, s, size, count);
+      }
+    }
+  }
 }
 
-owi_kernel *const owi_stitches_avx2[][OWI_STITCH_LAYERS] = {
-    [OWI_TWO_LANES] = {two_lanes_by_1, two_lanes_by_2},
-    [OWI_THREE_LANES] = {three_lanes_by_1, three_lanes_by_2},
-    [OWI_FOUR_LANES] = {four_lanes_by_1, four_lanes_by_2},
-    [OWI_WITH_BODY] = {with_body_by_1, with_body_by_2},
+KERNEL void with_body(char *to, const char *from, const owi_block *block) {
+  const owi_stitch *table = block->table;
+  const step s = step_of(table, 1);
+  const ptrdiff_t bytes = s.body.bytes;
+  to += table->start;
+  switch (bytes == OWI_VECTOR ? 0 : (bytes + OWI_LANE - 1) / OWI_LANE) {
+  case 0: write_bodies(to, from, block, &s, OWI_VECTOR, 1); break;
+  case 1: write_bodies(to, from, block, &s, OWI_LANE, 1); break;
+  case 2: write_bodies(to, from, block, &s, OWI_LANE, 2); break;
+  case 3: write_bodies(to, from, block, &s, OWI_LANE, 3); break;
+  case 4: write_bodies(to, from, block, &s, OWI_LANE, 4); break;
+  case 5: write_bodies(to, from, block, &s, OWI_LANE, 5); break;
+  case 6: write_bodies(to, from, block, &s, OWI_LANE, 6); break;
+  case 7: write_bodies(to, from, block, &s, OWI_LANE, 7); break;
+  case 8: write_bodies(to, from, block, &s, OWI_LANE, 8); break;
+  case 9: write_bodies(to, from, block, &s, OWI_LANE, 9); break;
+  case 10: write_bodies(to, from, block, &s, OWI_LANE, 10); break;
+  case 11: write_bodies(to, from, block, &s, OWI_LANE, 11); break;
+  case 12: write_bodies(to, from, block, &s, OWI_LANE, 12); break;
+  case 13: write_bodies(to, from, block, &s, OWI_LANE, 13); break;
+  case 14: write_bodies(to, from, block, &s, OWI_LANE, 14); break;
+  case 15: write_bodies(to, from, block, &s, OWI_LANE, 15); break;
+  case 16: write_bodies(to, from, block, &s, OWI_LANE, 16); break;
+  default: write_bodies(to, from, block, &s, OWI_LANE, 0); break;
+  }
+}
+
+const owi_stitch_kernels owi_stitches_avx2 = {
+    .whole = {
+        {whole_2_by_1, whole_2_by_2},
+        {whole_3_by_1, whole_3_by_2},
+        {whole_4_by_1, whole_4_by_2},
+    },
+    .with_body = with_body,
 };
 #endif

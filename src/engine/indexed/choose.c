@@ -17,6 +17,18 @@
 // The contiguous elements that repay a call of a kernel that casts or adds them.
 #define ROW_KERNEL_LEAST 8
 
+static void copy_row(char *restrict to, const char *restrict from, size_t count) {
+  memcpy(to, from, count);
+}
+
+// NULL if the instruction set has no kernel of its own for elements of `bytes`.
+static owi_pick_kernel *find_run_pick(ow_isa isa, bool scatter, size_t bytes) {
+  return bytes >= OWI_VECTOR && bytes < OWI_HUGE_COPY
+             ? OWI_ON_VECTORS(isa, ((void)scatter, (owi_pick_kernel *)NULL), owi_find_run_pick,
+                              scatter)
+             : NULL;
+}
+
 static ptrdiff_t width_of(const owi_indexed_job *job, int side) {
   return (ptrdiff_t)owi_width(job->dtypes[side]);
 }
@@ -43,7 +55,7 @@ static void fold_row(owi_indexed_job *job) {
   const size_t bytes = (size_t)columns->extent * owi_width(dtype);
   if (!casts(job) && !job->adds) {
     job->picks.length = bytes;
-    job->picks.row_kernel = bytes > OWI_LONGEST_PICK ? owi_choose_copy(job->isa, bytes) : NULL;
+    job->picks.row_kernel = bytes > OWI_LONGEST_PICK ? copy_row : NULL;
   } else if (columns->extent < ROW_KERNEL_LEAST || (casts(job) && job->adds)) {
     return;
   } else if (job->adds) {
@@ -112,6 +124,10 @@ static const char *plan_side(owi_indexed_job *job, int side) {
   const owi_lookup *lookup = single ? &job->lookups[__builtin_ctz(chosen->varying)] : NULL;
   chosen->direct = single && lookup->wrap == 0 && (lookup->wide || fixed);
 
+  chosen->kernel = casts(job) || job->adds ? NULL : find_run_pick(job->isa, scatter, bytes);
+  if (chosen->kernel != NULL) {
+    return scatter ? "scatter rows" : "gather rows";
+  }
   if (row_kernel) {
     chosen->kernel = owi_find_row_pick(scatter);
     return adds ? "scatter-add rows" : scatter ? "scatter rows" : "gather rows";
@@ -152,7 +168,8 @@ static void fit_offsets(owi_sweep *sweep, unsigned varying) {
 
 // The lookup of a side whose indices are contiguous along a row, and count its elements; or NULL.
 static const owi_lookup *dense_lookup(const owi_indexed_job *job, int side) {
-  if (!OW_SIMD || !job->sides[side].direct || job->picks.row_kernel != NULL) {
+  if (!OW_SIMD || !job->sides[side].direct || job->bytes >= OWI_VECTOR ||
+      job->picks.row_kernel != NULL) {
     return NULL;
   }
   const int k = __builtin_ctz(job->sides[side].varying);

@@ -90,14 +90,17 @@ static ptrdiff_t stretched(const strip *one, ptrdiff_t period) {
   return one->bytes + (period - 1) * owi_abs(one->start.column);
 }
 
-// The windows that `period` columns need, or too many if they would reach beyond their strips.
+// The windows that `period` columns need, or 0 if they would reach beyond their strips.
 static ptrdiff_t count_windows(const strips *list, ptrdiff_t period, owi_side side) {
   ptrdiff_t windows = 0;
   for (const strip *one = list->at; one < list->at + list->count; one++) {
     const ptrdiff_t bytes = stretched(one, period);
     const bool writes_gaps = side == OWI_TO && period > 1 && one->start.column != one->bytes;
-    if (bytes < OWI_LANE || bytes > MAX_STEP_BYTES || writes_gaps) {
+    if (bytes > MAX_STEP_BYTES || writes_gaps) {
       return OWI_MAX_WINDOWS + 1;
+    }
+    if (bytes < OWI_LANE) {
+      return 0;
     }
     windows += owi_divide_up(bytes, OWI_LANE);
   }
@@ -133,20 +136,23 @@ static bool improve(layout *best, const owi_piece *pieces, size_t count) {
   }
   const bool even = is_even(&next.sides[OWI_TO]) && is_even(&next.sides[OWI_FROM]);
   const ptrdiff_t before = best->cycles;
+  next.period = 0;
   for (ptrdiff_t bytes = OWI_LANE; bytes <= MAX_STEP_BYTES; bytes += OWI_LANE) {
-    next.period = owi_least(bytes / next.sides[OWI_TO].at[0].bytes, pieces->columns.extent);
-    if (next.period == 0) {
+    const ptrdiff_t period =
+        owi_least(bytes / next.sides[OWI_TO].at[0].bytes, pieces->columns.extent);
+    if (period == next.period) {
       continue;
     }
+    next.period = period;
     const ptrdiff_t stores = count_windows(&next.sides[OWI_TO], next.period, OWI_TO);
     const ptrdiff_t loads = count_windows(&next.sides[OWI_FROM], next.period, OWI_FROM);
     if (loads > OWI_MAX_WINDOWS || stores > OWI_MAX_WINDOWS) {
+      break;
+    }
+    if (loads == 0 || stores == 0) {
       continue;
     }
-    next.kernel = even ? OWI_STRIDED(even_shuffles) : OWI_STRIDED(uneven_shuffles);
-    while (next.kernel->loads < loads || next.kernel->stores < stores) {
-      next.kernel++;
-    }
+    next.kernel = &OWI_STRIDED(shuffles)[even][loads - 1][stores - 1];
     next.cycles = estimate_cycles(next.kernel, even, next.period, pieces);
     if (next.cycles < best->cycles) {
       *best = next;

@@ -1,5 +1,6 @@
 // Derives a stitch from strides. Unaligned stores are what short rows cost most, so a step gathers
 // its pieces in registers, for as many columns as fit, and stores two vectors.
+#include "common/compiler.h"
 #include "engine/strided/tables.h"
 
 #include <string.h>
@@ -9,8 +10,9 @@
 // About what it costs to work out a stitch.
 #define BUILDING_CYCLES 600
 
-// In place of the source of a byte that is filled, or that a window serves already.
-#define SERVED PTRDIFF_MAX
+// Sources are counted from the lowest byte that a step can read, in 16 bits, which compilers
+// vectorise. This stands for that of a byte that is filled, or that a window serves already.
+#define SERVED INT16_MAX
 
 // The bytes of a step, but for those of its body.
 typedef struct step {
@@ -18,8 +20,9 @@ typedef struct step {
   size_t count;
   ptrdiff_t period;
   ptrdiff_t bytes;
+  owi_span readable;
   ptrdiff_t listed;
-  ptrdiff_t sources[OWI_STITCH_BYTES];
+  int16_t sources[OWI_STITCH_BYTES];
   char fill[OWI_STITCH_BYTES];
   owi_stitch_body body;
 } step;
@@ -51,11 +54,36 @@ static ptrdiff_t column_bytes(const owi_piece *pieces, size_t count, const owi_p
   return bytes;
 }
 
+// Finds what a step can read: its sources' spans, which must touch. False if that will not do.
+static bool find_readable(step *s, const owi_piece *lead) {
+  s->readable = (owi_span){lead->from, lead->from};
+  for (const owi_piece *piece = lead; piece < s->pieces + s->count; piece++) {
+    if (piece->fill == NULL) {
+      owi_span own = owi_span_of(&piece->pattern, piece->from, OWI_FROM);
+      owi_stretch_span(&own, (s->period - 1) * piece->columns.from);
+      if (own.low > s->readable.high || s->readable.low > own.high) {
+        return false;
+      }
+      s->readable = owi_join_spans(s->readable, own);
+    }
+  }
+  const ptrdiff_t length = s->readable.high - s->readable.low;
+  return length >= OWI_LANE && length < SERVED;
+}
+
+static void list_run(step *s, ptrdiff_t from, ptrdiff_t bytes) {
+  int16_t *const sources = s->sources + s->listed;
+  int16_t source = (int16_t)(from - s->readable.low);
+  for (ptrdiff_t byte = 0; byte < bytes; byte++) {
+    sources[byte] = source++;
+  }
+  s->listed += bytes;
+}
+
 // Lists an element. One that covers the middle of a long step becomes its body.
 static bool list_element(step *s, ptrdiff_t from, ptrdiff_t width, const char *fill) {
   const ptrdiff_t first = s->listed;
   const ptrdiff_t middle = s->bytes - OWI_STITCH_BYTES;
-  ptrdiff_t skipped = 0;
   if (middle > 0 && s->body.bytes == 0 && first + width > OWI_VECTOR) {
     if (fill != NULL || width < OWI_LANE || first + width < OWI_VECTOR + middle) {
       return false;
@@ -63,17 +91,23 @@ static bool list_element(step *s, ptrdiff_t from, ptrdiff_t width, const char *f
     s->body.bytes = owi_greatest(middle, OWI_LANE);
     s->body.to = owi_least(OWI_VECTOR, first + width - s->body.bytes);
     s->body.from = from + s->body.to - first;
-    skipped = middle;
-  }
-  for (; s->listed < first + width - skipped; s->listed++) {
-    const ptrdiff_t byte = s->listed - first + (s->listed < OWI_VECTOR ? 0 : skipped);
-    s->sources[s->listed] = fill != NULL ? SERVED : from + byte;
-    s->fill[s->listed] = (char)(fill != NULL ? fill[byte] : 0);
+    const ptrdiff_t resumed = OWI_VECTOR - first + middle;
+    list_run(s, from, OWI_VECTOR - first);
+    list_run(s, from + resumed, width - resumed);
+  } else if (fill == NULL) {
+    list_run(s, from, width);
+  } else {
+    for (ptrdiff_t byte = 0; byte < width; byte++, s->listed++) {
+      s->sources[s->listed] = SERVED;
+      s->fill[s->listed] = fill[byte];
+    }
   }
   return true;
 }
 
 static bool list_bytes(step *s, ptrdiff_t column_stride) {
+  s->listed = 0;
+  memset(s->fill, 0, sizeof s->fill);
   for (const owi_piece *piece = s->pieces; piece < s->pieces + s->count; piece++) {
     const owi_nest *pattern = &piece->pattern;
     if (pattern->rank > 0 && owi_nest_bytes(pattern) > OWI_STITCH_BYTES) {
@@ -87,59 +121,50 @@ static bool list_bytes(step *s, ptrdiff_t column_stride) {
       }
     }
   }
-  for (ptrdiff_t earlier = 0; s->period > 1 && s->listed < s->bytes; earlier++, s->listed++) {
-    const ptrdiff_t source = s->sources[earlier];
-    s->sources[s->listed] = source == SERVED ? SERVED : source + column_stride;
-    s->fill[s->listed] = s->fill[earlier];
+  // The columns that are listed are doubled until the step is full.
+  for (; s->period > 1 && s->listed < s->bytes; column_stride *= 2) {
+    const ptrdiff_t count = owi_least(s->listed, s->bytes - s->listed);
+    int16_t *const later = s->sources + s->listed;
+    for (ptrdiff_t byte = 0; byte < count; byte++) {
+      later[byte] =
+          (int16_t)(s->sources[byte] == SERVED ? SERVED : s->sources[byte] + column_stride);
+    }
+    memcpy(s->fill + s->listed, s->fill, (size_t)count);
+    s->listed += count;
   }
   return true;
 }
 
-// What can be read around the byte at `source`: the pieces' spans, as far as they touch.
-static owi_span readable_around(const step *s, ptrdiff_t source) {
-  owi_span readable = {source, source + 1};
-  for (const owi_piece *piece = s->pieces; piece < s->pieces + s->count; piece++) {
-    owi_span own = owi_span_of(&piece->pattern, piece->from, OWI_FROM);
-    owi_stretch_span(&own, (s->period - 1) * piece->columns.from);
-    if (piece->fill == NULL && own.low <= readable.high && readable.low <= own.high) {
-      readable = owi_join_spans(readable, own);
-    }
-  }
-  return readable;
-}
-
-static ptrdiff_t lowest_source(const ptrdiff_t *sources) {
-  ptrdiff_t lowest = SERVED;
-  for (int byte = 0; byte < OWI_LANE; byte++) {
-    lowest = owi_least(lowest, sources[byte]);
+static int16_t lowest_source(const int16_t *sources) {
+  int16_t lowest = SERVED;
+  OWI_VECTORISE for (int byte = 0; byte < OWI_LANE; byte++) {
+    lowest = (int16_t)(sources[byte] < lowest ? sources[byte] : lowest);
   }
   return lowest;
 }
 
 // Serves the listed bytes from `first` with a lane. Returns the layers that it takes, which may be
-// too many. A layer with nothing to serve keeps the window that `table` has.
+// too many.
 static int plan_lane(owi_stitch *table, int lane, const step *s, ptrdiff_t first) {
-  ptrdiff_t sources[OWI_LANE];
+  int16_t sources[OWI_LANE];
   memcpy(sources, s->sources + first, sizeof sources);
   memcpy(table->fill + lane * OWI_LANE, s->fill + first, OWI_LANE);
-  for (int layer = 0;; layer++) {
-    const ptrdiff_t lowest = lowest_source(sources);
-    if (lowest == SERVED) {
-      return layer;
+  const int16_t last_window = (int16_t)(s->readable.high - s->readable.low - OWI_LANE);
+  int layers = 0;
+  for (int layer = 0; layer < OWI_STITCH_LAYERS; layer++) {
+    const int16_t lowest = lowest_source(sources);
+    const int16_t window = (int16_t)(lowest < last_window ? lowest : last_window);
+    char mask[OWI_LANE];
+    OWI_VECTORISE for (int byte = 0; byte < OWI_LANE; byte++) {
+      const int16_t place = (int16_t)(sources[byte] - window);
+      mask[byte] = (char)(place < OWI_LANE ? place : -1);
+      sources[byte] = (int16_t)(place < OWI_LANE ? SERVED : sources[byte]);
     }
-    const owi_span readable = readable_around(s, lowest);
-    if (layer == OWI_STITCH_LAYERS || readable.high - readable.low < OWI_LANE) {
-      return OWI_STITCH_LAYERS + 1;
-    }
-    const ptrdiff_t window = owi_least(lowest, readable.high - OWI_LANE);
-    table->windows[layer][lane] = window;
-    for (int byte = 0; byte < OWI_LANE; byte++) {
-      if (sources[byte] < window + OWI_LANE) {
-        table->masks[layer][lane * OWI_LANE + byte] = (char)(sources[byte] - window);
-        sources[byte] = SERVED;
-      }
-    }
+    table->windows[layer][lane] = s->readable.low + window;
+    memcpy(table->masks[layer] + lane * OWI_LANE, mask, sizeof mask);
+    layers += lowest != SERVED;
   }
+  return layers + (lowest_source(sources) != SERVED);
 }
 
 static int count_lanes(const step *s) {
@@ -148,22 +173,19 @@ static int count_lanes(const step *s) {
 
 // Returns the layers that the step takes, which may be too many.
 static int build(owi_stitch *table, step *s, const owi_piece *lead) {
-  const owi_span readable = readable_around(s, lead->from);
-  if (readable.high - readable.low < OWI_LANE || !list_bytes(s, lead->columns.from)) {
+  if (!find_readable(s, lead) || !list_bytes(s, lead->columns.from)) {
     return OWI_STITCH_LAYERS + 1;
   }
-  *table =
-      (owi_stitch){.period = s->period, .start = s->pieces->to, .bytes = s->bytes, .body = s->body};
-  memset(table->masks, -1, sizeof table->masks);
-  for (int layer = 0; layer < OWI_STITCH_LAYERS; layer++) {
-    for (int lane = 0; lane < OWI_STITCH_LANES; lane++) {
-      table->windows[layer][lane] = readable.low;
-    }
-  }
+  table->period = s->period;
+  table->start = s->pieces->to;
+  table->bytes = s->bytes;
+  table->body = s->body;
   const int lanes = count_lanes(s);
   int layers = 1;
-  for (int lane = 0; lane < lanes && layers <= OWI_STITCH_LAYERS; lane++) {
-    const ptrdiff_t first = lane * OWI_LANE + (2 * lane < lanes ? 0 : s->listed - lanes * OWI_LANE);
+  for (int lane = 0; lane < OWI_STITCH_LANES && layers <= OWI_STITCH_LAYERS; lane++) {
+    // Lanes that are to spare repeat the last.
+    const ptrdiff_t first =
+        2 * lane < lanes ? lane * OWI_LANE : s->listed - owi_greatest(lanes - lane, 1) * OWI_LANE;
     layers = (int)owi_greatest(layers, plan_lane(table, lane, s, first));
   }
   return layers;
@@ -192,7 +214,6 @@ ptrdiff_t owi_plan_joint_stitch(owi_plan *plan, owi_stitch *stitch, const owi_pi
   s.count = count;
   s.period = owi_least(owi_greatest(most, 1), lead->columns.extent);
   s.bytes = s.period * column;
-  s.listed = 0;
   s.body = (owi_stitch_body){0};
   if (s.bytes < OWI_LANE || estimate_cycles(&s, lead, 1) + BUILDING_CYCLES / runs >= budget) {
     return budget;
@@ -200,13 +221,13 @@ ptrdiff_t owi_plan_joint_stitch(owi_plan *plan, owi_stitch *stitch, const owi_pi
   owi_stitch table;
   const int layers = build(&table, &s, lead);
   const ptrdiff_t cycles = estimate_cycles(&s, lead, layers);
-  if (layers > OWI_STITCH_LAYERS || cycles >= budget) {
+  if (layers > (s.body.bytes != 0 ? 1 : OWI_STITCH_LAYERS) || cycles >= budget) {
     return budget;
   }
   *stitch = table;
-  const int size = s.body.bytes != 0 ? OWI_WITH_BODY : OWI_TWO_LANES + count_lanes(&s) - 2;
   plan->name = count > 1 ? "joint stitch" : "stitch";
-  plan->kernel = OWI_STRIDED(stitches)[size][layers - 1];
+  plan->kernel = s.body.bytes != 0 ? OWI_STRIDED(stitches).with_body
+                                   : OWI_STRIDED(stitches).whole[count_lanes(&s) - 2][layers - 1];
   plan->block = (owi_block){
       .planes = {1, 0, 0}, .rows = lead->rows, .columns = lead->columns, .table = stitch};
   plan->outer_rank = 0;

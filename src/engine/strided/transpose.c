@@ -12,8 +12,8 @@
 // An edge grows by further axes while it is shorter than this.
 #define LONG_EDGE (2 * OWI_LINE)
 
-// The nearest cache has this many sets, of eight lines. One side's rows may take most of each.
-#define CACHE_SETS 64
+// The sets of the nearest cache repeat after a page, and hold eight lines. One side may take most.
+#define CACHE_PERIOD 4096
 #define ROWS_PER_SET 6
 
 // Less than this stays in the nearest cache, however its rows fall.
@@ -112,15 +112,22 @@ static ptrdiff_t listed_rows(const owi_tile_edge *edge) {
   return owi_least(edge->axis.extent, OWI_MAX_TILE_ROWS / edge->unit) * edge->unit;
 }
 
+static bool shares_a_set_with_the_first(const owi_tile_edge *edge, ptrdiff_t row) {
+  const ptrdiff_t distance = edge->rows[row] - edge->rows[0];
+  return (size_t)(distance + OWI_LINE) % CACHE_PERIOD < 2 * OWI_LINE &&
+         owi_abs(distance) >= OWI_LINE;
+}
+
 // How many of an edge's rows can keep a line each in the nearest cache.
 static ptrdiff_t rows_that_fit(const owi_tile_edge *edge) {
   const ptrdiff_t count = listed_rows(edge);
-  uint8_t in_set[CACHE_SETS] = {0};
-  for (ptrdiff_t i = 1; i < count; i++) {
-    const size_t line = (size_t)edge->rows[i] / OWI_LINE;
-    if (line != (size_t)edge->rows[i - 1] / OWI_LINE &&
-        ++in_set[line % CACHE_SETS] > ROWS_PER_SET) {
-      return (ptrdiff_t)1 << (31 - __builtin_clz((unsigned)i));
+  for (ptrdiff_t apart = 1; apart * ROWS_PER_SET < count; apart++) {
+    int sharing = 1;
+    while (sharing <= ROWS_PER_SET && shares_a_set_with_the_first(edge, sharing * apart)) {
+      sharing++;
+    }
+    if (sharing > ROWS_PER_SET) {
+      return (ptrdiff_t)1 << (31 - __builtin_clz((unsigned)(apart * ROWS_PER_SET)));
     }
   }
   return ALL_ROWS;
