@@ -9,8 +9,8 @@
 namespace opweave {
 namespace {
 
-// Below this, a call is over sooner than the GIL can change hands.
-constexpr double large_elements = 16384;
+// Below this, a call is over in microseconds, sooner than another thread could wake to the GIL.
+constexpr double large_elements = 262144;
 
 // An empty tensor can be cut into more pieces than there is memory to describe.
 constexpr size_t most_results = size_t{1} << 20;

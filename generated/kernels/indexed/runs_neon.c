@@ -7,7 +7,7 @@
 
 INLINE void pick_runs(const owi_picks *picks, bool scatter, size_t size, int count) {
   const owi_picks p = *picks;
-  const row_shape shape = {.action = COPY, .element = 1, .bytes = (ptrdiff_t)p.length};
+  const row_shape shape = shape_rows(COPY, 1, (ptrdiff_t)p.length, p.columns.to);
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
     owi_pick_point point = owi_start_of_row(&p, row, scatter);
     for (ptrdiff_t left = p.columns.extent; left > 0; left--, point = owi_advance(&p, point, 1)) {

@@ -65,8 +65,9 @@ static const char reversals[OWI_WIDTHS][OWI_LANE] = {
 };
 
 INLINE row_shape shape_of(const owi_block *block, action what, ptrdiff_t element) {
-  const vector mask = splat(reversals[__builtin_ctz((unsigned)element)], OWI_LANE);
-  return (row_shape){what, element, block->width, mask};
+  row_shape shape = shape_rows(what, element, block->width, block->columns.to);
+  shape.mask = splat(reversals[__builtin_ctz((unsigned)element)], OWI_LANE);
+  return shape;
 }
 
 KERNEL void runs(char *to, const char *from, const owi_block *block) {
@@ -75,7 +76,7 @@ KERNEL void runs(char *to, const char *from, const owi_block *block) {
 }
 
 KERNEL void long_run(char *restrict to, const char *restrict from, size_t bytes) {
-  const row_shape shape = {.action = COPY, .element = 1, .bytes = (ptrdiff_t)bytes};
+  const row_shape shape = shape_rows(COPY, 1, (ptrdiff_t)bytes, 0);
   write_row(to, from, &shape, OWI_LANE, 0);
 }
 

@@ -106,17 +106,17 @@ KERNEL void whole_4_by_2(char *to, const char *from, const owi_block *block) {
   whole(to, from, block, 4, 2);
 }
 
-INLINE void write_with_body(char *out, const char *in, const step *s, size_t size, int count) {
-  const row_shape body = {.action = COPY, .element = 1, .bytes = s->body.bytes};
+INLINE void write_with_body(char *out, const char *in, const step *s, const row_shape *body, size_t size, int count) {
   store(out, make(in, &s->head, 1));
   owi_keep_order();
-  write_row(out + s->body.to, in + s->body.from, &body, size, count);
+  write_row(out + s->body.to, in + s->body.from, body, size, count);
   owi_keep_order();
   store(out + s->bytes - OWI_VECTOR, make(in, &s->tail, 1));
 }
 
 INLINE void write_bodies(char *to, const char *from, const owi_block *block, const step *s,
                          size_t size, int count) {
+  const row_shape body = shape_rows(COPY, 1, s->body.bytes, block->columns.to);
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
   const owi_axis columns = block->columns;
@@ -128,7 +128,7 @@ INLINE void write_bodies(char *to, const char *from, const owi_block *block, con
       const char *in = from_row;
       ptrdiff_t left = columns.extent;
       for (; left > 0; left--, out += columns.to, in += columns.from) {
-        write_with_body(out, in, s, size, count);
+        write_with_body(out, in, s, &body, size, count);
       }
     }
   }

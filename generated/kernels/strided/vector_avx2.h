@@ -7,7 +7,8 @@
 
 #include <immintrin.h>
 
-#define KERNEL static __attribute__((target("avx2")))
+// Kernels start on a cache line, so that their speed does not depend on what is linked before them.
+#define KERNEL static __attribute__((target("avx2"), aligned(64)))
 #define INLINE static inline __attribute__((target("avx2"))) OWI_SPECIALISED
 
 typedef __m256i vector;

@@ -4,6 +4,7 @@
 #ifndef OPWEAVE_KERNELS_STRIDED_WRITE_ROW_AVX2_H
 #define OPWEAVE_KERNELS_STRIDED_WRITE_ROW_AVX2_H
 
+#include "common/address.h"
 #include "kernels/strided/vector_avx2.h"
 
 typedef enum action { COPY, REVERSE, REPEAT } action;
@@ -12,8 +13,21 @@ typedef struct row_shape {
   action action;
   ptrdiff_t element; // Every store starts a whole number of elements into the row.
   ptrdiff_t bytes;
-  vector mask; // Reverses a lane.
+  ptrdiff_t ahead; // How far ahead of its stores a long row prefetches.
+  vector mask;     // Reverses a lane.
 } row_shape;
+
+// For rows that are `stride` bytes apart in the output. A store that misses the caches holds up
+// those behind it, so the line of a later row, or of later in a huge one, is asked for early.
+INLINE row_shape shape_rows(action what, ptrdiff_t element, ptrdiff_t bytes, ptrdiff_t stride) {
+  const ptrdiff_t rows = bytes >= 1024 ? 1 : bytes >= 512 ? 2 : 4;
+  return (row_shape){.action = what, .element = element, .bytes = bytes,
+                     .ahead = bytes > 4096 ? 1024 : (ptrdiff_t)((size_t)rows * (size_t)stride)};
+}
+
+INLINE void prefetch_ahead(const char *out, const row_shape *shape) {
+  __builtin_prefetch(owi_pointer((uintptr_t)out + (uintptr_t)shape->ahead));
+}
 
 // The bytes from `at` up to the next multiple of `alignment`.
 INLINE ptrdiff_t gap_to(const char *at, ptrdiff_t alignment) {
@@ -84,9 +98,12 @@ INLINE void write_row(char *out, const char *in, const row_shape *shape, size_t 
     put(out, in, shape, repeated, 0);
     ptrdiff_t at = (gap_to(out + 1, OWI_VECTOR) + 1) & -shape->element;
     for (; shape->action == COPY && at + 2 * OWI_LINE < shape->bytes; at += 2 * OWI_LINE) {
+      prefetch_ahead(out + at, shape);
+      prefetch_ahead(out + at + OWI_LINE, shape);
       copy_two_lines(out + at, in + at);
     }
     for (; at + OWI_LINE < shape->bytes; at += OWI_LINE) {
+      prefetch_ahead(out + at, shape);
       put(out, in, shape, repeated, at);
       put(out, in, shape, repeated, at + OWI_VECTOR);
     }
