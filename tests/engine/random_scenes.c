@@ -107,7 +107,8 @@ void draw_pieces(scene *s, ptrdiff_t elements) {
   const int rank = 2 + (int)draw(s, 3);
   const int axis = one_in(s, 3) ? (int)draw(s, rank) : rank - 1;
   const ptrdiff_t count = 2 + draw(s, one_in(s, 2) ? 3 : SCENE_MOVES - 1);
-  const ptrdiff_t longest = one_in(s, 2) ? 1 : 1 + draw(s, one_in(s, 2) ? 4 : 40);
+  const ptrdiff_t longest = one_in(s, 2) ? 1 : 1 + draw(s, one_in(s, 2) ? 4 : 90);
+  const ptrdiff_t cast_rarity = one_in(s, 6) ? 2 : 20 * count;
   const bool joins = one_in(s, 2);
   const bool overwrites = one_in(s, 5);
   layout whole = draw_shape(s, rank - 1, 1 + elements / count / longest);
@@ -126,7 +127,7 @@ void draw_pieces(scene *s, ptrdiff_t elements) {
     char *part = shared + at * whole.strides[axis];
     if (previous == NULL || !overwrites || lengths[p] != lengths[p - 1]) {
       piece.extents[axis] = lengths[p];
-      piece.dtype = one_in(s, 20 * count) ? draw_dtype(s) : whole.dtype;
+      piece.dtype = one_in(s, cast_rarity) ? draw_dtype(s) : whole.dtype;
       draw_strides(s, &piece, 8 * count, joins);
       previous = place(s, &piece);
     }

@@ -25,10 +25,14 @@ static bool has_rows(const owi_nest *nest, ptrdiff_t from_width) {
   return columns.to == nest->width && columns.from == from_width;
 }
 
+bool owi_has_long_rows(const owi_nest *nest, ptrdiff_t from_width) {
+  return has_rows(nest, from_width) && owi_inner_axis(nest, 0).extent >= 4 * OWI_CAST_LANES;
+}
+
 bool owi_plan_cast_rows(owi_plan *plan, const owi_cast *cast, ptrdiff_t from_width) {
   const owi_nest *nest = &plan->nest;
-  if (!has_rows(nest, from_width) ||
-      (OW_SIMD && nest->rank > 1 && owi_inner_axis(nest, 0).extent < 4 * OWI_CAST_LANES)) {
+  if (!(OW_SIMD && nest->rank > 1 ? owi_has_long_rows(nest, from_width)
+                                  : has_rows(nest, from_width))) {
     return false;
   }
   owi_use_kernel(plan, "cast", cast_rows, nest->rank, 2);

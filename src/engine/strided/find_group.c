@@ -9,18 +9,29 @@
 // A smaller move stays in the nearest cache anyway.
 #define SMALLEST_SPAN 8192
 
+static ptrdiff_t width_on(const owi_move *move, owi_side side) {
+  return (ptrdiff_t)owi_width(side == OWI_TO ? move->to_dtype : move->from_dtype);
+}
+
 // What the axes of `move` from `depth` inwards cover on one side, relative to the `first` move.
 static owi_span inner_span(owi_move *move, const owi_move *first, int depth, owi_side side) {
-  const owi_nest inner = owi_nest_of(move, depth);
+  owi_nest inner = owi_nest_of(move, depth);
+  inner.width = width_on(move, side);
   const ptrdiff_t start = side == OWI_TO ? owi_distance(first->to, move->to)
                                          : owi_distance(owi_source(first), owi_source(move));
   return owi_span_of(&inner, start, side);
 }
 
-// Casts and transpositions need buffers or tables of their own.
-static bool can_join(const owi_move *move, const owi_move *first, int depth, owi_side side) {
-  if (move->to_dtype != move->from_dtype || move->rank < depth) {
+// Transpositions, and casts of anything but long rows, need buffers or tables of their own.
+static bool can_join(owi_move *move, const owi_move *first, int depth, owi_side side) {
+  if (move->rank < depth) {
     return false;
+  }
+  if (owi_casts(move)) {
+    const owi_nest inner = owi_nest_of(move, depth);
+    if (!owi_has_long_rows(&inner, (ptrdiff_t)owi_width(move->from_dtype))) {
+      return false;
+    }
   }
   for (int d = 0; d < depth; d++) {
     if (move->axes[d].extent != first->axes[d].extent ||
@@ -29,7 +40,7 @@ static bool can_join(const owi_move *move, const owi_move *first, int depth, owi
     }
   }
   return move->rank == depth ||
-         owi_abs(move->axes[move->rank - 1].from) <= (ptrdiff_t)owi_width(move->to_dtype);
+         owi_abs(move->axes[move->rank - 1].from) <= (ptrdiff_t)owi_width(move->from_dtype);
 }
 
 static bool output_is_apart(owi_move *moves, size_t index) {
@@ -103,7 +114,7 @@ static void merge_group(owi_group *group) {
 static bool leaves_gaps(owi_move *move, owi_side side) {
   const owi_span covered = inner_span(move, move, 0, side);
   return (size_t)(covered.high - covered.low) >
-         (size_t)owi_count_points(move->axes, move->rank) * owi_width(move->to_dtype);
+         (size_t)owi_count_points(move->axes, move->rank) * (size_t)width_on(move, side);
 }
 
 // The most moves that share the first possible axis of a small enough stride, at the greatest depth

@@ -28,7 +28,7 @@ static OWI_NOINLINE void run_copy(const owi_pass *pass, owi_move *move) {
   }
 }
 
-static void run_copies(const owi_pass *pass, const owi_group *group) {
+static void run_unstaged(const owi_pass *pass, const owi_group *group) {
 #if OW_SIMD
   if (group->count > 1) {
     owi_run_group(pass, group);
@@ -51,14 +51,14 @@ static bool streams_through_buffer(owi_move *move) {
 
 static void run_here(const owi_pass *pass, const owi_group *group) {
   owi_move *move = group->moves;
-  if (HAS_CASTS && move->to_dtype != move->from_dtype) {
+  if (HAS_CASTS && (!OW_SIMD || group->count == 1) && owi_casts(move)) {
     owi_run_cast(pass, move);
 #if OWI_VECTORS
   } else if (pass->streams && group->count == 1 && streams_through_buffer(move)) {
     owi_run_staged(pass, move, NULL);
 #endif
   } else {
-    run_copies(pass, group);
+    run_unstaged(pass, group);
   }
 #if OWI_VECTORS
   if (pass->streams) {
@@ -189,8 +189,7 @@ static bool copy_lone_run(const ow_context *context, const owi_move *move) {
       return false;
     }
   }
-  if (move->to_dtype != move->from_dtype ||
-      owi_count_parts(context, (size_t)bytes, PTRDIFF_MAX) > 1) {
+  if (owi_casts(move) || owi_count_parts(context, (size_t)bytes, PTRDIFF_MAX) > 1) {
     return false;
   }
   if (context->trace != NULL) {
@@ -229,7 +228,7 @@ void owi_run_nested(ow_isa isa, owi_move *moves, size_t count) {
   }
   for (size_t done = 0; done < count;) {
     const owi_group group = next_group(moves + done, count - done);
-    run_copies(&pass, &group);
+    run_unstaged(&pass, &group);
     done += group.count;
   }
 }

@@ -44,6 +44,10 @@ static inline const char *owi_source(const owi_move *move) {
   return move->from != NULL ? move->from : (const char *)move->value.bytes;
 }
 
+static inline bool owi_casts(const owi_move *move) {
+  return move->to_dtype != move->from_dtype;
+}
+
 // The distance between addresses that may lie in different objects.
 static inline ptrdiff_t owi_distance(const char *start, const char *end) {
   return (ptrdiff_t)((uintptr_t)end - (uintptr_t)start);

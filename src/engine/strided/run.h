@@ -27,6 +27,9 @@ void owi_run_cast(const owi_pass *pass, owi_move *move);
 // A move through a buffer, which a plan fills. `cast` empties it; if that is NULL, streaming does.
 void owi_run_staged(const owi_pass *pass, owi_move *move, const owi_cast *cast);
 
+// Whether the rows of a nest are contiguous on both sides, and long enough to be cast one by one.
+bool owi_has_long_rows(const owi_nest *nest, ptrdiff_t from_width);
+
 // Makes `plan` cast the rows of its nest, if they are contiguous on both sides and long enough.
 bool owi_plan_cast_rows(owi_plan *plan, const owi_cast *cast, ptrdiff_t from_width);
 

@@ -37,6 +37,9 @@ static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *grou
   owi_piece pieces[OWI_MAX_MOVES] = {0};
   ptrdiff_t cycles = 0;
   for (size_t m = 0; m < group->count; m++) {
+    if (owi_casts(&first[m])) {
+      return false;
+    }
     pieces[m] = owi_piece_of(&first[m], first, group->depth);
     cycles += owi_cycles_apart(&pieces[m]);
   }

@@ -133,11 +133,13 @@ static ptrdiff_t rows_that_fit(const owi_tile_edge *edge) {
   return ALL_ROWS;
 }
 
-// Cuts an edge into blocks of at most `limit` elements, but at least a cache line.
-static void cut(owi_tile_edge *edge, ptrdiff_t limit, ptrdiff_t width) {
+// Cuts an edge into blocks of at most `limit` elements, but at least a cache line. A last block
+// steps back only as far as the kernel needs, which is `fewest` elements.
+static void cut(owi_tile_edge *edge, ptrdiff_t limit, ptrdiff_t fewest, ptrdiff_t width) {
   const ptrdiff_t most = owi_least(limit, OWI_MAX_TILE_ROWS) / edge->unit;
-  edge->fewest = owi_least(edge->axis.extent, owi_divide_up(OWI_LINE, edge->unit * width));
-  edge->block = owi_greatest(owi_least(edge->axis.extent, most), edge->fewest);
+  const ptrdiff_t line = owi_divide_up(OWI_LINE, edge->unit * width);
+  edge->fewest = owi_least(edge->axis.extent, owi_divide_up(fewest, edge->unit));
+  edge->block = owi_least(edge->axis.extent, owi_greatest(most, line));
 }
 
 static bool can_align(const owi_tile_edge *edge, const owi_tile_edge *other, ptrdiff_t width) {
@@ -164,6 +166,7 @@ static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to
   const char *name = "transpose";
   ptrdiff_t to_limit = ALL_ROWS;
   ptrdiff_t from_limit = ALL_ROWS;
+  ptrdiff_t from_fewest = side;
   if (to_bytes < OWI_VECTOR || from_bytes < OWI_LANE) {
     name = "thin transpose";
     tiling->kernel = to_bytes > OWI_LANE && from_bytes >= OWI_LANE
@@ -172,6 +175,7 @@ static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to
   } else if (is_crowded && from_bytes >= OWI_LINE && may_buffer) {
     name = "buffered transpose";
     tiling->kernel = kernels->by_squares[style >= OWI_EVEN];
+    from_fewest = 4 * side;
   } else if (output_rows == ALL_ROWS || output_rows > source_rows) {
     tiling->kernel = kernels->along_source[style];
     from_limit = output_rows;
@@ -179,8 +183,8 @@ static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to
     tiling->kernel = kernels->along_output[style];
     to_limit = source_rows;
   }
-  cut(&tiling->to, to_limit, width);
-  cut(&tiling->from, from_limit, width);
+  cut(&tiling->to, to_limit, (style == OWI_WHOLE_LINES ? 4 : 2) * side, width);
+  cut(&tiling->from, from_limit, from_fewest, width);
   tiling->to.aligns = can_align(&tiling->to, &tiling->from, width);
   tiling->from.aligns = can_align(&tiling->from, &tiling->to, width);
   return name;

@@ -18,6 +18,7 @@ typedef struct turn {
   const owi_move *lead; // Its pointers are the plan's.
   ptrdiff_t to;         // Its strides along the axis that is cut into rounds.
   ptrdiff_t from;
+  owi_cast cast; // If the move has one.
 } turn;
 
 typedef struct turns {
@@ -34,7 +35,7 @@ typedef struct turns {
 #if OWI_VECTORS
 // Whether a move has the outer `depth` axes of `lead`, and a single stretch of output inside them.
 static bool keeps_step(const owi_move *move, const owi_move *lead, int depth) {
-  if (lead->rank < depth || move->rank < depth || move->rank > depth + 1 ||
+  if (owi_casts(move) || lead->rank < depth || move->rank < depth || move->rank > depth + 1 ||
       (move->rank > depth && move->axes[depth].to != (ptrdiff_t)owi_width(move->to_dtype))) {
     return false;
   }
@@ -96,7 +97,12 @@ static size_t plan_turn(turns *all, const owi_pass *pass, owi_move *moves, size_
   if (taken == 0) {
     next->plan.nest = owi_nest_of(moves, all->cut);
     next->plan.nest.rank = owi_merge_axes(next->plan.nest.axes, next->plan.nest.rank);
-    owi_choose_kernel(&next->plan, pass, NULL);
+    if (owi_casts(moves)) {
+      next->cast = owi_plan_cast(pass->isa, moves->to_dtype, moves->from_dtype);
+      owi_plan_cast_rows(&next->plan, &next->cast, (ptrdiff_t)owi_width(moves->from_dtype));
+    } else {
+      owi_choose_kernel(&next->plan, pass, NULL);
+    }
   }
   all->count++;
   return taken > 0 ? taken : 1;
