@@ -17,7 +17,7 @@
 #define ROWS_PER_SET 6
 
 // Less than this stays in the nearest cache, however its rows fall.
-#define CROWDS_FROM_BYTES 16384
+#define CROWDS_FROM_BYTES 2048
 
 // The steps of one edge that a block covers.
 typedef struct span {
