@@ -57,7 +57,7 @@ INLINE void even_pass(char *out, char *out2, const char *in, const char *in2, co
     owi_keep_order();
   }
   OWI_UNROLL for (int s = 0; s < stores; s++) {
-    store_second_lane(out2 + at->to[s], blended[s]);
+    store_first(out2 + at->to[s], second_lane(blended[s]), OWI_LANE);
     owi_keep_order();
   }
 }

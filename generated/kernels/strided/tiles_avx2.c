@@ -228,12 +228,13 @@ INLINE vector load_thin(const char *low, const char *high, ptrdiff_t bytes, bool
   return half ? load_half_lanes(low, high, bytes - OWI_LANE / 2) : load_lanes(low, high);
 }
 
-INLINE void store_thin(char *low, char *high, ptrdiff_t bytes, bool half, vector v) {
+INLINE void store_thin(char *row, ptrdiff_t bytes, bool half, vector v) {
   if (half) {
-    store_half_lanes(low, high, bytes - OWI_LANE / 2, v);
+    store_half_lanes(row, row + bytes - OWI_LANE / 2, v);
   } else {
-    store_lanes(low, high, v);
+    store_first(row, v, OWI_LANE);
   }
+  owi_keep_order();
 }
 
 // For thin output rows: the two tiles of a pair follow each other along the source rows.
@@ -254,10 +255,10 @@ INLINE void thin_output(char *to, const char *from, const owi_tiles *t, ptrdiff_
         rows[i] = load_thin(in + y * width, in + y2 * width, t->from_length * width, half_from);
       }
       transpose_lanes(rows, width);
-      OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
-        store_thin(out + t->to_rows.table[element(i, y, t->from_length, side, half_from)],
-                   out + t->to_rows.table[element(i, y2, t->from_length, side, half_from)],
-                   t->to_length * width, half_to, rows[i]);
+      OWI_UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
+        const ptrdiff_t row = element(i % side, i < side ? y : y2, t->from_length, side, half_from);
+        store_thin(out + t->to_rows.table[row], t->to_length * width, half_to,
+                   i < side ? rows[i] : second_lane(rows[i - side]));
       }
     }
   }

@@ -54,23 +54,22 @@ INLINE void store_first(char *at, vector v, size_t bytes) {
   __builtin_memcpy(at, &lane, bytes);
 }
 
-INLINE void store_second_lane(char *at, vector v) {
-  _mm_storeu_si128((void *)at, _mm256_extracti128_si256(v, 1));
+// The second lane, moved to the first.
+INLINE vector second_lane(vector v) {
+  return _mm256_castsi128_si256(_mm256_extracti128_si256(v, 1));
 }
 
 INLINE void store_lanes(char *low, char *high, vector v) {
   store_first(low, v, OWI_LANE);
   owi_keep_order();
-  store_second_lane(high, v);
+  store_first(high, second_lane(v), OWI_LANE);
 }
 
-INLINE void store_half_lanes(char *low, char *high, ptrdiff_t second, vector v) {
-  const __m128i upper = _mm256_extracti128_si256(v, 1);
-  const __m128i lower = _mm256_castsi256_si128(v);
-  _mm_storeu_si64(low, lower);
-  _mm_storeu_si64(low + second, _mm_unpackhi_epi64(lower, lower));
-  _mm_storeu_si64(high, upper);
-  _mm_storeu_si64(high + second, _mm_unpackhi_epi64(upper, upper));
+// Stores the halves of the first lane.
+INLINE void store_half_lanes(char *low, char *high, vector v) {
+  const __m128i lane = _mm256_castsi256_si128(v);
+  _mm_storeu_si64(low, lane);
+  _mm_storeh_pi((void *)high, _mm_castsi128_ps(lane));
 }
 
 // Stores past the caches, at a multiple of 32.

@@ -49,8 +49,9 @@ INLINE vector splat(const char *at, ptrdiff_t width) {
   return (vector){lane, lane};
 }
 
-INLINE void store_second_lane(char *at, vector v) {
-  vst1q_u8((uint8_t *)at, v.high);
+// The second lane, moved to the first.
+INLINE vector second_lane(vector v) {
+  return (vector){v.high, v.high};
 }
 
 INLINE void store_lanes(char *low, char *high, vector v) {
@@ -67,11 +68,10 @@ INLINE void store_first(char *at, vector v, size_t bytes) {
   __builtin_memcpy(at, &v.low, bytes);
 }
 
-INLINE void store_half_lanes(char *low, char *high, ptrdiff_t second, vector v) {
+// Stores the halves of the first lane.
+INLINE void store_half_lanes(char *low, char *high, vector v) {
   vst1_u8((uint8_t *)low, vget_low_u8(v.low));
-  vst1_u8((uint8_t *)low + second, vget_high_u8(v.low));
-  vst1_u8((uint8_t *)high, vget_low_u8(v.high));
-  vst1_u8((uint8_t *)high + second, vget_high_u8(v.high));
+  vst1_u8((uint8_t *)high, vget_high_u8(v.low));
 }
 
 // Stores past the caches, at a multiple of 32.

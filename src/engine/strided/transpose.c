@@ -19,6 +19,9 @@
 // Less than this stays in the nearest cache, however its rows fall.
 #define CROWDS_FROM_BYTES 2048
 
+// The processor's prefetcher follows rows of this many bytes.
+#define PREFETCHED_ROW 2048
+
 // The steps of one edge that a block covers.
 typedef struct span {
   ptrdiff_t start;
@@ -79,10 +82,9 @@ static bool extend(chain *edge, const owi_nest *nest, unsigned *taken, owi_side 
   return false;
 }
 
-static void lengthen(chain *edge, const owi_nest *nest, unsigned *taken, owi_side side) {
-  while (edge->bytes < LONG_EDGE && 2 * edge->bytes <= OWI_MAX_TILE_ROWS * nest->width &&
-         extend(edge, nest, taken, side)) {
-  }
+static bool lengthen(chain *edge, const owi_nest *nest, unsigned *taken, owi_side side) {
+  return edge->bytes < LONG_EDGE && 2 * edge->bytes <= OWI_MAX_TILE_ROWS * nest->width &&
+         extend(edge, nest, taken, side);
 }
 
 // Source rows are read forwards, so a reversed axis starts from its other end.
@@ -147,47 +149,86 @@ static bool can_align(const owi_tile_edge *edge, const owi_tile_edge *other, ptr
          edge->block < edge->axis.extent && other->rows[1] % OWI_LINE == 0;
 }
 
-// Picks the kernel, and the block that suits it. A sweep keeps a few rows of its own side in the
-// cache, and all the block's rows of the other side.
-static const char *pick_kernel(owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to_bytes,
-                               ptrdiff_t from_bytes, bool may_buffer) {
-  const owi_tile_kernels *kernels = &OWI_STRIDED(tiles)[__builtin_ctz((unsigned)width)];
-  const ptrdiff_t side = OWI_LANE / width;
-  const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
-  const ptrdiff_t source_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->to);
-  const ptrdiff_t output_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->from);
-  const bool is_crowded = owi_greatest(source_rows, output_rows) < owi_least(8 * side, 64) ||
-                          (width == 1 && source_rows < side);
-  owi_sweep_style style =
-      (tiling->to.is_even ? OWI_EVEN_SOURCE : 0) | (tiling->from.is_even ? OWI_EVEN_OUTPUT : 0);
-  if (style == OWI_EVEN && to_bytes >= OWI_LINE && (width == 8 || output_rows <= 2 * side)) {
-    style = OWI_WHOLE_LINES;
+// What decides between the kernels.
+typedef struct profile {
+  ptrdiff_t width;
+  ptrdiff_t side;     // Of a tile.
+  ptrdiff_t to_bytes; // In a row.
+  ptrdiff_t from_bytes;
+  ptrdiff_t output_rows; // That fit the cache.
+  ptrdiff_t source_rows;
+  owi_sweep_style style;
+} profile;
+
+// A sweep keeps a few rows of its own side in the cache, and all the block's rows of the other.
+static bool is_too_crowded_to_sweep(const profile *p) {
+  return owi_greatest(p->source_rows, p->output_rows) < owi_least(8 * p->side, 64) ||
+         p->source_rows < p->side;
+}
+
+// A sweep takes the more crowded side as its own, unless source rows are long enough to prefetch.
+// With room on both, bytes and short rows from a table do better along the output.
+static bool prefers_source(const profile *p) {
+  if (p->from_bytes >= PREFETCHED_ROW && p->output_rows >= 16 && (p->style & OWI_EVEN_OUTPUT)) {
+    return true;
   }
+  if (p->output_rows == ALL_ROWS && p->source_rows == ALL_ROWS) {
+    return p->width > 1 && (p->from_bytes > OWI_LINE || (p->style & OWI_EVEN_SOURCE));
+  }
+  return p->output_rows > p->source_rows;
+}
+
+// Whole lines take twice the source rows and registers, which pays for wide elements, and where
+// half a line would leave the cache before the rest is written.
+static owi_sweep_style style_of(const profile *p, bool along_source) {
+  const bool pays = along_source ? p->width >= 4 && p->source_rows >= 4 * p->side
+                                 : p->width == 8 || p->output_rows <= 2 * p->side;
+  return pays && p->style == OWI_EVEN && p->to_bytes >= OWI_LINE ? OWI_WHOLE_LINES : p->style;
+}
+
+// Picks the kernel, and the block that suits it.
+static const char *pick_kernel(owi_tiling *tiling, const profile *p, bool may_buffer) {
+  const owi_tile_kernels *kernels = &OWI_STRIDED(tiles)[__builtin_ctz((unsigned)p->width)];
+  const bool along_source = prefers_source(p);
+  const owi_sweep_style style = style_of(p, along_source);
   const char *name = "transpose";
   ptrdiff_t to_limit = ALL_ROWS;
   ptrdiff_t from_limit = ALL_ROWS;
-  ptrdiff_t from_fewest = side;
-  if (to_bytes < OWI_VECTOR || from_bytes < OWI_LANE) {
+  ptrdiff_t from_fewest = p->side;
+  if (p->to_bytes < OWI_VECTOR || p->from_bytes < OWI_LANE) {
     name = "thin transpose";
-    tiling->kernel = to_bytes > OWI_LANE && from_bytes >= OWI_LANE
-                         ? kernels->overlapping[style == OWI_EVEN]
-                         : kernels->thin[to_bytes < OWI_LANE][from_bytes < OWI_LANE];
-  } else if (is_crowded && from_bytes >= OWI_LINE && may_buffer) {
+    tiling->kernel = p->to_bytes > OWI_LANE && p->from_bytes >= OWI_LANE
+                         ? kernels->overlapping[p->style == OWI_EVEN]
+                         : kernels->thin[p->to_bytes < OWI_LANE][p->from_bytes < OWI_LANE];
+  } else if (is_too_crowded_to_sweep(p) && p->from_bytes >= OWI_LINE && may_buffer) {
     name = "buffered transpose";
-    tiling->kernel = kernels->by_squares[style >= OWI_EVEN];
-    from_fewest = 4 * side;
-  } else if (output_rows == ALL_ROWS || output_rows > source_rows) {
+    tiling->kernel = kernels->by_squares[p->style == OWI_EVEN];
+    from_fewest = 4 * p->side;
+  } else if (along_source) {
     tiling->kernel = kernels->along_source[style];
-    from_limit = output_rows;
+    from_limit = p->output_rows;
   } else {
     tiling->kernel = kernels->along_output[style];
-    to_limit = source_rows;
+    to_limit = p->from_bytes > OWI_LINE ? p->source_rows : ALL_ROWS;
   }
-  cut(&tiling->to, to_limit, (style == OWI_WHOLE_LINES ? 4 : 2) * side, width);
-  cut(&tiling->from, from_limit, from_fewest, width);
-  tiling->to.aligns = can_align(&tiling->to, &tiling->from, width);
-  tiling->from.aligns = can_align(&tiling->from, &tiling->to, width);
+  cut(&tiling->to, to_limit, (style == OWI_WHOLE_LINES ? 4 : 2) * p->side, p->width);
+  cut(&tiling->from, from_limit, from_fewest, p->width);
+  tiling->to.aligns = can_align(&tiling->to, &tiling->from, p->width);
+  tiling->from.aligns = can_align(&tiling->from, &tiling->to, p->width);
   return name;
+}
+
+static profile profile_of(const owi_tiling *tiling, ptrdiff_t width, ptrdiff_t to_bytes,
+                          ptrdiff_t from_bytes) {
+  const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
+  return (profile){.width = width,
+                   .side = OWI_LANE / width,
+                   .to_bytes = to_bytes,
+                   .from_bytes = from_bytes,
+                   .output_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->from),
+                   .source_rows = is_small ? ALL_ROWS : rows_that_fit(&tiling->to),
+                   .style = (tiling->to.is_even ? OWI_EVEN_SOURCE : OWI_TABLED) |
+                            (tiling->from.is_even ? OWI_EVEN_OUTPUT : OWI_TABLED)};
 }
 
 // Returns the axes that the edges take, a bit each, or 0 if the nest is no transposition.
@@ -200,8 +241,11 @@ static unsigned find_edges(const owi_nest *nest, chain *to, chain *from) {
       !extend(from, nest, &taken, OWI_FROM)) {
     return 0;
   }
-  lengthen(to, nest, &taken, OWI_TO);
-  lengthen(from, nest, &taken, OWI_FROM);
+  // An axis may continue both edges. The output has first claim, unless the source is thinner than
+  // both it and a lane.
+  while ((from->bytes < owi_least(to->bytes, OWI_LANE) && lengthen(from, nest, &taken, OWI_FROM)) ||
+         lengthen(to, nest, &taken, OWI_TO) || lengthen(from, nest, &taken, OWI_FROM)) {
+  }
   return owi_least(to->bytes, from->bytes) >= owi_greatest(OWI_LANE / 2, 2 * width) ? taken : 0;
 }
 
@@ -246,7 +290,8 @@ void owi_plan_tiles(owi_plan *plan, owi_tiling *tiling, const owi_stack *stack, 
   if (stack != NULL) {
     add_stack(tiling, stack);
   }
-  plan->name = pick_kernel(tiling, width, to.bytes, from.bytes, may_buffer);
+  const profile profiled = profile_of(tiling, width, to.bytes, from.bytes);
+  plan->name = pick_kernel(tiling, &profiled, may_buffer);
 
   plan->outer_rank = nest->rank;
   for (int d = nest->rank - 1; d >= 0; d--) {
