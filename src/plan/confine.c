@@ -56,8 +56,18 @@ static bool halve_a_lookup(owi_call *call, owi_form form) {
   return false;
 }
 
+// An inner axis this long makes rows that are worth keeping whole.
+#define LONG_ROW 16
+
+static bool makes_better_rows(const owi_walk *walk, int axis, int other) {
+  const int inner = axis > other ? axis : other;
+  return !OWI_FOR_SIZE && walk->extents[inner] >= LONG_ROW
+             ? axis == inner
+             : walk->extents[axis] >= walk->extents[other];
+}
+
 // Of the axes that take `form` the way that it must not go too far, and are not `settled`: the term
-// with the finest steps, and the longest axis among equals. -1 if there is none.
+// with the finest steps, and the best rows among equals. -1 if there is none.
 static int finest_term(const owi_walk *walk, owi_form form, bool upward, unsigned settled) {
   int finest = -1;
   for (int term = form.first; term < form.first + form.count; ++term) {
@@ -67,8 +77,7 @@ static int finest_term(const owi_walk *walk, owi_form form, bool upward, unsigne
     }
     const uint64_t step = owi_magnitude(walk->slopes[term]);
     const uint64_t best = finest < 0 ? OWI_UNBOUNDED : owi_magnitude(walk->slopes[finest]);
-    if (step < best ||
-        (step == best && walk->extents[axis] >= walk->extents[walk->variables[finest]])) {
+    if (step < best || (step == best && makes_better_rows(walk, axis, walk->variables[finest]))) {
       finest = term;
     }
   }
@@ -76,7 +85,8 @@ static int finest_term(const owi_walk *walk, owi_form form, bool upward, unsigne
 }
 
 // Keeps axes whole, finest first, for as long as `room` lasts, and cuts the next. The others are
-// pinned, and before that cut, so that later boxes follow a slanted edge row by row.
+// pinned, and before that cut, so that later boxes follow a slanted edge row by row. Long rows
+// inside the axis that is cut are left whole.
 OWI_BULKY void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t room) {
   unsigned settled = 0;
   for (int term = 0; (term = finest_term(walk, form, upward, settled)) >= 0;) {
@@ -86,9 +96,10 @@ OWI_BULKY void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t ro
     settled |= 1U << axis;
     if (steps < (uint64_t)walk->extents[axis] - 1) {
       for (int other = form.first; other < form.first + form.count; ++other) {
-        if ((settled >> walk->variables[other] & 1U) == 0 &&
-            walk->variables[other] < OWI_MAX_AXES) {
-          owi_cut_axis(walk, walk->variables[other], 1);
+        const int pinned = walk->variables[other];
+        if (pinned < OWI_MAX_AXES && (settled >> pinned & 1U) == 0 &&
+            (OWI_FOR_SIZE || pinned < axis || walk->extents[pinned] < LONG_ROW)) {
+          owi_cut_axis(walk, pinned, 1);
         }
       }
       owi_cut_axis(walk, axis, (ptrdiff_t)steps + 1);

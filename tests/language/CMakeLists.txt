@@ -11,3 +11,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS random_formulas.p
 execute_process(COMMAND "${OPWEAVE_PYTHON}" random_formulas.py "${random_schema}"
                 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
 opweave_add_ops(random_formulas SCHEMA "${random_schema}" TESTS)
+
+opweave_add_test(language_boxes test_boxes.c)
+target_link_libraries(language_boxes PRIVATE language)

@@ -27,11 +27,9 @@ static bool can_join(owi_move *move, const owi_move *first, int depth, owi_side 
   if (move->rank < depth) {
     return false;
   }
-  if (owi_casts(move)) {
-    const owi_nest inner = owi_nest_of(move, depth);
-    if (!owi_has_long_rows(&inner, (ptrdiff_t)owi_width(move->from_dtype))) {
-      return false;
-    }
+  const owi_nest inner = owi_nest_of(move, depth);
+  if (owi_casts(move) && !owi_has_long_rows(&inner, width_on(move, OWI_FROM))) {
+    return false;
   }
   for (int d = 0; d < depth; d++) {
     if (move->axes[d].extent != first->axes[d].extent ||
@@ -39,7 +37,7 @@ static bool can_join(owi_move *move, const owi_move *first, int depth, owi_side 
       return false;
     }
   }
-  return move->rank == depth ||
+  return inner.rank == 0 || owi_nest_bytes(&inner) < OWI_LANE ||
          owi_abs(move->axes[move->rank - 1].from) <= (ptrdiff_t)owi_width(move->from_dtype);
 }
 
