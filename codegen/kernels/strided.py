@@ -41,7 +41,7 @@ def render_strided() -> Files:
         "widths": _WIDTHS,
         "tile_widths": [width for width in _WIDTHS if width < _LANE],
         "max_windows": _MAX_WINDOWS,
-        "shuffles": {"even": _shuffle_shapes(), "uneven": [(n, n) for n in (2, 3, 4, 6, 8)]},
+        "shuffles": {"even": _shuffle_shapes(), "uneven": [(2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3), (4, 4), (5, 5), (6, 6), (8, 8)]},
         "smallest_shape": _smallest_shape,
         "reversals": [[byte ^ (_LANE - width) for byte in range(_LANE)] for width in _WIDTHS],
         "dtype_masks": {

@@ -37,7 +37,10 @@ typedef struct owi_call {
   bool writing;
   bool replay;
 
-  owi_bytes inputs; // Encloses every input.
+  // Encloses every input that ends above `floor`. With that at a lone output, an output that lies
+  // between inputs is seen to be clear of them.
+  owi_bytes inputs;
+  uintptr_t floor;
   // The output that is being written, if it is known to have elements.
   const ow_tensor *plain_output;
   const ow_tensor *output;   // Set while the inputs are compared with it one by one.
@@ -58,6 +61,7 @@ static inline void owi_begin_call(owi_call *call, ow_context *context, const cha
   call->writing = false;
   call->replay = false;
   call->inputs = (owi_bytes){UINTPTR_MAX, 0};
+  call->floor = 0;
   call->plain_output = NULL;
   call->output = NULL;
   call->cursors_opened = 0;

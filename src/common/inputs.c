@@ -30,9 +30,12 @@ static bool check_apart(owi_call *call, const char *name, const ow_tensor *tenso
          owi_fail(call, OW_ERROR_OUTPUT, "the output overlaps %s in memory", name);
 }
 
-static inline void enclose(owi_bytes *all, owi_bytes span) {
-  all->begin = span.begin < all->begin ? span.begin : all->begin;
-  all->end = span.end > all->end ? span.end : all->end;
+static inline void enclose(owi_call *call, owi_bytes span) {
+  owi_bytes *all = &call->inputs;
+  if (OWI_FOR_SIZE || span.end > call->floor) {
+    all->begin = span.begin < all->begin ? span.begin : all->begin;
+    all->end = span.end > all->end ? span.end : all->end;
+  }
 }
 
 static OWI_NOINLINE bool check_any_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
@@ -44,7 +47,7 @@ static OWI_NOINLINE bool check_any_tensor(owi_call *call, const char *name, cons
   if (!owi_check_dtype(call, name, tensor, dtypes) || !owi_measure(call, name, tensor, &span)) {
     return false;
   }
-  enclose(&call->inputs, span);
+  enclose(call, span);
   return call->output == NULL || check_apart(call, name, tensor, span, flags);
 }
 
@@ -54,7 +57,7 @@ bool owi_check_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
   if (OWI_SHORTCUT(tensor != NULL && call->output == NULL &&
                    owi_dtype_in(tensor->dtype, dtypes & OW_BUILT_DTYPES) &&
                    owi_measure_dense(tensor, tensor->sizes, &span))) {
-    enclose(&call->inputs, span);
+    enclose(call, span);
     return true;
   }
   return check_any_tensor(call, name, tensor, dtypes, flags);

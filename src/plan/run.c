@@ -87,7 +87,8 @@ OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape,
     return owi_fail(call, OW_ERROR_OUTPUT, "%s overlaps itself, with shape %D and strides %D", name,
                     owi_shape(out), (ow_ints){out->strides, (size_t)out->rank});
   }
-  if (reserved != NULL || owi_meet(span, call->inputs)) {
+  if (reserved != NULL || owi_meet(span, call->inputs) ||
+      (!OWI_FOR_SIZE && span.begin < call->floor)) {
     call->output = out;
     call->reserved = reserved;
     definition->check_arguments(call, call->results->op);
@@ -192,12 +193,16 @@ static inline void go_through_results(owi_call *call, owi_results *results, stag
 }
 
 static inline bool begin(owi_call *call, ow_context *context, owi_results *results,
-                         const owi_definition *definition, owi_scope *op) {
+                         const owi_definition *definition, owi_scope *op,
+                         const ow_tensor *only_output) {
   owi_begin_call(call, context, definition->name);
+  if (OWI_SHORTCUT(only_output != NULL)) {
+    call->floor = (uintptr_t)only_output->data;
+  }
   call->results = results;
   results->definition = definition;
   results->op = op;
-  results->only_output = NULL;
+  results->only_output = only_output;
   results->any_resized = false;
   return definition->check_arguments(call, op) && definition->validate(call, op);
 }
@@ -215,12 +220,10 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   walk.lookups = definition->has_lookups ? (struct owi_lookups *)batch : NULL;
   owi_forget_moves(&walk);
   call.walk = &walk;
-  if (!begin(&call, context, &results, definition, op) ||
+  const bool has_one = outputs.count == 1 && outputs.at != NULL && definition->copy != NULL;
+  if (!begin(&call, context, &results, definition, op, has_one ? outputs.at[0] : NULL) ||
       !owi_check_list(&call, definition->output_name, (const void *)outputs.at, outputs.count)) {
     return call.status;
-  }
-  if (outputs.count == 1 && definition->copy != NULL) {
-    results.only_output = outputs.at[0];
   }
 
   go_through_results(&call, &results, COPYING);
@@ -252,7 +255,7 @@ ow_status owi_describe(ow_context *context, const owi_definition *definition, ow
   }
   owi_call call;
   owi_results results;
-  if (!begin(&call, context, &results, definition, op)) {
+  if (!begin(&call, context, &results, definition, op, NULL)) {
     return call.status;
   }
   if (shapes == NULL || (shapes->at == NULL && shapes->capacity > 0)) {

@@ -84,7 +84,7 @@ typedef struct owi_walk {
   bool again;    // The box was abandoned, so the same cuts are to be tried again.
   bool cautious; // Trying both sides of a choice has failed. See choice.h.
   // A loop with too many dimensions for a box counts through its leading ones.
-  size_t leading_rank;
+  uint8_t leading_rank;
   ptrdiff_t leading_left;
   int cut_count;
   owi_cut cuts[OWI_MAX_CUTS];

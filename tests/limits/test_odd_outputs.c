@@ -32,11 +32,24 @@ TEST(an_input_cannot_be_resized_as_one_output_of_many) {
   assert_true(in.rank == 3 && second.rank == 1);
 }
 
+TEST(an_output_that_runs_backwards_is_checked_below_its_first_element) {
+  ow_context context = ow_default_context();
+  int8_t memory[] = {1, 2, 3, 0, 0, 0};
+  const ow_tensor in = ow_dense_tensor(memory, OW_INT8, OW_INTS(3));
+  ow_tensor out = ow_dense_tensor(memory + 4, OW_INT8, OW_INTS(3));
+  out.strides[0] = -1;
+  assert_int_equal(ow_alias_copy(&context, &in, &out), OW_ERROR_OUTPUT);
+  out.data = memory + 5;
+  assert_int_equal(ow_alias_copy(&context, &in, &out), OW_OK);
+  assert_memory_equal(memory, ((int8_t[]){1, 2, 3, 3, 2, 1}), sizeof memory);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_result_of_no_dimensions_has_no_dim_order),
       cmocka_unit_test(an_empty_input_can_be_resized_into_the_result),
       cmocka_unit_test(an_input_cannot_be_resized_as_one_output_of_many),
+      cmocka_unit_test(an_output_that_runs_backwards_is_checked_below_its_first_element),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

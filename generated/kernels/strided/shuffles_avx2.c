@@ -57,7 +57,7 @@ INLINE void even_pass(char *out, char *out2, const char *in, const char *in2, co
     owi_keep_order();
   }
   OWI_UNROLL for (int s = 0; s < stores; s++) {
-    store_first(out2 + at->to[s], second_lane(blended[s]), OWI_LANE);
+    store_second_lane(out2 + at->to[s], blended[s]);
     owi_keep_order();
   }
 }
@@ -99,35 +99,60 @@ INLINE void even(char *to, const char *from, const owi_block *block, int loads, 
   }
 }
 
+// The second step of a pass lies `apart` from the first.
+INLINE void uneven_pass(char *to, const char *from, const offsets *at, const offsets *apart,
+                        const masks *all, int loads, int stores) {
+  vector loaded[OWI_MAX_WINDOWS];
+  OWI_UNROLL for (int l = 0; l < loads; l++) {
+    loaded[l] = load_lanes(from + at->from[l], from + at->from[l] + apart->from[l]);
+  }
+  OWI_UNROLL for (int s = 0; s < stores; s++) {
+    store_lanes(to + at->to[s], to + at->to[s] + apart->to[s], blend(loaded, all, s, loads, stores));
+  }
+}
+
+// Adds `times` a step to each window.
+INLINE void advance(offsets *at, const offsets *step, ptrdiff_t times, int loads, int stores) {
+  OWI_UNROLL for (int l = 0; l < loads; l++) {
+    at->from[l] += times * step->from[l];
+  }
+  OWI_UNROLL for (int s = 0; s < stores; s++) {
+    at->to[s] += times * step->to[s];
+  }
+}
+
 // For windows with strides of their own.
 INLINE void uneven(char *to, const char *from, const owi_block *block, int loads, int stores) {
   const owi_shuffle *table = block->table;
   const ptrdiff_t period = table->period;
+  const ptrdiff_t passes = (block->columns.extent - 1) / (2 * period);
   const ptrdiff_t last = block->columns.extent - period;
+  const ptrdiff_t tail = 2 * passes * period < last ? 2 * passes * period : last;
   masks all;
   hold(&all, table, loads, stores);
   for (ptrdiff_t row = 0; row < block->rows.extent; row++) {
     offsets at;
+    offsets step;
     OWI_UNROLL for (int l = 0; l < loads; l++) {
       at.from[l] = table->loads[l].offset + row * table->loads[l].row;
+      step.from[l] = period * table->loads[l].column;
     }
     OWI_UNROLL for (int s = 0; s < stores; s++) {
       at.to[s] = table->stores[s].offset + row * table->stores[s].row;
+      step.to[s] = period * table->stores[s].column;
     }
-    for (ptrdiff_t column = 0; column < last + period; column += 2 * period) {
-      const ptrdiff_t low = column < last ? column : last;
-      const ptrdiff_t high = column + period < last ? column + period : last;
-      vector loaded[OWI_MAX_WINDOWS];
-      OWI_UNROLL for (int l = 0; l < loads; l++) {
-        const char *in = from + at.from[l];
-        loaded[l] = load_lanes(in + low * table->loads[l].column, in + high * table->loads[l].column);
-      }
-      OWI_UNROLL for (int s = 0; s < stores; s++) {
-        char *out = to + at.to[s];
-        const ptrdiff_t stride = table->stores[s].column;
-        store_lanes(out + low * stride, out + high * stride, blend(loaded, &all, s, loads, stores));
-      }
+    for (ptrdiff_t left = passes; left > 0; left--, advance(&at, &step, 2, loads, stores)) {
+      uneven_pass(to, from, &at, &step, &all, loads, stores);
     }
+    OWI_UNROLL for (int l = 0; l < loads; l++) {
+      at.from[l] += (tail - 2 * passes * period) * table->loads[l].column;
+      step.from[l] = (last - tail) * table->loads[l].column;
+    }
+    OWI_UNROLL for (int s = 0; s < stores; s++) {
+      at.to[s] += (tail - 2 * passes * period) * table->stores[s].column;
+      step.to[s] = (last - tail) * table->stores[s].column;
+    }
+    uneven_pass(to, from, &at, &step, &all, loads, stores);
   }
 }
 
@@ -247,12 +272,32 @@ KERNEL void uneven_2_to_2(char *to, const char *from, const owi_block *block) {
   uneven(to, from, block, 2, 2);
 }
 
+KERNEL void uneven_2_to_3(char *to, const char *from, const owi_block *block) {
+  uneven(to, from, block, 2, 3);
+}
+
+KERNEL void uneven_3_to_2(char *to, const char *from, const owi_block *block) {
+  uneven(to, from, block, 3, 2);
+}
+
 KERNEL void uneven_3_to_3(char *to, const char *from, const owi_block *block) {
   uneven(to, from, block, 3, 3);
 }
 
+KERNEL void uneven_3_to_4(char *to, const char *from, const owi_block *block) {
+  uneven(to, from, block, 3, 4);
+}
+
+KERNEL void uneven_4_to_3(char *to, const char *from, const owi_block *block) {
+  uneven(to, from, block, 4, 3);
+}
+
 KERNEL void uneven_4_to_4(char *to, const char *from, const owi_block *block) {
   uneven(to, from, block, 4, 4);
+}
+
+KERNEL void uneven_5_to_5(char *to, const char *from, const owi_block *block) {
+  uneven(to, from, block, 5, 5);
 }
 
 KERNEL void uneven_6_to_6(char *to, const char *from, const owi_block *block) {
@@ -268,9 +313,9 @@ const owi_shuffle_kernel owi_shuffles_avx2[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS] 
         {
             {2, 2, uneven_2_to_2},
             {2, 2, uneven_2_to_2},
-            {3, 3, uneven_3_to_3},
-            {4, 4, uneven_4_to_4},
-            {6, 6, uneven_6_to_6},
+            {2, 3, uneven_2_to_3},
+            {3, 4, uneven_3_to_4},
+            {5, 5, uneven_5_to_5},
             {6, 6, uneven_6_to_6},
             {8, 8, uneven_8_to_8},
             {8, 8, uneven_8_to_8},
@@ -278,39 +323,39 @@ const owi_shuffle_kernel owi_shuffles_avx2[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS] 
         {
             {2, 2, uneven_2_to_2},
             {2, 2, uneven_2_to_2},
-            {3, 3, uneven_3_to_3},
-            {4, 4, uneven_4_to_4},
-            {6, 6, uneven_6_to_6},
-            {6, 6, uneven_6_to_6},
-            {8, 8, uneven_8_to_8},
-            {8, 8, uneven_8_to_8},
-        },
-        {
-            {3, 3, uneven_3_to_3},
-            {3, 3, uneven_3_to_3},
-            {3, 3, uneven_3_to_3},
-            {4, 4, uneven_4_to_4},
-            {6, 6, uneven_6_to_6},
+            {2, 3, uneven_2_to_3},
+            {3, 4, uneven_3_to_4},
+            {5, 5, uneven_5_to_5},
             {6, 6, uneven_6_to_6},
             {8, 8, uneven_8_to_8},
             {8, 8, uneven_8_to_8},
         },
         {
-            {4, 4, uneven_4_to_4},
-            {4, 4, uneven_4_to_4},
-            {4, 4, uneven_4_to_4},
-            {4, 4, uneven_4_to_4},
-            {6, 6, uneven_6_to_6},
+            {3, 2, uneven_3_to_2},
+            {3, 2, uneven_3_to_2},
+            {3, 3, uneven_3_to_3},
+            {3, 4, uneven_3_to_4},
+            {5, 5, uneven_5_to_5},
             {6, 6, uneven_6_to_6},
             {8, 8, uneven_8_to_8},
             {8, 8, uneven_8_to_8},
         },
         {
+            {4, 3, uneven_4_to_3},
+            {4, 3, uneven_4_to_3},
+            {4, 3, uneven_4_to_3},
+            {4, 4, uneven_4_to_4},
+            {5, 5, uneven_5_to_5},
             {6, 6, uneven_6_to_6},
-            {6, 6, uneven_6_to_6},
-            {6, 6, uneven_6_to_6},
-            {6, 6, uneven_6_to_6},
-            {6, 6, uneven_6_to_6},
+            {8, 8, uneven_8_to_8},
+            {8, 8, uneven_8_to_8},
+        },
+        {
+            {5, 5, uneven_5_to_5},
+            {5, 5, uneven_5_to_5},
+            {5, 5, uneven_5_to_5},
+            {5, 5, uneven_5_to_5},
+            {5, 5, uneven_5_to_5},
             {6, 6, uneven_6_to_6},
             {8, 8, uneven_8_to_8},
             {8, 8, uneven_8_to_8},

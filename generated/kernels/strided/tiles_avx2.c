@@ -228,9 +228,11 @@ INLINE vector load_thin(const char *low, const char *high, ptrdiff_t bytes, bool
   return half ? load_half_lanes(low, high, bytes - OWI_LANE / 2) : load_lanes(low, high);
 }
 
-INLINE void store_thin(char *row, ptrdiff_t bytes, bool half, vector v) {
+INLINE void store_thin(char *row, ptrdiff_t bytes, bool half, bool second, vector v) {
   if (half) {
-    store_half_lanes(row, row + bytes - OWI_LANE / 2, v);
+    store_half_lanes(row, row + bytes - OWI_LANE / 2, second ? second_lane(v) : v);
+  } else if (second) {
+    store_second_lane(row, v);
   } else {
     store_first(row, v, OWI_LANE);
   }
@@ -258,7 +260,7 @@ INLINE void thin_output(char *to, const char *from, const owi_tiles *t, ptrdiff_
       OWI_UNROLL for (ptrdiff_t i = 0; i < 2 * side; i++) {
         const ptrdiff_t row = element(i % side, i < side ? y : y2, t->from_length, side, half_from);
         store_thin(out + t->to_rows.table[row], t->to_length * width, half_to,
-                   i < side ? rows[i] : second_lane(rows[i - side]));
+                   i >= side, rows[i % side]);
       }
     }
   }

@@ -59,10 +59,14 @@ INLINE vector second_lane(vector v) {
   return _mm256_castsi128_si256(_mm256_extracti128_si256(v, 1));
 }
 
+INLINE void store_second_lane(char *at, vector v) {
+  _mm_storeu_si128((void *)at, _mm256_extracti128_si256(v, 1));
+}
+
 INLINE void store_lanes(char *low, char *high, vector v) {
   store_first(low, v, OWI_LANE);
   owi_keep_order();
-  store_first(high, second_lane(v), OWI_LANE);
+  store_second_lane(high, v);
 }
 
 // Stores the halves of the first lane.

@@ -54,6 +54,10 @@ INLINE vector second_lane(vector v) {
   return (vector){v.high, v.high};
 }
 
+INLINE void store_second_lane(char *at, vector v) {
+  vst1q_u8((uint8_t *)at, v.high);
+}
+
 INLINE void store_lanes(char *low, char *high, vector v) {
   vst1q_u8((uint8_t *)low, v.low);
   vst1q_u8((uint8_t *)high, v.high);

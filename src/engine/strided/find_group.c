@@ -6,8 +6,11 @@
 // Pieces that repeat at a larger stride than this share too few cache lines to gain anything.
 #define LARGEST_STRIDE 16384
 
-// A smaller move stays in the nearest cache anyway.
-#define SMALLEST_SPAN 8192
+// What stays in the nearest cache anyway, and in the next. Pieces of long rows lose little by
+// passing over that one by one.
+#define SMALL_SPAN 16384
+#define CACHED_SPAN ((ptrdiff_t)256 * 1024)
+#define LONG_ROW (2 * OWI_LINE)
 
 static ptrdiff_t width_on(const owi_move *move, owi_side side) {
   return (ptrdiff_t)owi_width(side == OWI_TO ? move->to_dtype : move->from_dtype);
@@ -117,12 +120,12 @@ static bool leaves_gaps(owi_move *move, owi_side side) {
 
 // The most moves that share the first possible axis of a small enough stride, at the greatest depth
 // that they all share.
-static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
+static owi_group group_on(owi_move *moves, size_t count, owi_side side, ptrdiff_t least_span) {
   owi_group group = {moves, 0, 0};
   while (group.count < 2 && group.depth < moves->rank) {
     const ptrdiff_t stride = owi_abs(owi_stride(&moves->axes[group.depth++], side));
     if (stride <= LARGEST_STRIDE &&
-        stride * owi_count_points(moves->axes, group.depth) >= SMALLEST_SPAN) {
+        stride * owi_count_points(moves->axes, group.depth) >= least_span) {
       group.count = count_interleaved(moves, count, group.depth, side);
     }
   }
@@ -133,11 +136,18 @@ static owi_group group_on(owi_move *moves, size_t count, owi_side side) {
   return group;
 }
 
+static bool has_long_rows(owi_move *move) {
+  owi_nest nest = owi_nest_of(move, 0);
+  owi_fold_run(&nest);
+  return nest.width >= LONG_ROW;
+}
+
 owi_group owi_find_group(owi_move *moves, size_t count) {
   owi_group group = {moves, 0, 0};
   for (owi_side side = OWI_TO; side <= OWI_FROM && group.count < 2; side++) {
     if (leaves_gaps(moves, side)) {
-      group = group_on(moves, count, side);
+      group = group_on(moves, count, side,
+                       has_long_rows(moves) && has_long_rows(moves + 1) ? CACHED_SPAN : SMALL_SPAN);
     }
   }
   if (group.count < 2) {

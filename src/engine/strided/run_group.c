@@ -34,15 +34,16 @@ static owi_nest stack_nest(owi_axis axes[3], const owi_piece *pieces, size_t cou
 // Tries one kernel for all the pieces.
 static OWI_NOINLINE bool run_jointly(const owi_pass *pass, const owi_group *group) {
   owi_move *const first = group->moves;
-  owi_piece pieces[OWI_MAX_MOVES] = {0};
+  owi_piece pieces[OWI_MAX_MOVES];
   ptrdiff_t cycles = 0;
-  for (size_t m = 0; m < group->count; m++) {
+  size_t m = 0;
+  do {
     if (owi_casts(&first[m])) {
       return false;
     }
     pieces[m] = owi_piece_of(&first[m], first, group->depth);
     cycles += owi_cycles_apart(&pieces[m]);
-  }
+  } while (++m < group->count);
   owi_axis axes[3];
   owi_side side = OWI_TO;
   const bool is_stack = find_stacked_side(pieces, group->count, &side);

@@ -122,7 +122,7 @@ static ptrdiff_t estimate_cycles(const owi_shuffle_kernel *kernel, bool even, pt
   const ptrdiff_t windows = kernel->loads + kernel->stores;
   const ptrdiff_t masks = kernel->loads * kernel->stores;
   const ptrdiff_t pass =
-      4 + (even ? 2 : 7) * windows + (masks > 12 ? 3 : 2) * masks - kernel->stores;
+      4 + (even ? 2 : 5) * windows + (masks > 12 ? 3 : 2) * masks - kernel->stores;
   const ptrdiff_t passes = owi_divide_up(piece->columns.extent, 2 * period);
   return (20 + piece->rows.extent * (passes * pass + (even ? 12 : 4 * windows))) / 3;
 }
