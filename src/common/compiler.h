@@ -21,8 +21,8 @@
 #define OWI_ASIDE static OWI_NOINLINE
 #endif
 
-// For a short loop that would be unrolled before the compiler sees that it suits vectors.
-#define OWI_VECTORISE _Pragma("GCC unroll 1")
+// For a short loop that is better not unrolled, as when it is to be vectorised.
+#define OWI_KEEP_LOOP _Pragma("GCC unroll 1")
 
 // Guards a shortcut for a common case, which code that follows it would also get right.
 #define OWI_SHORTCUT(condition) (!OWI_FOR_SIZE && __builtin_expect(!!(condition), 1))

@@ -34,7 +34,7 @@ static kernel_use kernels[] = {
     {"stitch", 8, true, 0},
     {"transpose", 8, true, 0},
     {"thin transpose", 8, true, 0},
-    {"buffered transpose", 8, true, 0},
+    {"crowded transpose", 8, true, 0},
     {"joint shuffle", 8, true, 0},
     {"joint stitch", 16, true, 0},
     {"joint transpose", 8, true, 0},
@@ -55,12 +55,12 @@ static void note_step(void *listener, const ow_step *step) {
 }
 
 static void check_scenes(const ow_context *context, void (*draw_scene)(scene *, ptrdiff_t),
-                         uint64_t count) {
+                         uint64_t count, ptrdiff_t largest) {
   const char *scale = getenv("OPWEAVE_ENGINE_ROUNDS");
   count *= scale != NULL ? strtoull(scale, NULL, 10) : 1;
   for (uint64_t seed = 0; seed < count; seed++) {
     scene s = {.random = seed << 32};
-    draw_scene(&s, seed % 16 == 0 ? 40000 : seed % 4 == 0 ? 200 : 5000);
+    draw_scene(&s, seed % 8 == 1 ? largest : seed % 4 == 0 ? 200 : largest / 8);
     if (!run_and_compare(&s, context)) {
       fail_msg("seed %llu differs on %s", (unsigned long long)seed, ow_isa_name(context->isa));
     }
@@ -68,7 +68,7 @@ static void check_scenes(const ow_context *context, void (*draw_scene)(scene *, 
 }
 
 static void random_moves(void **state) {
-  check_scenes(*state, draw_single_move, 4000);
+  check_scenes(*state, draw_single_move, 3000, 40000);
 }
 
 // Most of these are small and dense enough for the short path.
@@ -92,15 +92,15 @@ static void draw_tiny_move(scene *s, ptrdiff_t elements) {
 }
 
 static void random_tiny_moves(void **state) {
-  check_scenes(*state, draw_tiny_move, 1500);
+  check_scenes(*state, draw_tiny_move, 1500, 0);
 }
 
 static void random_pieces(void **state) {
-  check_scenes(*state, draw_pieces, 1000);
+  check_scenes(*state, draw_pieces, 1000, 160000);
 }
 
 static void random_borders(void **state) {
-  check_scenes(*state, draw_borders, 500);
+  check_scenes(*state, draw_borders, 600, 160000);
 }
 
 // A matrix with the given strides, in elements.

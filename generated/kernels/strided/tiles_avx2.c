@@ -2,6 +2,7 @@
 // Transpositions. A tile is a square of one lane a side, and a vector carries a row of two tiles.
 // `x` counts along output rows and `y` along source rows.
 #include "common/address.h"
+#include "common/compiler.h"
 #include "kernels/strided/kernels.h"
 
 #if OW_SIMD && defined(__x86_64__)
@@ -141,8 +142,8 @@ INLINE void along_output(char *to, const char *from, const owi_tiles *t, style s
 }
 
 // With strides that are large powers of two, the rows of a side all fall in a few cache sets, and
-// push each other out. These move a square of cache lines through a buffer, so that each line is
-// finished at once. It has `height` source rows.
+// push each other out. These move a square of cache lines so that each line is finished at once. It
+// has `height` source rows. Their loops stay rolled: the prefetcher follows each instruction's stride.
 
 // A pair of wide tiles has few enough rows to stay in the cache while its lines are used up.
 INLINE void move_wide_square(char *to, const char *from, const owi_tiles *t, ptrdiff_t x,
@@ -150,10 +151,10 @@ INLINE void move_wide_square(char *to, const char *from, const owi_tiles *t, ptr
   const ptrdiff_t side = OWI_LANE / s.width;
   const ptrdiff_t second = x + height - 2 * side;
   vector buffer[OWI_LANE];
-  for (ptrdiff_t at = 0; at < 4 * side; at += side) {
+  OWI_KEEP_LOOP for (ptrdiff_t at = 0; at < 4 * side; at += side) {
     read_pair(buffer + at, from, t, x, y + at, t->from_rows.table + x, s);
   }
-  for (ptrdiff_t at = 0; at < 4 * side; at += side) {
+  OWI_KEEP_LOOP for (ptrdiff_t at = 0; at < 4 * side; at += side) {
     vector pair[OWI_LANE];
     read_pair(pair, from, t, second, y + at, t->from_rows.table + second, s);
     write_pairs(to, buffer + at, pair, (second - x) * s.width, t, x, y + at, t->to_rows.table + y + at, s);
@@ -164,7 +165,7 @@ INLINE void move_wide_square(char *to, const char *from, const owi_tiles *t, ptr
 INLINE void fetch_lines(char *buffer, const char *from, const owi_tiles *t, ptrdiff_t x, ptrdiff_t y,
                         ptrdiff_t height, style s) {
   const ptrdiff_t stride = s.even_from ? t->from_rows.stride : 0;
-  for (ptrdiff_t next = 0; next < height; next += 4) {
+  OWI_KEEP_LOOP for (ptrdiff_t next = 0; next < height; next += 4) {
     const ptrdiff_t first = least(next, height - 4);
     uintptr_t at = (uintptr_t)from + (uintptr_t)((x + first) * stride + y * s.width);
     OWI_UNROLL for (ptrdiff_t i = 0; i < 4; i++) {
@@ -184,7 +185,7 @@ INLINE void move_narrow_square(char *to, const char *from, const owi_tiles *t, p
   fetch_lines(buffer, from, t, x, y, height, s);
   const owi_tiles buffered = {.from_rows.stride = OWI_LINE};
   const style packed = {.width = s.width, .even_from = true};
-  for (ptrdiff_t at = 0; at < 4 * side; at += side) {
+  OWI_KEEP_LOOP for (ptrdiff_t at = 0; at < 4 * side; at += side) {
     vector pairs[2][OWI_LANE];
     read_pair(pairs[0], buffer, &buffered, 0, at, t->from_rows.table, packed);
     read_pair(pairs[1], buffer, &buffered, second, at, t->from_rows.table, packed);
@@ -192,19 +193,34 @@ INLINE void move_narrow_square(char *to, const char *from, const owi_tiles *t, p
   }
 }
 
-// Squares along a diagonal fall in different cache sets.
+// The rows of a whole square of the widest elements fit one cache set.
+INLINE void move_widest_square(char *to, const char *from, const owi_tiles *t, ptrdiff_t x,
+                               ptrdiff_t y, ptrdiff_t height, style s) {
+  const ptrdiff_t side = OWI_LANE / s.width;
+  const ptrdiff_t second = x + height - 2 * side;
+  OWI_UNROLL for (ptrdiff_t at = 0; at < 4 * side; at += side) {
+    vector pairs[2][OWI_LANE];
+    read_pair(pairs[0], from, t, x, y + at, t->from_rows.table + x, s);
+    read_pair(pairs[1], from, t, second, y + at, t->from_rows.table + second, s);
+    write_pairs(to, pairs[0], pairs[1], (second - x) * s.width, t, x, y + at, t->to_rows.table + y + at, s);
+  }
+}
+
+// The smallest squares go along diagonals, so that the next falls in other cache sets.
 INLINE void by_squares(char *to, const char *from, const owi_tiles *t, style s) {
   const ptrdiff_t line = OWI_LINE / s.width;
   const ptrdiff_t height = least(line, t->to_length);
-  for (ptrdiff_t diagonal = 0; diagonal < t->from_length; diagonal += line) {
-    for (ptrdiff_t next_x = 0, next_y = diagonal; next_x < t->to_length; next_x += line) {
+  for (ptrdiff_t first_y = 0; first_y < t->from_length; first_y += line) {
+    for (ptrdiff_t next_x = 0, next_y = first_y; next_x < t->to_length; next_x += line) {
       const ptrdiff_t x = least(next_x, t->to_length - height);
       const ptrdiff_t y = least(next_y, t->from_length - line);
-      next_y = next_y + line < t->from_length ? next_y + line : 0;
       if (s.width < 4) {
         move_narrow_square(to, from, t, x, y, height, s);
-      } else {
+      } else if (s.width == 4) {
         move_wide_square(to, from, t, x, y, height, s);
+      } else {
+        move_widest_square(to, from, t, x, y, height, s);
+        next_y = next_y + line < t->from_length ? next_y + line : 0;
       }
     }
   }

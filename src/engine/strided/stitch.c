@@ -137,7 +137,7 @@ static bool list_bytes(step *s, ptrdiff_t column_stride) {
 
 static int16_t lowest_source(const int16_t *sources) {
   int16_t lowest = SERVED;
-  OWI_VECTORISE for (int byte = 0; byte < OWI_LANE; byte++) {
+  OWI_KEEP_LOOP for (int byte = 0; byte < OWI_LANE; byte++) {
     lowest = (int16_t)(sources[byte] < lowest ? sources[byte] : lowest);
   }
   return lowest;
@@ -155,7 +155,7 @@ static int plan_lane(owi_stitch *table, int lane, const step *s, ptrdiff_t first
     const int16_t lowest = lowest_source(sources);
     const int16_t window = (int16_t)(lowest < last_window ? lowest : last_window);
     char mask[OWI_LANE];
-    OWI_VECTORISE for (int byte = 0; byte < OWI_LANE; byte++) {
+    OWI_KEEP_LOOP for (int byte = 0; byte < OWI_LANE; byte++) {
       const int16_t place = (int16_t)(sources[byte] - window);
       mask[byte] = (char)(place < OWI_LANE ? place : -1);
       sources[byte] = (int16_t)(place < OWI_LANE ? SERVED : sources[byte]);

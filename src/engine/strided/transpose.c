@@ -201,7 +201,7 @@ static const char *pick_kernel(owi_tiling *tiling, const profile *p, bool may_bu
                          ? kernels->overlapping[p->style == OWI_EVEN]
                          : kernels->thin[p->to_bytes < OWI_LANE][p->from_bytes < OWI_LANE];
   } else if (is_too_crowded_to_sweep(p) && p->from_bytes >= OWI_LINE && may_buffer) {
-    name = "buffered transpose";
+    name = "crowded transpose";
     tiling->kernel = kernels->by_squares[p->style == OWI_EVEN];
     from_fewest = 4 * p->side;
   } else if (along_source) {
