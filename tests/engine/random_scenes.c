@@ -172,3 +172,36 @@ void draw_borders(scene *s, ptrdiff_t elements) {
     add_move(s, part_to, &output, direction > 0 && box != 4 ? NULL : part_from, &part);
   }
 }
+
+// The distance between rows of at least `bytes`: packed, odd, or in few cache sets.
+static ptrdiff_t draw_pitch(scene *s, ptrdiff_t bytes, ptrdiff_t width) {
+  const ptrdiff_t period = (ptrdiff_t)512 << draw(s, 4);
+  switch (draw(s, 4)) {
+  case 0: return bytes;
+  case 1: return bytes + width;
+  default: return (bytes + period - 1) / period * period;
+  }
+}
+
+void draw_transposition(scene *s, ptrdiff_t elements) {
+  const ptrdiff_t longest = elements < 200 ? elements : 200;
+  // Axes 0 and 1 make a source row, and 2 and 3 an output row.
+  layout output = {.rank = 4, .dtype = draw_dtype(s)};
+  const ptrdiff_t width = (ptrdiff_t)owi_width(output.dtype);
+  for (int d = 0; d < 4; d += 2) {
+    const ptrdiff_t length = 2 + draw(s, one_in(s, 3) ? 32 / width : longest);
+    output.extents[d + 1] = one_in(s, 2) ? 1 : 2 + draw(s, 3);
+    output.extents[d] = 1 + length / output.extents[d + 1];
+  }
+  layout source = output;
+  for (int own = 0; own < 4; own += 2) {
+    layout *side = own == 0 ? &source : &output;
+    const int other = 2 - own;
+    side->strides[own + 1] = width;
+    side->strides[own] = width * side->extents[own + 1];
+    side->strides[other] = draw_pitch(s, side->strides[own] * side->extents[own], width);
+    side->strides[other + 1] = side->strides[other] * side->extents[other];
+  }
+  char *to = place(s, &output);
+  add_move(s, to, &output, place(s, &source), &source);
+}

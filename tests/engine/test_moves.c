@@ -103,6 +103,10 @@ static void random_borders(void **state) {
   check_scenes(*state, draw_borders, 600, 160000);
 }
 
+static void random_transpositions(void **state) {
+  check_scenes(*state, draw_transposition, 2000, 1000);
+}
+
 // A matrix with the given strides, in elements.
 static void check_matrix(const ow_context *context, ow_dtype dtype, const ptrdiff_t extents[2],
                          const ptrdiff_t to[2], const ptrdiff_t from[2]) {
@@ -172,6 +176,7 @@ static int run_on(ow_isa isa) {
       cmocka_unit_test_prestate(random_tiny_moves, &context),
       cmocka_unit_test_prestate(random_pieces, &context),
       cmocka_unit_test_prestate(random_borders, &context),
+      cmocka_unit_test_prestate(random_transpositions, &context),
       cmocka_unit_test_prestate(transposes_with_every_ragged_edge, &context),
       cmocka_unit_test_prestate(transposes_with_crowded_strides, &context),
       cmocka_unit_test_prestate(outputs_beyond_the_caches, &context),

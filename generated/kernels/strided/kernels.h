@@ -103,7 +103,8 @@ typedef struct owi_tiles {
 
 typedef void owi_tile_kernel(char *to, const char *from, const owi_tiles *tiles);
 
-// The sides on which a sweep takes rows as evenly spaced. The last takes output rows of a cache line.
+// The sides on which a sweep takes rows as evenly spaced. The last takes output rows of a cache line
+// and, along the source, elements of 4 bytes or more.
 typedef enum owi_sweep_style {
   OWI_TABLED,
   OWI_EVEN_SOURCE,

@@ -330,13 +330,6 @@ KERNEL void along_source_even_1(char *to, const char *from, const owi_tiles *til
   }
 }
 
-KERNEL void along_source_whole_lines_1(char *to, const char *from, const owi_tiles *tiles) {
-  const owi_tiles t = *tiles;
-  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    along_source(to, from, &t, (style){1, 4, false, true, true});
-  }
-}
-
 KERNEL void along_output_tabled_1(char *to, const char *from, const owi_tiles *tiles) {
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
@@ -453,13 +446,6 @@ KERNEL void along_source_even_2(char *to, const char *from, const owi_tiles *til
   const owi_tiles t = *tiles;
   for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
     along_source(to, from, &t, (style){2, 2, false, true, true});
-  }
-}
-
-KERNEL void along_source_whole_lines_2(char *to, const char *from, const owi_tiles *tiles) {
-  const owi_tiles t = *tiles;
-  for (ptrdiff_t left = t.planes.extent; left > 0; left--, to += t.planes.to, from += t.planes.from) {
-    along_source(to, from, &t, (style){2, 4, false, true, true});
   }
 }
 
@@ -792,7 +778,7 @@ const owi_tile_kernels owi_tiles_neon[] = {
             along_source_even_source_1,
             along_source_even_output_1,
             along_source_even_1,
-            along_source_whole_lines_1,
+            NULL,
         },
         .along_output = {
             along_output_tabled_1,
@@ -811,7 +797,7 @@ const owi_tile_kernels owi_tiles_neon[] = {
             along_source_even_source_2,
             along_source_even_output_2,
             along_source_even_2,
-            along_source_whole_lines_2,
+            NULL,
         },
         .along_output = {
             along_output_tabled_2,
