@@ -20,6 +20,7 @@ _ISAS = (
 _LANE = 16
 _WIDTHS = (1, 2, 4, 8, 16)
 _MAX_WINDOWS = 8
+_UNEVEN_SHAPES = [(2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3), (4, 4), (5, 5), (6, 6), (8, 8)]
 
 
 def _shuffle_shapes() -> list[tuple[int, int]]:
@@ -41,7 +42,7 @@ def render_strided() -> Files:
         "widths": _WIDTHS,
         "tile_widths": [width for width in _WIDTHS if width < _LANE],
         "max_windows": _MAX_WINDOWS,
-        "shuffles": {"even": _shuffle_shapes(), "uneven": [(2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (4, 3), (4, 4), (5, 5), (6, 6), (8, 8)]},
+        "shuffles": {"even": _shuffle_shapes(), "uneven": _UNEVEN_SHAPES},
         "smallest_shape": _smallest_shape,
         "reversals": [[byte ^ (_LANE - width) for byte in range(_LANE)] for width in _WIDTHS],
         "dtype_masks": {

@@ -20,7 +20,7 @@ static void scan(owi_call *call, int lookup) {
   if ((walk->scanned >> lookup & 1U) == 0) {
     owi_lookup *array = &walk->lookups->at[lookup];
     array->range = owi_scan_indices(call->context, array, walk->extents, walk->rank);
-    walk->scanned |= 1U << lookup;
+    walk->scanned |= (uint8_t)(1U << lookup);
   }
 }
 

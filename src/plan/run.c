@@ -11,11 +11,11 @@ typedef enum stage { DESCRIBING, COPYING, RESIZING } stage;
 typedef struct owi_results {
   const owi_definition *definition;
   owi_scope *op;
-  stage stage;
   size_t count;
   ow_shapes *shapes;
   ow_outputs outputs;
   const ow_tensor *only_output; // NULL unless there is just one, and a formula for it.
+  stage stage;
   bool any_resized;
   ow_tensor resized; // The latest resizable output, as it will be if the call succeeds.
 } owi_results;
@@ -207,6 +207,12 @@ static inline bool begin(owi_call *call, ow_context *context, owi_results *resul
   return definition->check_arguments(call, op) && definition->validate(call, op);
 }
 
+static inline const ow_tensor *only_output_of(const owi_definition *definition,
+                                              ow_outputs outputs) {
+  return outputs.count == 1 && outputs.at != NULL && definition->copy != NULL ? outputs.at[0]
+                                                                              : NULL;
+}
+
 ow_status owi_run(ow_context *context, const owi_definition *definition, owi_scope *op,
                   ow_outputs outputs, owi_move *batch) {
   if (context == NULL) {
@@ -220,8 +226,7 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   walk.lookups = definition->has_lookups ? (struct owi_lookups *)batch : NULL;
   owi_forget_moves(&walk);
   call.walk = &walk;
-  const bool has_one = outputs.count == 1 && outputs.at != NULL && definition->copy != NULL;
-  if (!begin(&call, context, &results, definition, op, has_one ? outputs.at[0] : NULL) ||
+  if (!begin(&call, context, &results, definition, op, only_output_of(definition, outputs)) ||
       !owi_check_list(&call, definition->output_name, (const void *)outputs.at, outputs.count)) {
     return call.status;
   }
@@ -241,7 +246,7 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   }
   owi_flush(&call);
   if (results.any_resized && outputs.count == 1) {
-    resize(outputs.at[0], &results.resized);
+    resize(results.outputs.at[0], &results.resized);
   } else if (results.any_resized) {
     go_through_results(&call, &results, RESIZING);
   }

@@ -97,16 +97,16 @@ typedef struct owi_walk {
   owi_form_list coordinate;
   int term_count;
   uint8_t variables[OWI_MAX_TERMS];
+  uint8_t lookup_count;
+  uint8_t scanned; // One bit for each lookup whose range in this box is known.
   int64_t slopes[OWI_MAX_TERMS];
-  struct owi_lookups *lookups; // NULL unless the op has any.
-  int lookup_count;
-  unsigned scanned; // One bit for each lookup whose range in this box is known.
   owi_place place;
 
   // The moves before `move` are waiting to run. That one is being built, from source strides of 0;
   // if `finish` is set, it is complete, and that function runs it.
   owi_move *move;
   owi_move *moves;
+  struct owi_lookups *lookups; // NULL unless the op has any.
   void (*finish)(owi_call *call);
 } owi_walk;
 

@@ -123,6 +123,30 @@ static bool use_tables(owi_plan *plan, const owi_pass *pass, owi_tables *tables,
   owi_plan_tiles(plan, &tables->tiling, NULL, !pass->is_nested);
   return true;
 }
+
+// The same contest, for pieces that interleave.
+bool owi_choose_joint_kernel(owi_plan *plan, owi_tables *tables, owi_stack *stack,
+                             const owi_piece *pieces, size_t count) {
+  ptrdiff_t apart = 0;
+  for (size_t p = 0; p < count; p++) {
+    apart += owi_cycles_apart(&pieces[p]);
+  }
+  const ptrdiff_t tiled =
+      owi_find_stack(stack, pieces, count) ? owi_fit_tiles(&stack->nest).cycles : PTRDIFF_MAX;
+  const ptrdiff_t budget = owi_least(apart, tiled);
+  const ptrdiff_t stitched = owi_plan_joint_stitch(plan, &tables->stitch, pieces, count, budget, 1);
+  if (owi_plan_joint_shuffle(plan, &tables->shuffle, pieces, count, stitched) ||
+      stitched < budget) {
+    return true;
+  }
+  if (tiled >= apart) {
+    return false;
+  }
+  plan->nest = stack->nest;
+  owi_plan_tiles(plan, &tables->tiling, stack, false);
+  plan->name = "joint transpose";
+  return true;
+}
 #endif
 
 void owi_choose_kernel(owi_plan *plan, const owi_pass *pass, owi_tables *tables) {

@@ -6,11 +6,11 @@
 // Pieces that repeat at a larger stride than this share too few cache lines to gain anything.
 #define LARGEST_STRIDE 16384
 
-// What stays in the nearest cache anyway, and in the next. Pieces of long rows lose little by
+// What stays in the nearest cache anyway, and in the next. Pieces in wide runs lose little by
 // passing over that one by one.
 #define SMALL_SPAN 16384
 #define CACHED_SPAN ((ptrdiff_t)256 * 1024)
-#define LONG_ROW (2 * OWI_LINE)
+#define WIDE_RUN (2 * OWI_LINE)
 
 static ptrdiff_t width_on(const owi_move *move, owi_side side) {
   return (ptrdiff_t)owi_width(side == OWI_TO ? move->to_dtype : move->from_dtype);
@@ -25,7 +25,8 @@ static owi_span inner_span(owi_move *move, const owi_move *first, int depth, owi
   return owi_span_of(&inner, start, side);
 }
 
-// Transpositions, and casts of anything but long rows, need buffers or tables of their own.
+// Transpositions of a lane or more, and casts of anything but long rows, need buffers or tables of
+// their own.
 static bool can_join(owi_move *move, const owi_move *first, int depth, owi_side side) {
   if (move->rank < depth) {
     return false;
@@ -136,18 +137,18 @@ static owi_group group_on(owi_move *moves, size_t count, owi_side side, ptrdiff_
   return group;
 }
 
-static bool has_long_rows(owi_move *move) {
+static bool has_wide_runs(owi_move *move) {
   owi_nest nest = owi_nest_of(move, 0);
   owi_fold_run(&nest);
-  return nest.width >= LONG_ROW;
+  return nest.width >= WIDE_RUN;
 }
 
 owi_group owi_find_group(owi_move *moves, size_t count) {
   owi_group group = {moves, 0, 0};
   for (owi_side side = OWI_TO; side <= OWI_FROM && group.count < 2; side++) {
     if (leaves_gaps(moves, side)) {
-      group = group_on(moves, count, side,
-                       has_long_rows(moves) && has_long_rows(moves + 1) ? CACHED_SPAN : SMALL_SPAN);
+      const bool are_wide = has_wide_runs(moves) && has_wide_runs(moves + 1);
+      group = group_on(moves, count, side, are_wide ? CACHED_SPAN : SMALL_SPAN);
     }
   }
   if (group.count < 2) {

@@ -12,8 +12,8 @@ typedef struct owi_group {
   int depth;
 } owi_group;
 
-// Takes as many of `moves` as gain from running together, and give the same result if they do.
-// Merges their axes.
+// Takes as many of `moves`, two or more, as gain from running together, and give the same result if
+// they do. Merges their axes.
 owi_group owi_find_group(owi_move *moves, size_t count);
 
 void owi_run_group(const owi_pass *pass, const owi_group *group);

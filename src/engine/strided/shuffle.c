@@ -283,6 +283,7 @@ bool owi_plan_joint_shuffle(owi_plan *plan, owi_shuffle *shuffle, const owi_piec
   }
   build(shuffle, &best, pieces, count);
   adopt(plan, shuffle, &best, pieces);
+  plan->name = "joint shuffle";
   plan->outer_rank = 0;
   return true;
 }

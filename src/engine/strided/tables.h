@@ -86,13 +86,23 @@ static inline void owi_repeat_piece(owi_plan *plan, int columns) {
   }
 }
 
-// Pieces that are single elements, and follow one another in memory on one side. They make the
-// innermost axis of a nest, whose stride on the other side is 0.
+// Pieces that are single elements, equal but for their pointers, and follow one another in memory
+// on one side. They make the innermost axis of a nest, which on the other side needs a table.
 typedef struct owi_stack {
   const owi_piece *pieces;
   size_t count;
   owi_side side;
+  owi_nest nest;
+  owi_axis axes[3];
 } owi_stack;
+
+// Returns false if the pieces, two or more, are no stack.
+bool owi_find_stack(owi_stack *stack, const owi_piece *pieces, size_t count);
+
+// Plans one kernel for all the pieces, if that beats taking turns. `tables` and `stack` are room
+// that outlives the plan.
+bool owi_choose_joint_kernel(owi_plan *plan, owi_tables *tables, owi_stack *stack,
+                             const owi_piece *pieces, size_t count);
 
 // Plans a nest that tiles can run, with a kernel that has a buffer only if `may_buffer`. `stack`
 // may be NULL.
