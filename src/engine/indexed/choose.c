@@ -21,8 +21,7 @@ static void copy_row(char *restrict to, const char *restrict from, size_t count)
   memcpy(to, from, count);
 }
 
-// NULL if the instruction set has no kernel of its own for elements of `bytes`.
-static owi_pick_kernel *find_run_pick(ow_isa isa, bool scatter, size_t bytes) {
+owi_pick_kernel *owi_choose_run_pick(ow_isa isa, bool scatter, size_t bytes) {
   return bytes >= OWI_VECTOR && bytes < OWI_HUGE_COPY
              ? OWI_ON_VECTORS(isa, ((void)scatter, (owi_pick_kernel *)NULL), owi_find_run_pick,
                               scatter)
@@ -124,7 +123,7 @@ static const char *plan_side(owi_indexed_job *job, int side) {
   const owi_lookup *lookup = single ? &job->lookups[__builtin_ctz(chosen->varying)] : NULL;
   chosen->direct = single && lookup->wrap == 0 && (lookup->wide || fixed);
 
-  chosen->kernel = casts(job) || job->adds ? NULL : find_run_pick(job->isa, scatter, bytes);
+  chosen->kernel = casts(job) || job->adds ? NULL : owi_choose_run_pick(job->isa, scatter, bytes);
   if (chosen->kernel != NULL) {
     return scatter ? "scatter rows" : "gather rows";
   }

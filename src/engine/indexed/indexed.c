@@ -1,6 +1,7 @@
 // Simplifies an indexed move, and hands it to the strided engine if that is all it needs.
 #include "common/compiler.h"
 #include "engine/indexed/job.h"
+#include "engine/job.h"
 
 // A point costs at least as much as copying this many bytes in bulk.
 #define POINT_COST 8
@@ -122,8 +123,48 @@ OWI_NOINLINE static bool run_by_tiles(const ow_context *context, owi_move *move,
   return true;
 }
 
+static owi_pick_loop pick_loop(const owi_move *move, const owi_lookup *lookup, int axis) {
+  if (axis < 0) {
+    return (owi_pick_loop){.extent = 1};
+  }
+  const owi_axis *own = &move->axes[axis];
+  return (owi_pick_loop){own->extent, own->to, own->from, lookup->strides[axis]};
+}
+
+// Runs a small gather of whole rows with the kernel that planning would come to, and returns true.
+static OWI_NOINLINE bool gather_few_rows(const ow_context *context, const owi_move *move,
+                                         const owi_lookup *lookup) {
+  if (lookup->to != 0 || !lookup->wide || lookup->range.low < 0 || owi_casts(move) ||
+      context->trace != NULL) {
+    return false;
+  }
+  ptrdiff_t bytes = (ptrdiff_t)owi_width(move->to_dtype);
+  int last = move->rank - 1;
+  for (; last >= 0 && move->axes[last].to == bytes && move->axes[last].from == bytes &&
+         lookup->strides[last] == 0;
+       last--) {
+    bytes *= move->axes[last].extent;
+  }
+  owi_pick_kernel *kernel = owi_choose_run_pick(context->isa, false, (size_t)bytes);
+  if (kernel == NULL || last > 1 ||
+      (size_t)(bytes * owi_count_points(move->axes, last + 1)) >= 2 * OWI_BYTES_PER_PART) {
+    return false;
+  }
+  kernel(&(owi_picks){.to = (uintptr_t)move->to,
+                      .from = (uintptr_t)move->from,
+                      .indices = (uintptr_t)lookup->indices,
+                      .scale = lookup->from,
+                      .rows = pick_loop(move, lookup, last - 1),
+                      .columns = pick_loop(move, lookup, last),
+                      .length = (size_t)bytes});
+  return true;
+}
+
 void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *lookups, size_t count,
                      owi_write write) {
+  if (OW_SIMD && count == 1 && write == OWI_WRITE_ONCE && gather_few_rows(context, move, lookups)) {
+    return;
+  }
   // The job is off the stack before the strided engine needs it.
   if (!run_by_tiles(context, move, lookups, count, write)) {
     owi_run_moves(context, move, 1);

@@ -56,6 +56,9 @@ bool owi_moving_loops_are_apart(const owi_indexed_job *job);
 // Chooses the kernels of a job whose loops are merged, sizes its tiles, and names the result.
 owi_visit *owi_choose_tiles(owi_indexed_job *job, const char **name);
 
+// The instruction set's own kernel for elements of `bytes`, or NULL if it has none.
+owi_pick_kernel *owi_choose_run_pick(ow_isa isa, bool scatter, size_t bytes);
+
 // A side of a tile, moved by the lookups that are constant over it.
 owi_plane owi_displaced_plane(const owi_indexed_job *job, const owi_tile *tile, int side);
 

@@ -74,8 +74,12 @@ owi_range owi_scan_indices(const ow_context *context, const owi_lookup *lookup,
       sweep.loops[sweep.rank++] = (owi_loop){extents[d], {lookup->strides[d]}};
     }
   }
-  owi_sort_loops(&sweep, 0);
-  owi_merge_loops(&sweep);
+  if (OWI_SHORTCUT(sweep.rank == 1)) {
+    sweep.loops[sweep.rank++].extent = 1;
+  } else {
+    owi_sort_loops(&sweep, 0);
+    owi_merge_loops(&sweep);
+  }
 
   owi_range range = {INT64_MAX, INT64_MIN};
   const size_t count = (size_t)sweep.loops[OWI_COLUMNS].extent;
