@@ -3,6 +3,8 @@
 #include "values.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <functional>
 #include <string_view>
 
@@ -263,7 +265,9 @@ void Call::keep() {
   }
 }
 
-nb::object Call::run(ow_context context) const {
+nb::object Call::run(const ow_context &settings) const {
+  ow_context context; // Copying the room for its message would slow a small call down.
+  std::memcpy(&context, &settings, offsetof(ow_context, message));
   if (std::any_of(arrays_.begin(), arrays_.end(), std::mem_fn(&Array::has_moved))) {
     throw refusal("a tensor has been given other memory since it was bound; bind it again");
   }

@@ -28,7 +28,7 @@ public:
   void keep();
 
   // Returns the output. Threads may run one call at the same time.
-  nb::object run(ow_context context) const;
+  nb::object run(const ow_context &settings) const;
 
   const ow_op &op() const { return op_; }
 

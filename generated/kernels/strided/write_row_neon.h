@@ -22,7 +22,7 @@ typedef struct row_shape {
 INLINE row_shape shape_rows(action what, ptrdiff_t element, ptrdiff_t bytes, ptrdiff_t stride) {
   const ptrdiff_t rows = bytes >= 1024 ? 1 : bytes >= 512 ? 2 : 4;
   return (row_shape){.action = what, .element = element, .bytes = bytes,
-                     .ahead = bytes > 4096 ? 1024 : (ptrdiff_t)((size_t)rows * (size_t)stride)};
+                     .ahead = bytes > 4096 ? 256 : (ptrdiff_t)((size_t)rows * (size_t)stride)};
 }
 
 INLINE void prefetch_ahead(const char *out, const row_shape *shape) {
