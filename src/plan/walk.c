@@ -129,17 +129,13 @@ static inline void begin_loop(owi_walk *walk, ow_ints shape, owi_order order) {
   walk->leading_left = 1;
 }
 
-bool owi_first_box(owi_call *call, ow_ints shape, owi_order order) {
+OWI_ASIDE bool begin_any_loop(owi_call *call, ow_ints shape, owi_order order) {
   owi_walk *walk = call->walk;
   if (owi_count(call, shape) == 0 || !owi_ok(call)) {
     return false;
   }
   begin_loop(walk, shape, order);
   walk->aimed = false;
-  if (OWI_SHORTCUT(shape.count <= OWI_MAX_AXES && !is_full(walk))) {
-    start_box(walk, shape, 0, NULL);
-    return true;
-  }
   int axes = 0;
   for (size_t d = shape.count; shape.count > OWI_MAX_AXES && d-- > 0;) {
     axes += shape.at[d] > 1;
@@ -151,6 +147,29 @@ bool owi_first_box(owi_call *call, ow_ints shape, owi_order order) {
   return build_box(call);
 }
 
+// Whether the sizes are positive, and not too many to count.
+static inline bool has_points(ow_ints shape) {
+  ptrdiff_t count = 1;
+  OWI_KEEP_LOOP for (size_t d = 0; d < shape.count; ++d) {
+    if (OWI_UNLIKELY(!owi_grow_count(&count, shape.at[d]))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool owi_first_box(owi_call *call, ow_ints shape, owi_order order) {
+  owi_walk *walk = call->walk;
+  if (OWI_SHORTCUT(shape.count <= OWI_MAX_AXES && owi_ok(call) && !is_full(walk) &&
+                   has_points(shape))) {
+    begin_loop(walk, shape, order);
+    walk->aimed = false;
+    start_box(walk, shape, 0, NULL);
+    return true;
+  }
+  return begin_any_loop(call, shape, order);
+}
+
 bool owi_first_box_of(owi_call *call, const ow_tensor *out) {
   owi_walk *walk = call->walk;
   if (OWI_SHORTCUT(out == call->plain_output && out->rank <= OWI_MAX_AXES && owi_ok(call) &&
@@ -160,7 +179,7 @@ bool owi_first_box_of(owi_call *call, const ow_tensor *out) {
     walk->aimed = true;
     return true;
   }
-  return owi_first_box(call, owi_shape(out), OWI_ANY_ORDER);
+  return begin_any_loop(call, owi_shape(out), OWI_ANY_ORDER);
 }
 
 bool owi_another_box(owi_call *call) {

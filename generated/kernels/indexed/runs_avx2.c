@@ -5,13 +5,16 @@
 #if OW_SIMD && defined(__x86_64__)
 #include "kernels/strided/write_row_avx2.h"
 
+// The start of a later element is prefetched, if elements take from a cache line to this.
+#define PREFETCHED_RUN 1024
+
 INLINE void pick_runs(const owi_picks *picks, bool scatter, size_t size, int count) {
   const owi_picks p = *picks;
   const row_shape shape = shape_rows(COPY, 1, (ptrdiff_t)p.length, p.columns.to);
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
     owi_pick_point point = owi_start_of_row(&p, row, scatter);
     for (ptrdiff_t left = p.columns.extent; left > 0; left--, point = owi_advance(&p, point, 1)) {
-      if ((count == 0 || count > 4) && left > OWI_PICKS_AHEAD) {
+      if ((count == 0 ? shape.bytes <= PREFETCHED_RUN : count > 4) && left > OWI_PICKS_AHEAD) {
         owi_prefetch_pick(&p, point, scatter);
       }
       const owi_pick_point now = owi_displace(&p, point, scatter, true);
