@@ -131,8 +131,8 @@ static owi_pick_loop pick_loop(const owi_move *move, const owi_lookup *lookup, i
   return (owi_pick_loop){own->extent, own->to, own->from, lookup->strides[axis]};
 }
 
-// Runs a small gather of whole rows with the kernel that planning would come to, and returns true.
-static OWI_NOINLINE bool gather_few_rows(const ow_context *context, const owi_move *move,
+// Runs a plain gather of rows, with the kernel that planning would come to, and returns true.
+static OWI_NOINLINE bool gather_whole_rows(const ow_context *context, const owi_move *move,
                                          const owi_lookup *lookup) {
   if (lookup->to != 0 || !lookup->wide || lookup->range.low < 0 || owi_casts(move) ||
       context->trace != NULL) {
@@ -146,8 +146,8 @@ static OWI_NOINLINE bool gather_few_rows(const ow_context *context, const owi_mo
     bytes *= move->axes[last].extent;
   }
   owi_pick_kernel *kernel = owi_choose_run_pick(context->isa, false, (size_t)bytes);
-  if (kernel == NULL || last > 1 ||
-      (size_t)(bytes * owi_count_points(move->axes, last + 1)) >= 2 * OWI_BYTES_PER_PART) {
+  const size_t total = (size_t)(bytes * owi_count_points(move->axes, last + 1));
+  if (kernel == NULL || last > 1 || owi_count_parts(context, total, PTRDIFF_MAX) > 1) {
     return false;
   }
   kernel(&(owi_picks){.to = (uintptr_t)move->to,
@@ -162,7 +162,7 @@ static OWI_NOINLINE bool gather_few_rows(const ow_context *context, const owi_mo
 
 void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *lookups, size_t count,
                      owi_write write) {
-  if (OW_SIMD && count == 1 && write == OWI_WRITE_ONCE && gather_few_rows(context, move, lookups)) {
+  if (OW_SIMD && count == 1 && write == OWI_WRITE_ONCE && gather_whole_rows(context, move, lookups)) {
     return;
   }
   // The job is off the stack before the strided engine needs it.
