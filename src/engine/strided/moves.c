@@ -161,12 +161,15 @@ OWI_ASIDE void run_batch(const ow_context *context, owi_move *moves, size_t coun
   while (moves < end) {
     const owi_group group = next_group(moves, (size_t)(end - moves));
     size_t bytes = 0;
+    size_t work = 0; // In bytes copied. A fill reads nothing, so it counts half.
     for (size_t m = 0; m < group.count; m++, moves++) {
-      bytes += (size_t)owi_count_points(moves->axes, moves->rank) * owi_width(moves->to_dtype);
+      const size_t own = (size_t)owi_count_points(moves->axes, moves->rank) * owi_width(moves->to_dtype);
+      bytes += own;
+      work += moves->from != NULL ? own : own / 2;
     }
     pass.streams = owi_has_vectors(&pass) && bytes >= STREAM_FROM_BYTES;
-    if (owi_count_parts(context, bytes, PTRDIFF_MAX) == 1 ||
-        !run_on_threads(context, &pass, &group, bytes)) {
+    if (owi_count_parts(context, work, PTRDIFF_MAX) == 1 ||
+        !run_on_threads(context, &pass, &group, work)) {
       run_here(&pass, &group);
     }
   }
