@@ -133,7 +133,7 @@ static owi_pick_loop pick_loop(const owi_move *move, const owi_lookup *lookup, i
 
 // Runs a plain gather of rows, with the kernel that planning would come to, and returns true.
 static OWI_NOINLINE bool gather_whole_rows(const ow_context *context, const owi_move *move,
-                                         const owi_lookup *lookup) {
+                                           const owi_lookup *lookup) {
   if (lookup->to != 0 || !lookup->wide || lookup->range.low < 0 || owi_casts(move) ||
       context->trace != NULL) {
     return false;
@@ -162,7 +162,8 @@ static OWI_NOINLINE bool gather_whole_rows(const ow_context *context, const owi_
 
 void owi_run_indexed(const ow_context *context, owi_move *move, owi_lookup *lookups, size_t count,
                      owi_write write) {
-  if (OW_SIMD && count == 1 && write == OWI_WRITE_ONCE && gather_whole_rows(context, move, lookups)) {
+  if (OW_SIMD && count == 1 && write == OWI_WRITE_ONCE &&
+      gather_whole_rows(context, move, lookups)) {
     return;
   }
   // The job is off the stack before the strided engine needs it.

@@ -122,7 +122,7 @@ static bool leaves_gaps(owi_move *move, owi_side side) {
 // The most moves that share the first possible axis of a small enough stride, at the greatest depth
 // that they all share.
 static owi_group group_on(owi_move *moves, size_t count, owi_side side, ptrdiff_t least_span) {
-  owi_group group = {moves, 0, 0};
+  owi_group group = {.moves = moves, .in_any_order = side == OWI_FROM};
   while (group.count < 2 && group.depth < moves->rank) {
     const ptrdiff_t stride = owi_abs(owi_stride(&moves->axes[group.depth++], side));
     if (stride <= LARGEST_STRIDE &&
@@ -144,7 +144,7 @@ static bool has_wide_runs(owi_move *move) {
 }
 
 owi_group owi_find_group(owi_move *moves, size_t count) {
-  owi_group group = {moves, 0, 0};
+  owi_group group = {.moves = moves};
   for (owi_side side = OWI_TO; side <= OWI_FROM && group.count < 2; side++) {
     if (leaves_gaps(moves, side)) {
       const bool are_wide = has_wide_runs(moves) && has_wide_runs(moves + 1);
@@ -152,7 +152,7 @@ owi_group owi_find_group(owi_move *moves, size_t count) {
     }
   }
   if (group.count < 2) {
-    group = (owi_group){moves, 1, 0};
+    group = (owi_group){.moves = moves, .count = 1};
   }
   merge_group(&group);
   return group;

@@ -148,7 +148,7 @@ static owi_group next_group(owi_move *moves, size_t count) {
 #endif
   (void)count;
   moves->rank = owi_merge_axes(moves->axes, moves->rank);
-  return (owi_group){moves, 1, 0};
+  return (owi_group){.moves = moves, .count = 1};
 }
 
 OWI_ASIDE void run_batch(const ow_context *context, owi_move *moves, size_t count) {
@@ -163,7 +163,8 @@ OWI_ASIDE void run_batch(const ow_context *context, owi_move *moves, size_t coun
     size_t bytes = 0;
     size_t work = 0; // In bytes copied. A fill reads nothing, so it counts half.
     for (size_t m = 0; m < group.count; m++, moves++) {
-      const size_t own = (size_t)owi_count_points(moves->axes, moves->rank) * owi_width(moves->to_dtype);
+      const size_t own =
+          (size_t)owi_count_points(moves->axes, moves->rank) * owi_width(moves->to_dtype);
       bytes += own;
       work += moves->from != NULL ? own : own / 2;
     }

@@ -10,6 +10,7 @@ typedef struct owi_group {
   owi_move *moves;
   size_t count;
   int depth;
+  bool in_any_order; // They write different bytes.
 } owi_group;
 
 // Takes as many of `moves`, two or more, as gain from running together, and give the same result if

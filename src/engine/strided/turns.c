@@ -133,12 +133,30 @@ static void run_rounds(const turns *all, ptrdiff_t point) {
   }
 }
 
+static ptrdiff_t inner_bytes(owi_move *move, int depth) {
+  const owi_nest inner = owi_nest_of(move, depth);
+  return owi_nest_bytes(&inner);
+}
+
+// The first turn fetches the shared stretch, which goes fastest if it skips few cache lines.
+static void lead_with_widest(const owi_group *group) {
+  owi_move *widest = group->moves;
+  for (owi_move *move = widest + 1; move < group->moves + group->count; move++) {
+    widest = inner_bytes(move, group->depth) > inner_bytes(widest, group->depth) ? move : widest;
+  }
+  const owi_move displaced = *group->moves;
+  *group->moves = *widest;
+  *widest = displaced;
+}
+
 void owi_run_in_turns(const owi_pass *pass, const owi_group *group) {
   owi_move *const end = group->moves + group->count;
   ptrdiff_t bytes = 0;
   for (owi_move *move = group->moves; move < end; move++) {
-    const owi_nest inner = owi_nest_of(move, group->depth);
-    bytes += owi_nest_bytes(&inner);
+    bytes += inner_bytes(move, group->depth);
+  }
+  if (group->in_any_order) {
+    lead_with_widest(group);
   }
   turns all;
   all.cut = group->depth - 1;
