@@ -205,3 +205,17 @@ void draw_transposition(scene *s, ptrdiff_t elements) {
   char *to = place(s, &output);
   add_move(s, to, &output, place(s, &source), &source);
 }
+
+void draw_runs(scene *s, ptrdiff_t elements) {
+  layout whole = {.rank = 1, .dtype = draw_dtype(s), .extents = {elements}};
+  const ptrdiff_t width = whole.strides[0] = (ptrdiff_t)owi_width(whole.dtype);
+  char *const to = place(s, &whole);
+  const ptrdiff_t count = 1 + draw(s, SCENE_MOVES);
+  for (ptrdiff_t p = 0, start = 0; p < count; p++) {
+    layout piece = whole;
+    piece.extents[0] = 1 + draw(s, elements / count);
+    start = one_in(s, 8) ? draw(s, start + 1) : start;
+    add_move(s, to + start * width, &piece, place(s, &piece), &piece);
+    start += piece.extents[0];
+  }
+}

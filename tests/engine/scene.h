@@ -38,6 +38,7 @@ bool run_and_compare(scene *s, const ow_context *context);
 void draw_single_move(scene *s, ptrdiff_t elements);
 void draw_pieces(scene *s, ptrdiff_t elements);        // A tensor joined from, or cut into, pieces.
 void draw_borders(scene *s, ptrdiff_t elements);       // A matrix per plane, in nine boxes.
+void draw_runs(scene *s, ptrdiff_t elements);          // Contiguous pieces, which may overlap.
 void draw_transposition(scene *s, ptrdiff_t elements); // With rows of one or two axes.
 
 #endif

@@ -71,6 +71,11 @@ static void large_batches_are_split(void **state) {
   assert_true(check_scenes(draw_pieces, 400000) + check_scenes(draw_borders, 400000) >= 10);
 }
 
+static void small_pieces_of_a_large_whole_are_shared(void **state) {
+  (void)state;
+  assert_true(check_scenes(draw_runs, 300000) >= 10);
+}
+
 static void small_moves_stay_on_the_calling_thread(void **state) {
   (void)state;
   assert_int_equal(check_scenes(draw_single_move, 4000), 0);
@@ -80,6 +85,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(large_moves_are_split),
       cmocka_unit_test(large_batches_are_split),
+      cmocka_unit_test(small_pieces_of_a_large_whole_are_shared),
       cmocka_unit_test(small_moves_stay_on_the_calling_thread),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

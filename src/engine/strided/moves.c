@@ -176,39 +176,10 @@ OWI_ASIDE void run_batch(const ow_context *context, owi_move *moves, size_t coun
   }
 }
 
-static OWI_COLD OWI_NOINLINE void trace_unplanned(const ow_context *context, const char *kernel,
-                                                  const owi_move *move) {
-  const ow_step step = {.kernel = kernel,
-                        .isa = context->isa,
-                        .element_bytes = owi_width(move->to_dtype),
-                        .parts = 1};
-  owi_trace_step(context, step, move->axes, move->rank);
-}
-
-// Copies a move and returns true, if it is one run on both sides, and for one thread.
-static bool copy_lone_run(const ow_context *context, const owi_move *move) {
-  ptrdiff_t bytes = (ptrdiff_t)owi_width(move->to_dtype);
-  for (int d = move->rank; d-- > 0; bytes *= move->axes[d].extent) {
-    if (move->axes[d].to != bytes || move->axes[d].from != bytes) {
-      return false;
-    }
-  }
-  if (owi_casts(move) || owi_count_parts(context, (size_t)bytes, PTRDIFF_MAX) > 1) {
-    return false;
-  }
-  if (context->trace != NULL) {
-    trace_unplanned(context, "lone run", move);
-  }
-  owi_choose_copy(context->isa, (size_t)bytes)(move->to, owi_source(move), (size_t)bytes);
-  return true;
-}
-
 static OWI_NOINLINE void run_sizeable(const ow_context *context, owi_move *moves, size_t count) {
-  for (; count > 0 && copy_lone_run(context, moves); count--) {
-    moves++;
-  }
-  if (count > 0) {
-    run_batch(context, moves, count);
+  const size_t copied = owi_copy_lone_runs(context, moves, count);
+  if (copied < count) {
+    run_batch(context, moves + copied, count - copied);
   }
 }
 
@@ -218,7 +189,7 @@ void owi_run_moves(const ow_context *context, owi_move *moves, size_t count) {
   } else if (count != 1 || !owi_move_tiny(moves)) {
     run_sizeable(context, moves, count);
   } else if (context->trace != NULL) {
-    trace_unplanned(context, "tiny", moves);
+    owi_trace_unplanned(context, "tiny", moves, 1);
   }
 }
 

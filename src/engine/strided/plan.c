@@ -11,6 +11,15 @@ OWI_COLD void owi_trace_plan(const owi_pass *pass, const owi_plan *plan) {
   owi_trace_step(pass->traced, step, plan->nest.axes, plan->nest.rank);
 }
 
+OWI_COLD void owi_trace_unplanned(const ow_context *context, const char *kernel,
+                                  const owi_move *move, size_t parts) {
+  const ow_step step = {.kernel = kernel,
+                        .isa = context->isa,
+                        .element_bytes = owi_width(move->to_dtype),
+                        .parts = parts};
+  owi_trace_step(context, step, move->axes, move->rank);
+}
+
 // For a plan with at least one outer loop.
 void owi_run_loops(const owi_plan *plan, char *to, const char *from) {
   const owi_axis *axes = plan->nest.axes;

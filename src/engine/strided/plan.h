@@ -62,6 +62,9 @@ owi_copy *owi_choose_copy(ow_isa isa, size_t bytes);
 
 void owi_trace_plan(const owi_pass *pass, const owi_plan *plan);
 
+void owi_trace_unplanned(const ow_context *context, const char *kernel, const owi_move *move,
+                         size_t parts);
+
 // Tells the trace of a plan, if there is one, and returns whether to run it.
 static inline bool owi_announce(const owi_pass *pass, const owi_plan *plan) {
   if (pass->traced != NULL) {

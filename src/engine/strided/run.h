@@ -22,6 +22,9 @@ void owi_run_group(const owi_pass *pass, const owi_group *group);
 // Has the moves of a group take turns, on stretches that fit the nearest cache.
 void owi_run_in_turns(const owi_pass *pass, const owi_group *group);
 
+// Copies the first of `moves`, whose axes are as given, that are one run each. Returns how many.
+size_t owi_copy_lone_runs(const ow_context *context, const owi_move *moves, size_t count);
+
 // A move between dtypes.
 void owi_run_cast(const owi_pass *pass, owi_move *move);
 
