@@ -70,12 +70,17 @@ static OWI_NOINLINE size_t copy_together(const ow_context *context, const owi_mo
 }
 
 size_t owi_copy_lone_runs(const ow_context *context, const owi_move *moves, size_t count) {
-  if (context->parallel_for != NULL || context->trace != NULL) {
-    return copy_together(context, moves, count);
-  }
-  size_t done = 0;
-  for (ptrdiff_t bytes = 0; done < count && (bytes = run_bytes(&moves[done])) != 0; done++) {
+  for (size_t done = 0; done < count; done++) {
+    const ptrdiff_t bytes = run_bytes(&moves[done]);
+    if (bytes == 0) {
+      return done;
+    }
+    // The pieces that are left are taken to be about as long.
+    const size_t left = (size_t)bytes * (count - done);
+    if (context->trace != NULL || owi_count_parts(context, left, PTRDIFF_MAX) > 1) {
+      return done + copy_together(context, moves + done, count - done);
+    }
     copy_part(context->isa, &moves[done], 0, bytes);
   }
-  return done;
+  return count;
 }
