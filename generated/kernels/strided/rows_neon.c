@@ -71,7 +71,11 @@ INLINE row_shape shape_of(const owi_block *block, action what, ptrdiff_t element
 }
 
 KERNEL void runs(char *to, const char *from, const owi_block *block) {
-  const row_shape shape = shape_of(block, COPY, 1);
+  row_shape shape = shape_of(block, COPY, 1);
+  const ptrdiff_t stride = block->columns.from;
+  if (shape.bytes >= 1024 && shape.bytes <= 4096 && (stride < 0 || stride > shape.bytes)) {
+    shape.source_ahead = stride; // Its rows are apart.
+  }
   cover_rows(to, from, block, &shape);
 }
 

@@ -14,6 +14,7 @@ typedef struct row_shape {
   ptrdiff_t element; // Every store starts a whole number of elements into the row.
   ptrdiff_t bytes;
   ptrdiff_t ahead; // How far ahead of its stores a long row prefetches.
+  ptrdiff_t source_ahead; // The same for its loads, or 0 if the processor can foresee them.
   vector mask;     // Reverses a lane.
 } row_shape;
 
@@ -25,8 +26,8 @@ INLINE row_shape shape_rows(action what, ptrdiff_t element, ptrdiff_t bytes, ptr
                      .ahead = bytes > 4096 ? 256 : (ptrdiff_t)((size_t)rows * (size_t)stride)};
 }
 
-INLINE void prefetch_ahead(const char *out, const row_shape *shape) {
-  __builtin_prefetch(owi_pointer((uintptr_t)out + (uintptr_t)shape->ahead));
+INLINE void prefetch(const char *at, ptrdiff_t ahead) {
+  __builtin_prefetch(owi_pointer((uintptr_t)at + (uintptr_t)ahead));
 }
 
 // The bytes from `at` up to the next multiple of `alignment`.
@@ -98,12 +99,16 @@ INLINE void write_row(char *out, const char *in, const row_shape *shape, size_t 
     put(out, in, shape, repeated, 0);
     ptrdiff_t at = (gap_to(out + 1, OWI_VECTOR) + 1) & -shape->element;
     for (; shape->action == COPY && at + 2 * OWI_LINE < shape->bytes; at += 2 * OWI_LINE) {
-      prefetch_ahead(out + at, shape);
-      prefetch_ahead(out + at + OWI_LINE, shape);
+      prefetch(out + at, shape->ahead);
+      prefetch(out + at + OWI_LINE, shape->ahead);
+      if (shape->source_ahead != 0) {
+        prefetch(in + at, shape->source_ahead);
+        prefetch(in + at + OWI_LINE, shape->source_ahead);
+      }
       copy_two_lines(out + at, in + at);
     }
     for (; at + OWI_LINE < shape->bytes; at += OWI_LINE) {
-      prefetch_ahead(out + at, shape);
+      prefetch(out + at, shape->ahead);
       put(out, in, shape, repeated, at);
       put(out, in, shape, repeated, at + OWI_VECTOR);
     }
