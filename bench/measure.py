@@ -164,7 +164,8 @@ def _race(runners: Sequence[_Runner], seconds: float) -> list[_Runner]:
     gc.disable()
     try:
         while turns < _MIN_TURNS or time.perf_counter() < end:
-            for runner in runners:
+            # memcpy has its own buffers, so whoever follows it finds the caches cold.
+            for runner in runners if turns % 2 == 0 else reversed(runners):
                 runner.take_turn()
                 if runner.best < fastest.setdefault(runner.contender, runner).best:
                     fastest[runner.contender] = runner
