@@ -84,15 +84,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   int64_t start = 0;
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     const ow_tensor *t = op->tensors.at[k];
-    const ow_tensor *t2 = op->tensors.at[k];
-    const int64_t count = owi_count(call, owi_shape(t2));
+    const int64_t count = owi_count(call, owi_shape(t));
     for (int64_t k2 = 0; k2 < count && owi_ok(call); ++k2) {
       owi_list j;
-      owi_unravel(k2, owi_shape(t2), &j);
+      owi_unravel(k2, owi_shape(t), &j);
       OWI_EMPTY(owi_list, at);
       moved(call, owi_items(&j), op->axis, start, &at);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
-      owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t2, owi_items(&j)));
+      owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t, owi_items(&j)));
     }
     start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
   }
@@ -103,10 +102,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   int64_t start = 0;
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     const ow_tensor *t = op->tensors.at[k];
-    const ow_tensor *t2 = op->tensors.at[k];
-    OWI_FOR_EACH_BOX(call, owi_shape(t2), OWI_IN_ORDER) {
+    OWI_FOR_EACH_BOX(call, owi_shape(t), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read_at(call, "tensors", t2, j);
+      owi_read_at(call, "tensors", t, j);
       OWI_EMPTY(owi_form_list, at);
       moved_forms(call, j, op->axis, start, &at);
       owi_write_at(call, "out", out, owi_form_items(&at));

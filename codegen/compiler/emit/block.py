@@ -55,9 +55,13 @@ class Block:
         self._lines.insert(len(self._lines) if at is None else at, line)
 
     def constant(self, c_type: str, hint: str, code: str) -> str:
+        """Reading again what the line before has read, with no call, gives that line's name."""
+        prefix = c_type if c_type.endswith("*") else f"const {c_type} "
+        match self._lines[-1:]:
+            case [_Constant(name, line)] if line == f"{prefix}{name} = {code};" and "(" not in code:
+                return name
         name = self.name(hint)
-        declared = f"{c_type}{name}" if c_type.endswith("*") else f"const {c_type} {name}"
-        self.declare(name, f"{declared} = {code};")
+        self.declare(name, f"{prefix}{name} = {code};")
         return name
 
     def declare(self, name: str, declaration: str) -> None:
