@@ -25,7 +25,8 @@ static bool check_apart(owi_call *call, const char *name, const ow_tensor *tenso
     return false;
   }
   const bool allowed = !owi_meet(span, output) ||
-                       ((flags & OWI_REUSABLE) != 0 && owi_same_tensor(tensor, call->output));
+                       ((flags & OWI_REUSABLE) != 0 && owi_same_tensor(tensor, call->output)) ||
+                       !owi_share_elements(tensor, call->output);
   return (allowed && tensor != call->reserved) ||
          owi_fail(call, OW_ERROR_OUTPUT, "the output overlaps %s in memory", name);
 }

@@ -42,8 +42,7 @@ int64_t owi_count(owi_call *call, ow_ints shape) {
   return count;
 }
 
-// The span of a tensor that has elements, or false if it does not fit the address space.
-static inline bool find_span(const ow_tensor *tensor, owi_bytes *span) {
+bool owi_find_span(const ow_tensor *tensor, owi_bytes *span) {
   ptrdiff_t below = 0; // In elements, from the first.
   ptrdiff_t above = 1;
   for (int d = 0; d < tensor->rank; ++d) {
@@ -76,7 +75,7 @@ bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_
   if (tensor->data == NULL) {
     return OWI_REFUSE(call, "%s has elements, but its data is NULL", name);
   }
-  return find_span(tensor, span) ||
+  return owi_find_span(tensor, span) ||
          owi_fail(call, OW_ERROR_OVERFLOW, "%s does not fit in memory with shape %D and strides %D",
                   name, owi_shape(tensor), (ow_ints){tensor->strides, (size_t)tensor->rank});
 }

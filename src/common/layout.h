@@ -20,6 +20,9 @@ static inline void owi_unravel(int64_t position, ow_ints shape, owi_list *coordi
 // An empty tensor spans {UINTPTR_MAX, 0}, which meets nothing. Its dtype must be valid.
 bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_bytes *span);
 
+// The span of a tensor that has elements, or false if it does not fit the address space.
+bool owi_find_span(const ow_tensor *tensor, owi_bytes *span);
+
 // Multiplies a positive *count by `size`. False unless it stays positive.
 static inline bool owi_grow_count(ptrdiff_t *count, int64_t size) {
   if (OWI_UNLIKELY(__builtin_mul_overflow(*count, size, count))) {
@@ -62,6 +65,9 @@ bool owi_same_tensor(const ow_tensor *a, const ow_tensor *b);
 
 // Whether two coordinates of a valid, non-empty tensor may share an element.
 bool owi_overlaps_itself(const ow_tensor *tensor);
+
+// Whether two valid, non-empty tensors may have a byte of their elements in common.
+bool owi_share_elements(const ow_tensor *a, const ow_tensor *b);
 
 // Gives `tensor` a valid `shape`, and the strides that pack it in `order`, or row-major if that is
 // empty. Fails the call if `order` is not a permutation of the dimensions.

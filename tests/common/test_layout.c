@@ -29,6 +29,59 @@ TEST(self_overlap_is_judged_exactly) {
   }
 }
 
+static bool share_a_byte(const ow_tensor *a, const ow_tensor *b) {
+  int owners[sizeof memory] = {0};
+  for (int owner = 1; owner <= 2; ++owner) {
+    const ow_tensor *tensor = owner == 1 ? a : b;
+    const int64_t width = (int64_t)ow_dtype_size(tensor->dtype);
+    for (int64_t k = 0; k < ow_numel(tensor) * width; ++k) {
+      int64_t coordinate[OW_MAX_RANK];
+      ow_index_to_coordinate(tensor, k / width, coordinate);
+      const int64_t offset = ow_coordinate_to_index(tensor, coordinate) * width + k % width;
+      if ((owners[(char *)tensor->data - memory + offset] |= owner) == 3) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+TEST(overlap_between_tensors_is_judged_exactly) {
+  static const ow_dtype dtypes[] = {OW_INT8, OW_INT16, OW_INT32};
+  const ow_ints choices = OW_INTS(17, 3, 3, 4, 11, 7);
+  const int64_t count = owi_count(fresh_call(), choices);
+  int64_t apart = 0;
+  for (int64_t k = 0; k < count; ++k) {
+    ow_tensor pair[2];
+    for (int which = 0; which < 2; ++which) {
+      owi_list c;
+      owi_unravel(which == 0 ? k : (k * 7919 + 13) % count, choices, &c);
+      pair[which] =
+          strided_tensor(memory + 110 + c.at[0], dtypes[c.at[1]], OW_INTS(c.at[2] + 1, c.at[3] + 1),
+                         OW_INTS(c.at[4] - 3, c.at[5] - 2));
+    }
+    const bool shared = share_a_byte(&pair[0], &pair[1]);
+    assert_int_equal(owi_share_elements(&pair[0], &pair[1]), shared);
+    apart += !shared;
+  }
+  assert_in_range(apart, count / 8, count - count / 8);
+}
+
+TEST(large_views_are_told_apart_within_the_bound) {
+  const int64_t many = 1 << 20;
+  const ow_ints cache_strides = OW_INTS(64 * many, many, 64, 1);
+  const ow_tensor front = strided_tensor(memory, OW_INT8, OW_INTS(8, 64, 2, 64), cache_strides);
+  ow_tensor back = front;
+  back.data = memory + 128;
+  assert_false(owi_share_elements(&front, &back));
+  back.data = memory + 127;
+  assert_true(owi_share_elements(&front, &back));
+
+  const ow_tensor even = strided_tensor(memory, OW_INT16, OW_INTS(many), OW_INTS(2));
+  const ow_tensor some_odd = strided_tensor(memory + 2, OW_INT16, OW_INTS(many / 2), OW_INTS(4));
+  assert_false(owi_share_elements(&even, &some_odd));
+}
+
 TEST(a_span_reaches_both_ways) {
   const ow_tensor tensor = strided_tensor(memory + 100, OW_INT16, OW_INTS(3, 4), OW_INTS(-10, 2));
   owi_bytes span;
@@ -65,6 +118,8 @@ TEST(a_dim_order_must_be_a_permutation) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(self_overlap_is_judged_exactly),
+      cmocka_unit_test(overlap_between_tensors_is_judged_exactly),
+      cmocka_unit_test(large_views_are_told_apart_within_the_bound),
       cmocka_unit_test(a_span_reaches_both_ways),
       cmocka_unit_test(an_empty_tensor_meets_nothing),
       cmocka_unit_test(packing_gives_back_its_dim_order),

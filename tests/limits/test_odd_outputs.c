@@ -44,12 +44,26 @@ TEST(an_output_that_runs_backwards_is_checked_below_its_first_element) {
   assert_memory_equal(memory, ((int8_t[]){1, 2, 3, 3, 2, 1}), sizeof memory);
 }
 
+TEST(an_output_may_lie_between_the_elements_of_an_input) {
+  ow_context context = ow_default_context();
+  int8_t memory[2][6] = {{0, 0, 0, 1, 2, 3}, {0, 0, 0, 4, 5, 6}};
+  ow_tensor left = ow_dense_tensor(memory, OW_INT8, OW_INTS(2, 3));
+  left.strides[0] = 6;
+  ow_tensor right = left;
+  right.data = &memory[0][2];
+  assert_int_equal(ow_alias_copy(&context, &right, &left), OW_ERROR_OUTPUT);
+  right.data = &memory[0][3];
+  assert_int_equal(ow_alias_copy(&context, &right, &left), OW_OK);
+  assert_memory_equal(memory, ((int8_t[]){1, 2, 3, 1, 2, 3, 4, 5, 6, 4, 5, 6}), sizeof memory);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_result_of_no_dimensions_has_no_dim_order),
       cmocka_unit_test(an_empty_input_can_be_resized_into_the_result),
       cmocka_unit_test(an_input_cannot_be_resized_as_one_output_of_many),
       cmocka_unit_test(an_output_that_runs_backwards_is_checked_below_its_first_element),
+      cmocka_unit_test(an_output_may_lie_between_the_elements_of_an_input),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
