@@ -1,6 +1,15 @@
 cmake_minimum_required(VERSION 3.22)
 project(opweave VERSION 0.1.0 DESCRIPTION "Tensor data-movement kernels" LANGUAGES C)
 
+# CMake cannot tell the items of a list apart after an unmatched square bracket.
+foreach(folder IN ITEMS "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
+  set(pair "${folder};${folder}")
+  list(LENGTH pair length)
+  if(NOT length EQUAL 2)
+    message(FATAL_ERROR "CMake cannot build in a path with an unmatched [ or ]: ${folder}")
+  endif()
+endforeach()
+
 # Neither a part of another project nor of the Python package.
 set(standalone OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)

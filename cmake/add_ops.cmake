@@ -3,6 +3,14 @@ include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/generator.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/op_tests.cmake")
 
+# Results depend on NaN, infinity and each rounding, so a parent project's -ffast-math is undone.
+# Linked with that or -Ofast, a shared library would make its process flush subnormals to zero.
+function(_opweave_set_float_rules target)
+  set(rules -ffp-contract=off -fno-fast-math -fno-math-errno)
+  target_compile_options(${target} PRIVATE ${rules})
+  target_link_options(${target} PRIVATE ${rules} -fno-unsafe-math-optimizations -O2)
+endfunction()
+
 # How the runtime and generated ops are compiled. None of it reaches a target's users.
 function(_opweave_set_build_flags target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
@@ -11,6 +19,7 @@ function(_opweave_set_build_flags target)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   endif()
 
+  _opweave_set_float_rules(${target})
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "SHARED_LIBRARY")
@@ -64,7 +73,7 @@ function(opweave_add_ops name)
 
   # The schema decides which sources exist, so it is read while configuring, and again on a change.
   _opweave_root(root)
-  file(GLOB_RECURSE generator "${root}/codegen/*.py" "${root}/templates/*")
+  _opweave_glob(generator codegen/*.py templates/*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
                "${schema}" "${root}/ops.yaml" ${generator})
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}_generated")

@@ -7,6 +7,18 @@ function(_opweave_root result)
   set(${result} "${root}" PARENT_SCOPE)
 endfunction()
 
+# The files that match the patterns in ARGN, which start at the root and also match in subfolders.
+function(_opweave_glob result)
+  _opweave_root(root)
+  string(REGEX REPLACE "[[*?]" "[\\0]" literal_root "${root}")
+  set(files "")
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS "${literal_root}/${pattern}")
+    list(APPEND files ${found})
+  endforeach()
+  set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
 # Sets OPWEAVE_PYTHON to the first suitable interpreter, unless the user has chosen one.
 function(_opweave_find_python)
   cmake_parse_arguments(PARSE_ARGV 0 arg "REQUIRED" "" "")

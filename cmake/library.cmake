@@ -5,8 +5,7 @@ set(OW_SIMD ${OPWEAVE_SIMD})
 set(OW_MESSAGES ${OPWEAVE_MESSAGES})
 configure_file(cmake/config.h.in include/opweave/config.h)
 
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS
-     src/common/*.c src/engine/*.c src/plan/*.c generated/kernels/*.c)
+_opweave_glob(runtime_sources src/common/*.c src/engine/*.c src/plan/*.c generated/kernels/*.c)
 set(public_includes
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/generated/include>"

@@ -36,7 +36,8 @@ if(NOT whole_library)
   return()
 endif()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+_opweave_glob(suites tests/*/CMakeLists.txt)
+list(FILTER suites INCLUDE REGEX "/tests/[^/]+/CMakeLists.txt$")
 list(FILTER suites EXCLUDE REGEX "/executorch/CMakeLists.txt$") # A project of its own.
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

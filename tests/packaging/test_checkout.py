@@ -39,6 +39,10 @@ def test_a_wrong_option_is_an_error(options, message, tmp_path):
     assert message in configure(ROOT, tmp_path, *options, fails=True)
 
 
+def test_an_unmatched_bracket_in_the_path_is_an_error(tmp_path):
+    assert "unmatched" in configure(copy_checkout(tmp_path / "a[b"), tmp_path / "build", fails=True)
+
+
 def test_a_selective_build_leaves_out_the_rest_and_passes_its_tests(tmp_path):
     ops = "-DOPWEAVE_OPS=aten::flip.out;unfold_copy;constant_pad_nd;index_select"
     options = [ops, "-DOPWEAVE_DTYPES=int8;float;long", "-DOPWEAVE_MAX_RANK=6"]
@@ -53,7 +57,7 @@ def test_a_selective_build_leaves_out_the_rest_and_passes_its_tests(tmp_path):
 
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
 def test_editing_ops_yaml_is_the_whole_job(generator, tmp_path):
-    source = copy_checkout(tmp_path / "a checkout")
+    source = copy_checkout(tmp_path / "a [checkout]")
     folder, schema = source / "build", source / "ops.yaml"
     quick = ["-DCMAKE_C_FLAGS=-O0", "-DOPWEAVE_SIMD=OFF", "-DOPWEAVE_MAX_RANK=8"]
     configure(source, folder, WITH_PYTHON, *quick, generator=generator)

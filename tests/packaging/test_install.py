@@ -23,7 +23,7 @@ from projects import (
 
 
 def install(folder, *options, compiler):
-    source = copy_checkout(folder / "source")
+    source = copy_checkout(folder / "source[1]")
     options = [*options, "-DBUILD_TESTING=OFF", "-DCMAKE_C_FLAGS=-O0", "-DCMAKE_INSTALL_LIBDIR=lib"]
     configure(source, source / "build", WITHOUT_PYTHON, *options, compiler=compiler)
     build(source / "build")

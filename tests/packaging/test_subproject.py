@@ -15,6 +15,7 @@ from projects import (
     copy_checkout,
     ctest,
     run,
+    symbols,
 )
 
 
@@ -46,7 +47,7 @@ def test_add_subdirectory_serves_own_ops(tmp_path):
     options = [f"-DOPWEAVE_CHECKOUT={ROOT}", "-DOWN_OPS=ON", "-DCMAKE_BUILD_TYPE=Debug"]
     configure(CONSUMER, tmp_path, *options, WITH_PYTHON, *SMALL, compiler="clang")
     build(tmp_path)
-    assert "0 tests failed out of 4" in ctest(tmp_path)
+    assert "0 tests failed out of 5" in ctest(tmp_path)
 
     run("cmake", "--install", tmp_path, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
@@ -58,3 +59,14 @@ def test_kernels_are_optimised_and_no_flag_leaks(tmp_path):
     headers = (ROOT / "include", ROOT / "generated/include", tmp_path / "opweave/include")
     for file in ("consumer/app.c", "consumer/app.cpp"):
         assert flags_for(tmp_path, file) == {f"-I{folder}" for folder in headers}
+
+
+@pytest.mark.parametrize(("compiler", "flag"), [("gcc", "-Ofast"), ("clang", "-ffast-math")])
+def test_a_parents_fast_math_changes_no_result(compiler, flag, tmp_path):
+    options = [f"-DOPWEAVE_CHECKOUT={ROOT}", "-DOWN_OPS=ON", f"-DCMAKE_C_FLAGS=-O1 {flag} -Werror"]
+    few = ["-DOPWEAVE_OPS=copy_", "-DOPWEAVE_DTYPES=float32;bool", "-DOPWEAVE_SIMD=OFF"]
+    configure(CONSUMER, tmp_path, *options, *few, WITH_PYTHON, compiler=compiler)
+    build(tmp_path, "fast_math", "right")
+    ctest(tmp_path, "-R", "fast_math")
+    assert {"-fno-fast-math", "-ffp-contract=off"} <= flags_for(tmp_path, "ops/rotate.c")
+    assert "set_fast_math" not in symbols(tmp_path / "libright.so")
