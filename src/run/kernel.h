@@ -38,4 +38,34 @@ typedef struct owi_map {
   const owi_map_variant *variants;
 } owi_map;
 
+// The parameters of a reducer's kernel. Its operands are: 0, contiguous accumulators, which it
+// updates; 1, if it `locates`, an int64 position beside each; 2, rows of contiguous elements; 3, if it
+// `locates`, no address but a ptrdiff_t that is added to `origin`.
+typedef struct owi_reduction {
+  ptrdiff_t rows;
+  ptrdiff_t columns;
+  ptrdiff_t row_stride; // In bytes.
+  // An element's position is origin + row * row_step + column * column_step. It does not fall
+  // along the axis that is reduced. Between calls, which come in any order, the lower one wins ties.
+  int64_t origin;
+  int64_t row_step;
+  int64_t column_step;
+} owi_reduction;
+
+typedef struct owi_reducer_variant {
+  ow_dtype_set computes;
+  uint8_t element;                    // The ow_dtype that it reads,
+  uint8_t accumulator;                // and the one that it gives, which may be wider.
+  const void *identity;               // What accumulators start as. Positions start as INT64_MAX.
+  owi_routine *along[OWI_ISA_COUNT];  // Has an accumulator for each row.
+  owi_routine *across[OWI_ISA_COUNT]; // Has one for each column.
+} owi_reducer_variant;
+
+typedef struct owi_reducer {
+  const char *name;
+  bool locates; // It also finds the position of an extreme.
+  uint8_t variant_count;
+  const owi_reducer_variant *variants;
+} owi_reducer;
+
 #endif
