@@ -123,11 +123,9 @@ def render_casts() -> Files:
         DTYPES[home]: [DTYPES[name] for name in family] for home, family in _FAMILIES.items()
     }
     files = {"kernels/cast/kernels.h": render("kernels/cast/kernels.h.j2", families=families)}
-    for isa in ("portable", "avx2", "neon"):
+    for isa in ("portable", "simd"):
         pairs = _links() if isa == "portable" else _common_pairs()
         files[f"kernels/cast/kernels_{isa}.c"] = render(
             "kernels/cast/kernels.c.j2", isa=isa, kernels=_by_kernel(pairs), c_type=c_type
         )
-        if isa != "portable":
-            files[f"kernels/cast/lanes_{isa}.h"] = render(f"kernels/cast/lanes_{isa}.h.j2")
     return files

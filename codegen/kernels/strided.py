@@ -1,22 +1,8 @@
 """The strided engine's kernels: one template each, over a small set of vector operations."""
 
-from dataclasses import dataclass
-
 from ..dtypes import DTYPES
 from ..render import Files, render
 
-
-@dataclass(frozen=True)
-class _Isa:
-    name: str
-    condition: str
-    """When the preprocessor keeps its kernels."""
-
-
-_ISAS = (
-    _Isa("avx2", "OW_SIMD && defined(__x86_64__)"),
-    _Isa("neon", "OW_SIMD && defined(__aarch64__)"),
-)
 _LANE = 16
 _WIDTHS = (1, 2, 4, 8, 16)
 _MAX_WINDOWS = 8
@@ -38,7 +24,6 @@ def _smallest_shape(shapes: list[tuple[int, int]], loads: int, stores: int) -> t
 def render_strided() -> Files:
     """Renders `kernels/strided/`."""
     values = {
-        "isas": _ISAS,
         "widths": _WIDTHS,
         "tile_widths": [width for width in _WIDTHS if width < _LANE],
         "max_windows": _MAX_WINDOWS,
@@ -50,19 +35,6 @@ def render_strided() -> Files:
             for width in _WIDTHS
         },
     }
-    folder = "kernels/strided"
-    files = {
-        f"{folder}/{name}": render(f"{folder}/{name}.j2", **values)
-        for name in [
-            "kernels.h",
-            "portable.c",
-            "tiny.c",
-            *(f"vector_{isa.name}.h" for isa in _ISAS),
-        ]
-    }
-    for isa in _ISAS:
-        files[f"{folder}/write_row_{isa.name}.h"] = render(f"{folder}/write_row.h.j2", isa=isa)
-        for family in ("rows", "tiles", "shuffles", "stitches"):
-            text = render(f"{folder}/{family}.c.j2", isa=isa, **values)
-            files[f"{folder}/{family}_{isa.name}.c"] = text
-    return files
+    sources = ("portable.c", "tiny.c", "rows.c", "tiles.c", "shuffles.c", "stitches.c")
+    paths = (f"kernels/strided/{name}" for name in ("kernels.h", "write_row.h", *sources))
+    return {path: render(f"{path}.j2", **values) for path in paths}

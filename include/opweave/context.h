@@ -16,7 +16,7 @@ typedef enum ow_status {
   OW_ERROR_OVERFLOW  // Arithmetic on the arguments that overflows or divides by zero.
 } ow_status;
 
-typedef enum ow_isa { OW_ISA_PORTABLE = 0, OW_ISA_AVX2, OW_ISA_NEON } ow_isa;
+typedef enum ow_isa { OW_ISA_PORTABLE = 0, OW_ISA_AVX2, OW_ISA_NEON, OW_ISA_AVX512 } ow_isa;
 
 // One part of a job that has been split between threads.
 typedef void ow_task(void *job, size_t part);
@@ -42,7 +42,7 @@ typedef void ow_trace(void *listener, const ow_step *step);
 
 // Start from ow_default_context(). Calls that run at the same time need a context each.
 typedef struct ow_context {
-  ow_isa isa; // The best that the CPU has. OW_ISA_PORTABLE can be forced.
+  ow_isa isa; // The best that the CPU has. A lesser one that it has can be forced.
 
   ow_parallel_for *parallel_for; // NULL keeps every call on the calling thread.
   void *pool;
@@ -57,7 +57,7 @@ typedef struct ow_context {
 // A one-thread context for this CPU. Asking the CPU can take microseconds: keep the result.
 OW_API ow_context ow_default_context(void);
 
-// "portable", "avx2" or "neon".
+// "portable", "avx2", "avx512" or "neon".
 OW_API const char *ow_isa_name(ow_isa isa);
 
 OW_END_DECLS

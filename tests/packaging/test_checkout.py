@@ -52,7 +52,7 @@ def test_a_selective_build_leaves_out_the_rest_and_passes_its_tests(tmp_path):
     assert "unfold_copy" in ctest(tmp_path, "--verbose", "--label-exclude", "python")
     built = symbols(tmp_path / "libopweave.a")
     assert {"ow_flip", "ow_unfold_copy", "ow_cat"} & built == {"ow_flip", "ow_unfold_copy"}
-    assert not any("avx2" in name for name in built)
+    assert not any(name.endswith(("_simd", "_avx512")) for name in built)
 
 
 @pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])

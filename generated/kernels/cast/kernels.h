@@ -5,14 +5,14 @@
 #define OPWEAVE_KERNELS_CAST_KERNELS_H
 
 #include "common/built.h"
+#include "simd/sets.h"
 
 // Casts `count` elements. The rows do not overlap, and need no alignment.
 typedef void owi_cast_kernel(char *restrict to, const char *restrict from, size_t count);
 
 // Each returns NULL if it has no kernel for the pair.
 owi_cast_kernel *owi_find_cast_portable(ow_dtype to, ow_dtype from);
-owi_cast_kernel *owi_find_cast_avx2(ow_dtype to, ow_dtype from);
-owi_cast_kernel *owi_find_cast_neon(ow_dtype to, ow_dtype from);
+owi_cast_kernel *owi_find_cast_simd(ow_dtype to, ow_dtype from);
 
 #define OWI_INT32_FAMILY \
   (OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_INT8) | \

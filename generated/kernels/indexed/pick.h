@@ -6,6 +6,7 @@
 #include "common/address.h"
 #include "common/compiler.h"
 #include "kernels/cast/kernels.h"
+#include "simd/sets.h"
 
 // Copies or adds `count` contiguous items. A cast kernel is one too.
 typedef owi_cast_kernel owi_row_kernel;
@@ -52,8 +53,7 @@ owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide);
 owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length);
 
 // For elements of a vector or more:
-owi_pick_kernel *owi_find_run_pick_avx2(bool scatter);
-owi_pick_kernel *owi_find_run_pick_neon(bool scatter);
+owi_pick_kernel *owi_find_run_pick_simd(bool scatter);
 
 // For elements that `row_kernel` moves:
 owi_pick_kernel *owi_find_row_pick(bool scatter);
@@ -64,8 +64,7 @@ typedef struct owi_adders {
 } owi_adders;
 
 owi_adders owi_find_adders_portable(ow_dtype dtype);
-owi_adders owi_find_adders_avx2(ow_dtype dtype);
-owi_adders owi_find_adders_neon(ow_dtype dtype);
+owi_adders owi_find_adders_simd(ow_dtype dtype);
 
 #define OWI_LOCAL_BYTES 768
 #define OWI_WIDEST_LOCAL 8
@@ -84,8 +83,7 @@ typedef struct owi_local_table {
 typedef void owi_local_kernel(const owi_picks *picks, const owi_local_table *table);
 
 // NULL for elements too wide to gain from it.
-owi_local_kernel *owi_find_local_gather_avx2(size_t width);
-owi_local_kernel *owi_find_local_gather_neon(size_t width);
+owi_local_kernel *owi_find_local_gather_simd(size_t width);
 
 static inline uintptr_t owi_shift_of(const owi_picks *picks, uintptr_t row) {
   return picks->shifts != NULL ? picks->shifts[row] : 0;

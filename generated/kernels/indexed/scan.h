@@ -3,9 +3,9 @@
 #ifndef OPWEAVE_KERNELS_INDEXED_SCAN_H
 #define OPWEAVE_KERNELS_INDEXED_SCAN_H
 
-#include <opweave/config.h>
+#include "simd/sets.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 // The fewest indices that a kernel takes.
@@ -13,7 +13,6 @@
 
 // Sets bounds[0] and bounds[1] to the least and greatest of `count` indices, which are int64 if
 // `wide` and else int32. Returns false, with `bounds` undefined, if one does not fit in an int32.
-bool owi_scan_avx2(const char *indices, size_t count, bool wide, int32_t *bounds);
-bool owi_scan_neon(const char *indices, size_t count, bool wide, int32_t *bounds);
+bool owi_scan_simd(const char *indices, size_t count, bool wide, int32_t *bounds);
 
 #endif

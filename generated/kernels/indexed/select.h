@@ -4,8 +4,7 @@
 #define OPWEAVE_KERNELS_INDEXED_SELECT_H
 
 #include "common/address.h"
-#include <opweave/config.h>
-#include <stddef.h>
+#include "simd/sets.h"
 
 // The bytes over which a constant source is repeated: at least a vector's and an element's.
 #define OWI_PATTERN_BYTES (OW_SIMD ? 32 : 16)
@@ -38,7 +37,6 @@ typedef enum owi_select_kind {
 } owi_select_kind;
 
 owi_select_kernel *owi_find_select_portable(owi_select_kind kind, size_t width);
-owi_select_kernel *owi_find_select_avx2(owi_select_kind kind, size_t width);
-owi_select_kernel *owi_find_select_neon(owi_select_kind kind, size_t width);
+owi_select_kernel *owi_find_select_simd(owi_select_kind kind, size_t width);
 
 #endif

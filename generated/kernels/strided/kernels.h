@@ -5,10 +5,7 @@
 #define OPWEAVE_KERNELS_STRIDED_KERNELS_H
 
 #include "engine/engine.h"
-
-#define OWI_LANE ((ptrdiff_t)16)   // The bytes that a shuffle reaches across.
-#define OWI_VECTOR ((ptrdiff_t)32) // Two lanes.
-#define OWI_LINE ((ptrdiff_t)64)   // A cache line.
+#include "simd/sets.h"
 
 // A build without vectors that is optimised for size leaves out what only a cache would repay.
 #if defined(__OPTIMIZE_SIZE__) && !OW_SIMD
@@ -16,27 +13,6 @@
 #else
 #define OWI_LEAN 0
 #endif
-
-// Kernels are specialised by inlining and unrolling. Unoptimised, that would only take stack, and
-// under a sanitizer, minutes to compile.
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define OWI_SANITIZED
-#endif
-#endif
-#if !defined(__OPTIMIZE__) || defined(OWI_SANITIZED) || defined(__SANITIZE_ADDRESS__) || \
-    defined(__SANITIZE_THREAD__)
-#define OWI_SPECIALISED
-#define OWI_UNROLL
-#else
-#define OWI_SPECIALISED __attribute__((always_inline))
-#define OWI_UNROLL _Pragma("GCC unroll 32")
-#endif
-
-// Keeps the compiler from moving stores past each other: they are fastest in address order.
-static inline void owi_keep_order(void) {
-  __asm__ volatile("" ::: "memory");
-}
 
 // Tables by width are indexed by its logarithm.
 #define OWI_WIDTHS 5
@@ -181,22 +157,10 @@ typedef struct owi_stitch_kernels {
   owi_kernel *with_body; // Of one layer, and a period of one.
 } owi_stitch_kernels;
 
-#if OW_SIMD && defined(__x86_64__)
-#define OWI_STRIDED_ISA OW_ISA_AVX2
-#define OWI_STRIDED(table) owi_##table##_avx2
-extern const owi_row_kernels owi_rows_avx2;
-extern const owi_tile_kernels owi_tiles_avx2[4];
-extern const owi_shuffle_kernel owi_shuffles_avx2[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
-extern const owi_stitch_kernels owi_stitches_avx2;
-#endif
-
-#if OW_SIMD && defined(__aarch64__)
-#define OWI_STRIDED_ISA OW_ISA_NEON
-#define OWI_STRIDED(table) owi_##table##_neon
-extern const owi_row_kernels owi_rows_neon;
-extern const owi_tile_kernels owi_tiles_neon[4];
-extern const owi_shuffle_kernel owi_shuffles_neon[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
-extern const owi_stitch_kernels owi_stitches_neon;
-#endif
+#define OWI_STRIDED(table) owi_##table##_simd
+extern const owi_row_kernels owi_rows_simd;
+extern const owi_tile_kernels owi_tiles_simd[4];
+extern const owi_shuffle_kernel owi_shuffles_simd[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
+extern const owi_stitch_kernels owi_stitches_simd;
 
 #endif

@@ -5,12 +5,6 @@
 #include "engine/strided/nest.h"
 #include "kernels/strided/kernels.h"
 
-#ifdef OWI_STRIDED_ISA
-#define OWI_VECTORS 1
-#else
-#define OWI_VECTORS 0
-#endif
-
 // From these sizes the C library knows best. Its copies gain only once they leave the core's
 // caches.
 #define OWI_HUGE_COPY ((ptrdiff_t)128 * 1024)

@@ -126,6 +126,7 @@ bool owt_try(owt_bench *bench) {
   const ow_isa best = bench->context.isa;
   const bool sound = owt_verify_message(bench, &bench->shape) && run_reference(bench, &images) &&
                      run_fast(bench, &images, OW_ISA_PORTABLE) &&
+                     (best != OW_ISA_AVX512 || run_fast(bench, &images, OW_ISA_AVX2)) &&
                      (best == OW_ISA_PORTABLE || run_fast(bench, &images, best));
   free(room);
   if (!sound) {

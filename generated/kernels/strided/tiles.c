@@ -5,8 +5,8 @@
 #include "common/compiler.h"
 #include "kernels/strided/kernels.h"
 
-#if OW_SIMD && defined(__aarch64__)
-#include "kernels/strided/vector_neon.h"
+#if OWI_VECTORS
+#include "simd/simd.h"
 
 INLINE ptrdiff_t least(ptrdiff_t a, ptrdiff_t b) {
   return a < b ? a : b;
@@ -17,8 +17,8 @@ INLINE void transpose_lanes(vector *rows, ptrdiff_t width) {
   OWI_UNROLL for (int round = 0; round < __builtin_ctz((unsigned)side); round++) {
     vector zipped[OWI_LANE];
     OWI_UNROLL for (ptrdiff_t i = 0; i < side / 2; i++) {
-      zipped[2 * i] = zip_low(rows[i], rows[i + side / 2], width);
-      zipped[2 * i + 1] = zip_high(rows[i], rows[i + side / 2], width);
+      zipped[2 * i] = zip(rows[i], rows[i + side / 2], width, false);
+      zipped[2 * i + 1] = zip(rows[i], rows[i + side / 2], width, true);
     }
     OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
       rows[i] = zipped[i];
@@ -771,7 +771,7 @@ KERNEL void lane_from_lane_8(char *to, const char *from, const owi_tiles *tiles)
   }
 }
 
-const owi_tile_kernels owi_tiles_neon[] = {
+const owi_tile_kernels owi_tiles_simd[] = {
     {
         .along_source = {
             along_source_tabled_1,

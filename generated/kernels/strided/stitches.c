@@ -2,8 +2,8 @@
 // Stitches: short pieces that follow one another in the output, written in whole vectors.
 #include "kernels/strided/kernels.h"
 
-#if OW_SIMD && defined(__aarch64__)
-#include "kernels/strided/write_row_neon.h"
+#if OWI_VECTORS
+#include "kernels/strided/write_row.h"
 
 // What makes one vector of a step.
 typedef struct recipe {
@@ -161,7 +161,7 @@ KERNEL void with_body(char *to, const char *from, const owi_block *block) {
   }
 }
 
-const owi_stitch_kernels owi_stitches_neon = {
+const owi_stitch_kernels owi_stitches_simd = {
     .whole = {
         {whole_2_by_1, whole_2_by_2},
         {whole_3_by_1, whole_3_by_2},

@@ -3,8 +3,8 @@
 // A pass takes two steps, one in each lane. The last pass of a row steps back to end with it.
 #include "kernels/strided/kernels.h"
 
-#if OW_SIMD && defined(__aarch64__)
-#include "kernels/strided/vector_neon.h"
+#if OWI_VECTORS
+#include "simd/simd.h"
 
 // The most masks that are worth keeping in registers.
 #define HELD_MASKS 12
@@ -308,7 +308,7 @@ KERNEL void uneven_8_to_8(char *to, const char *from, const owi_block *block) {
   uneven(to, from, block, 8, 8);
 }
 
-const owi_shuffle_kernel owi_shuffles_neon[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS] = {
+const owi_shuffle_kernel owi_shuffles_simd[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS] = {
     {
         {
             {2, 2, uneven_2_to_2},

@@ -2,8 +2,8 @@
 // Kernels that write a contiguous row at each point of their block.
 #include "kernels/strided/kernels.h"
 
-#if OW_SIMD && defined(__x86_64__)
-#include "kernels/strided/write_row_avx2.h"
+#if OWI_VECTORS
+#include "kernels/strided/write_row.h"
 
 INLINE void write_rows(char *to, const char *from, const owi_block *block, const row_shape *shape,
                        size_t size, int count) {
@@ -152,7 +152,7 @@ KERNEL void fence(void) {
   order_streams();
 }
 
-const owi_row_kernels owi_rows_avx2 = {
+const owi_row_kernels owi_rows_simd = {
     .runs = runs,
     .long_run = long_run,
     .reverse = reverse,

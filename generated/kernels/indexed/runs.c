@@ -2,8 +2,8 @@
 // Gathers and scatters of elements of a vector or more, which are copied without a call.
 #include "kernels/indexed/pick.h"
 
-#if OW_SIMD && defined(__x86_64__)
-#include "kernels/strided/write_row_avx2.h"
+#if OWI_VECTORS
+#include "kernels/strided/write_row.h"
 
 // The start of a later element is prefetched, if elements take from a cache line to this.
 #define PREFETCHED_RUN 1024
@@ -71,7 +71,7 @@ KERNEL void scatter_runs(const owi_picks *picks) {
   }
 }
 
-owi_pick_kernel *owi_find_run_pick_avx2(bool scatter) {
+owi_pick_kernel *owi_find_run_pick_simd(bool scatter) {
   return scatter ? scatter_runs : gather_runs;
 }
 #endif

@@ -2,8 +2,8 @@
 // A gather whose neighbouring indices lie close together, as byte shuffles.
 #include "kernels/indexed/pick.h"
 
-#if OW_SIMD && defined(__x86_64__)
-#include "kernels/strided/vector_avx2.h"
+#if OWI_VECTORS
+#include "simd/simd.h"
 
 INLINE vector shuffle_window(const owi_local_table *table, size_t step, int window,
                              uintptr_t from) {
@@ -40,7 +40,7 @@ KERNEL void gather_locally(const owi_picks *picks, const owi_local_table *table)
   }
 }
 
-owi_local_kernel *owi_find_local_gather_avx2(size_t width) {
+owi_local_kernel *owi_find_local_gather_simd(size_t width) {
   return width <= OWI_WIDEST_LOCAL ? gather_locally : NULL;
 }
 #endif

@@ -1,0 +1,47 @@
+// Portable C, behind simd.h.
+#ifndef OPWEAVE_SIMD_SCALAR_H
+#define OPWEAVE_SIMD_SCALAR_H
+
+#include <math.h>
+
+// Without the instruction, the C library's is very slow. A double holds the product exactly.
+INLINE vf32 fma_f32(vf32 a, vf32 b, vf32 c) {
+#if defined(__FP_FAST_FMAF) || defined(__ARM_FEATURE_FMA)
+  return (vf32){__builtin_fmaf(a[0], b[0], c[0])};
+#else
+  return (vf32){(float)((double)a[0] * (double)b[0] + (double)c[0])};
+#endif
+}
+
+INLINE vf64 fma_f64(vf64 a, vf64 b, vf64 c) {
+  return (vf64){fma(a[0], b[0], c[0])};
+}
+
+#define DEFINE_FLOATS(name, f)                           \
+  INLINE v##name sqrt_##name(v##name x) {                \
+    return (v##name){sqrt##f(x[0])};                     \
+  }                                                      \
+  INLINE v##name round_##name(v##name x, rounding how) { \
+    switch (how) {                                       \
+    case TO_EVEN: return (v##name){rint##f(x[0])};       \
+    case DOWN: return (v##name){floor##f(x[0])};         \
+    case UP: return (v##name){ceil##f(x[0])};            \
+    default: return (v##name){trunc##f(x[0])};           \
+    }                                                    \
+  }
+DEFINE_FLOATS(f32, f)
+DEFINE_FLOATS(f64, )
+
+INLINE vf32 lesser_f32(vf32 a, vf32 b) {
+  return (vf32){a[0] < b[0] ? a[0] : b[0]};
+}
+
+INLINE vf32 greater_f32(vf32 a, vf32 b) {
+  return (vf32){a[0] > b[0] ? a[0] : b[0]};
+}
+
+INLINE bool any(vi32 mask) {
+  return mask[0] != 0;
+}
+
+#endif

@@ -1,0 +1,112 @@
+// The one layer over the instruction sets. A file gets AVX2 or NEON, unless it first defines
+// OWI_FOR_PORTABLE or OWI_FOR_AVX512. Addresses need no alignment unless they say so.
+//
+// Numbers lie in the compiler's vector types, one register each, and take C's operators: a
+// comparison gives a mask of all ones or zeros in each element, and a cast keeps the bits. Portable
+// C has one element a register. Each set's header adds what C cannot say:
+//
+//   fma_*, sqrt_*, round_*      for f32 and f64
+//   lesser_f32, greater_f32     the second operand, unless the first is strictly so
+//   any(mask)
+//
+// Those with real vectors add these, on the bits of a register:
+//
+//   read_first, write_first     its first `bytes`, a constant power of two
+//   read_part, write_part       the same for any number of elements; what is not read is zero
+//   repeat(at, width)           one element, in every place
+//   widen(v, from, to, signed)  its first integers, from one width to another
+//   pack(a, b, from, to)        the low bytes of each integer of two registers
+//
+// AVX2 and NEON also convert floats, and move bytes in a `vector` of two lanes.
+#ifndef OPWEAVE_SIMD_SIMD_H
+#define OPWEAVE_SIMD_SIMD_H
+
+#include "common/compiler.h"
+#include "simd/sets.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(OWI_FOR_PORTABLE)
+#define SET_HEADER "simd/scalar.h"
+#define FOR_SET(name) name##_portable
+#define REGISTER 0
+#define TARGET
+#elif defined(OWI_FOR_AVX512)
+#define SET_HEADER "simd/avx512.h"
+#define FOR_SET(name) name##_avx512
+#define REGISTER 64
+#ifndef TARGET // A test that emulates the set gives its own.
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,fma")))
+#endif
+#elif defined(__x86_64__)
+#define SET_HEADER "simd/avx2.h"
+#define FOR_SET(name) name##_simd
+#define REGISTER 32
+#define TARGET __attribute__((target("avx2,f16c,fma")))
+#else
+#define SET_HEADER "simd/neon.h"
+#define FOR_SET(name) name##_simd
+#define REGISTER 16
+#define TARGET
+#endif
+
+// Kernels start on a cache line, so that their speed does not depend on what is linked before them.
+#define KERNEL static TARGET __attribute__((aligned(64)))
+#define INLINE static inline TARGET OWI_SPECIALISED
+#define OUT_OF_LINE static TARGET __attribute__((noinline, unused))
+
+#define REGISTER_OF(type) type __attribute__((vector_size(REGISTER ? REGISTER : sizeof(type))))
+typedef REGISTER_OF(uint8_t) vu8;
+typedef REGISTER_OF(int8_t) vi8;
+typedef REGISTER_OF(int16_t) vi16;
+typedef REGISTER_OF(uint32_t) vu32;
+typedef REGISTER_OF(int32_t) vi32;
+typedef REGISTER_OF(uint64_t) vu64;
+typedef REGISTER_OF(int64_t) vi64;
+typedef REGISTER_OF(float) vf32;
+typedef REGISTER_OF(double) vf64;
+typedef REGISTER_OF(long long) vbits;
+
+// The elements in a register, for elements of `width` bytes.
+#define PER_REGISTER(width) ((ptrdiff_t)(REGISTER ? REGISTER / (width) : 1))
+
+// all_* puts one number in every element. select_* takes `a` where the mask is set, and else `b`.
+#define DEFINE_BASICS(name, element, mask)                         \
+  INLINE v##name all_##name(element value) {                       \
+    return value - (v##name){0};                                   \
+  }                                                                \
+  INLINE v##name select_##name(mask where, v##name a, v##name b) { \
+    return (v##name)((mask)b ^ (((mask)a ^ (mask)b) & where));     \
+  }
+DEFINE_BASICS(u8, uint8_t, vi8)
+DEFINE_BASICS(i8, int8_t, vi8)
+DEFINE_BASICS(i32, int32_t, vi32)
+DEFINE_BASICS(u64, uint64_t, vi64)
+DEFINE_BASICS(i64, int64_t, vi64)
+DEFINE_BASICS(f32, float, vi32)
+DEFINE_BASICS(f64, double, vi64)
+
+INLINE vi32 is_nan_f32(vf32 x) {
+  return x != x; // NOLINT(misc-redundant-expression)
+}
+
+typedef enum rounding { TO_EVEN, DOWN, UP, TO_ZERO } rounding;
+
+#if REGISTER
+// For the ends of rows that a set cannot mask.
+OUT_OF_LINE vbits read_padded(const char *from, size_t bytes) {
+  vbits v = {0};
+  memcpy(&v, from, bytes);
+  return v;
+}
+
+OUT_OF_LINE void write_padded(char *to, vbits v, size_t bytes) {
+  memcpy(to, &v, bytes);
+}
+#endif
+
+#include SET_HEADER
+
+#endif
