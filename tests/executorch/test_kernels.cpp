@@ -8,6 +8,7 @@
 #include <string>
 #include <test_ops_executorch.hpp>
 #include <thread>
+#include <unistd.h>
 
 #include <csetjmp>
 #include <cstdarg>
@@ -247,6 +248,21 @@ void large_calls_from_two_threads_are_right(void ** /*state*/) {
   assert_holds(outs[1], expected);
 }
 
+void a_large_call_runs_inside_a_task_of_the_pool(void ** /*state*/) {
+  const TensorPtr x = counting({1 << 20});
+  const TensorPtr outs[] = {dynamic({1 << 20}), dynamic({1 << 20})};
+  alarm(60); // Ends a deadlock.
+  executorch::extension::parallel_for(0, 2, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t k = begin; k < end; k++) {
+      Call("aten::alias_copy.out", {x, outs[k], outs[k]})();
+    }
+  });
+  alarm(0);
+  for (const TensorPtr &out : outs) {
+    assert_memory_equal(out->const_data_ptr(), x->const_data_ptr(), x->nbytes());
+  }
+}
+
 void record_log(et_timestamp_t /*time*/, et_pal_log_level_t /*level*/, const char * /*file*/,
                 const char * /*function*/, size_t /*line*/, const char *message, size_t /*size*/) {
   logged += message;
@@ -278,6 +294,7 @@ int main() {
       cmocka_unit_test(a_dtype_that_we_lack_goes_to_the_stock_kernel),
       cmocka_unit_test(only_large_calls_get_the_thread_pool),
       cmocka_unit_test(large_calls_from_two_threads_are_right),
+      cmocka_unit_test(a_large_call_runs_inside_a_task_of_the_pool),
   };
   return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <vector>
 
-// Bare-metal toolchains have no thread-local storage.
-#ifdef __STDCPP_THREADS__
-#define OWI_PER_THREAD static thread_local
-#else
+// A bare-metal toolchain has no thread-local storage. Its C++ library says that it has no threads;
+// the compilers' own __STDCPP_THREADS__ is wrong both ways.
+#if (defined(__GLIBCXX__) && !defined(_GLIBCXX_HAS_GTHREADS)) || \
+    defined(_LIBCPP_HAS_NO_THREADS) || (defined(_LIBCPP_HAS_THREADS) && !_LIBCPP_HAS_THREADS)
 #define OWI_PER_THREAD static
+#else
+#define OWI_PER_THREAD static thread_local
 #endif
 
 namespace opweave::detail {

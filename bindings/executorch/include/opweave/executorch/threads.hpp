@@ -6,17 +6,31 @@
 #include <executorch/runtime/kernel/thread_parallel_interface.h>
 #include <opweave/context.h>
 
-// The wheel has get_thread_count() but not the pool's header; older sources have the reverse.
-#if defined(ET_USE_THREADPOOL) && __has_include(<executorch/extension/threadpool/threadpool.h>)
+#ifdef ET_USE_THREADPOOL
+#include <executorch/extension/threadpool/threadpool_guard.h>
+#if __has_include(<executorch/extension/threadpool/threadpool.h>)
 #include <executorch/extension/threadpool/threadpool.h>
-#define OWI_POOL_SIZE executorch::extension::threadpool::get_threadpool()->get_thread_count()
-#elif defined(ET_USE_THREADPOOL)
-#define OWI_POOL_SIZE executorch::extension::get_thread_count()
-#else
-#define OWI_POOL_SIZE 1
+#endif
 #endif
 
 namespace opweave::detail {
+
+// The pool's tasks run under a NoThreadPoolGuard, while the pool holds the lock on its size.
+inline size_t usable_threads() {
+#ifdef ET_USE_THREADPOOL
+  if (executorch::extension::threadpool::NoThreadPoolGuard::is_enabled()) {
+    return 1;
+  }
+// The wheel has get_thread_count() but not the pool's header; older sources have the reverse.
+#if __has_include(<executorch/extension/threadpool/threadpool.h>)
+  return executorch::extension::threadpool::get_threadpool()->get_thread_count();
+#else
+  return static_cast<size_t>(executorch::extension::get_thread_count());
+#endif
+#else
+  return 1;
+#endif
+}
 
 inline void run_on_thread_pool(void * /*pool*/, ow_task *task, void *job, size_t parts) {
   const auto run_parts = [task, job](int64_t begin, int64_t end) {
@@ -36,13 +50,11 @@ inline void offer_threads(ow_context &context,
     elements += output.numel();
   }
   if (elements > kFewElements) {
-    context.threads = static_cast<size_t>(OWI_POOL_SIZE);
+    context.threads = usable_threads();
     context.parallel_for = context.threads > 1 ? run_on_thread_pool : nullptr;
   }
 }
 
 } // namespace opweave::detail
-
-#undef OWI_POOL_SIZE
 
 #endif
