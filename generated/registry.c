@@ -287,7 +287,12 @@ static const ow_op *const entries[] = {
 };
 
 const ow_registry *ow_op_registry(void) {
-  static const ow_registry registry = {entries, sizeof entries / sizeof entries[0] - 1, OW_MAX_RANK};
+  static const ow_registry registry = {
+      .ops = entries,
+      .count = sizeof entries / sizeof entries[0] - 1,
+      .max_rank = OW_MAX_RANK,
+      .revision = 1,
+  };
   return &registry;
 }
 

@@ -30,7 +30,7 @@ def render_ops(library: Library, ops: Sequence[Op]) -> Files:
         f"include/{library.header}": render(
             "ops/header.h.j2", library=library, ops=interfaces, **_TEXT
         ),
-        "registry.c": render("ops/registry.c.j2", library=library, ops=by_name),
+        "registry.c": render("ops/registry.c.j2", library=library, ops=by_name, **_TEXT),
         "reference.md": render_reference(library, ops),
     }
 

@@ -74,6 +74,8 @@ typedef struct ow_registry {
   const ow_op *const *ops;
   size_t count;
   int max_rank; // The OW_MAX_RANK that they were built with, which decides an ow_tensor's layout.
+  int revision; // 1, or 0 in a library from opweave 0.1, which has no later member.
+  const char *const *docs; // Each op's `doc`. NULL for the built-in ops, and without OW_MESSAGES.
 } ow_registry;
 
 // The ops that are built into opweave.

@@ -30,6 +30,30 @@ class Exporter:
         return self.device, 0
 
 
+class OldExporter(Exporter):
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__()
+
+
+class Copier(Exporter):
+    """Has no memory to share, and says so as DLPack asks."""
+
+    def __dlpack__(self, *, max_version=None, copy=None):
+        if copy is False:
+            raise BufferError("only copies")
+        return self.array.__dlpack__(max_version=max_version, copy=True)
+
+
+class FlaggedCopier(Exporter):
+    def __dlpack__(self, *, max_version=None, copy=None):
+        return self.array.__dlpack__(max_version=max_version, copy=True)
+
+
+class OldCopier(Exporter):
+    def __dlpack__(self, stream=None):
+        return self.array.copy().__dlpack__()
+
+
 @pytest.mark.parametrize("name", DTYPES)
 def test_every_dtype_moves(name):
     dtype = np.dtype(name)
@@ -56,6 +80,7 @@ def test_bfloat16_is_not_taken_for_its_stand_in():
         np.frombuffer(bytes(range(17)), np.int32, offset=1),
         np.array([(1, 2), (3, 4)], "i4,i4")["f1"],
         X.view(np.recarray),
+        np.ma.array(X),
     ],
 )
 def test_any_layout_is_read(x):
@@ -65,10 +90,34 @@ def test_any_layout_is_read(x):
     assert_array_equal(result, x, strict=True)
 
 
-def test_any_dlpack_exporter_is_taken():
+@pytest.mark.parametrize("exporter", [Exporter, OldExporter])
+def test_any_dlpack_exporter_is_taken(exporter):
     out = np.zeros_like(X)
-    ops.flip(Exporter(X), [0], out=Exporter(out))
+    ops.flip(exporter(X), [0], out=exporter(out))
     assert_array_equal(out, X[::-1])
+
+
+@pytest.mark.parametrize("copier", [Copier, FlaggedCopier, OldCopier])
+def test_a_copy_is_read_but_neither_written_nor_bound(copier):
+    assert_array_equal(ops.flip(copier(X), [0]), X[::-1])
+    with pytest.raises(opweave.Error, match=r"flip: out .*cop"):
+        ops.flip(X, [0], out=copier(np.zeros_like(X)))
+    with pytest.raises(opweave.Error, match="flip: self exports a copy"):
+        opweave.bind("aten::flip.out", copier(X), [0])
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda masked: ops.flip(masked, [0]),
+        lambda masked: ops.cat([np.ones(1), masked]),
+        lambda masked: ops.fill_scalar(np.ones(2), 3, out=masked),
+        lambda masked: ops.full([1], masked[0]),
+    ],
+)
+def test_a_mask_is_never_lost(attempt):
+    with pytest.raises(opweave.Error, match="has masked elements"):
+        attempt(np.ma.array([1.0, 2.0], mask=[True, False]))
 
 
 @pytest.mark.parametrize(
@@ -117,6 +166,12 @@ def test_an_output_may_not_overlap_an_input():
     with pytest.raises(opweave.Error, match="overlap"):
         ops.flip(x, [0], out=x)
     assert_array_equal(x, X)
+
+
+def test_an_output_may_lie_between_an_inputs_elements():
+    t = np.arange(12).reshape(2, 6)
+    ops.copy_(t[:, :3], t[:, 3:])
+    assert t.tolist() == [[3, 4, 5] * 2, [9, 10, 11] * 2]
 
 
 def test_a_result_is_allocated_in_the_order_that_is_asked():

@@ -1,6 +1,7 @@
 """Bound calls, and threads."""
 
 import gc
+import multiprocessing
 import sys
 import threading
 import weakref
@@ -43,6 +44,26 @@ def test_a_bound_call_validates_every_time():
     with pytest.raises(opweave.Error, match="3"):
         bound()
     assert out.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda x, out: out.setflags(write=False), "out is read-only"),
+        (lambda x, out: setattr(x, "shape", (4, 1)), "self has been given"),
+        (lambda x, out: setattr(out, "dtype", np.int64), "out has been given"),
+        (lambda x, out: x.resize((100, 100), refcheck=False), "bind it again"),
+        (lambda x, out: x.__setitem__(0, np.ma.masked), "self has masked elements"),
+    ],
+)
+def test_a_bound_call_notices_a_changed_array(change, message):
+    x, out = np.ones((2, 2)), np.zeros((2, 2))
+    x = np.ma.array(x) if "masked" in message else x
+    bound = opweave.bind(FLIP, x, [0], out=out)
+    change(x, out)
+    with pytest.raises(opweave.Error, match=message):
+        bound()
+    assert not out.any()
 
 
 def test_a_bound_call_keeps_its_arrays_alive_and_no_longer():
@@ -112,6 +133,19 @@ def test_one_thread_unless_asked():
     assert opweave.get_num_threads() == 3
     assert {step.parts for step in bound.trace()} == {3}
     assert_array_equal(bound(), x[::-1])
+
+
+def flip_many():
+    assert opweave.ops.flip(np.arange(2**22), [0])[-1] == 0
+
+
+def test_a_forked_child_can_use_threads():
+    opweave.set_num_threads(2)
+    flip_many()
+    child = multiprocessing.get_context("fork").Process(target=flip_many, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 @pytest.mark.parametrize("count", [0, -1, 10**6, 2**70, 1.5, "2", None])

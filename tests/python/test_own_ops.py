@@ -1,6 +1,8 @@
 """Ops from a library that opweave_add_ops built."""
 
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import opweave
@@ -21,6 +23,22 @@ def test_loaded_ops_are_called_like_the_others(library_path):
     assert opweave.bind("mine::swap_halves.out", same)().tolist() == [0, 1, 2, 3]
     with pytest.raises(opweave.Error, match="swap_halves: self must be a vector"):
         my_ops.swap_halves(np.eye(2))
+
+
+def test_a_loaded_op_has_its_doc_and_schema(library_path):
+    doc = opweave.load_library(library_path).swap_halves.__doc__
+    assert doc.startswith('Swaps the "halves" \\ of a vector??/ — 100%\n\nmine::swap_halves.out(')
+
+
+def test_an_op_may_have_the_name_of_a_built_in_one(library_path):
+    code = """if True:
+        import sys, numpy, opweave
+        mine = opweave.load_library(sys.argv[1])
+        x = numpy.arange(3)
+        print(mine.flip(x), opweave.call("aten::flip.out", x), opweave.ops.flip(x, [0]))
+    """
+    command = [sys.executable, "-c", code, library_path.with_stem("libtaken")]
+    assert subprocess.check_output(command, text=True) == "[0 0 0] [0 0 0] [2 1 0]\n"
 
 
 @pytest.mark.parametrize("output", ["out", "result"])

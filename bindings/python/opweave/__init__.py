@@ -1,8 +1,9 @@
 """Tensor data-movement kernels for NumPy arrays and PyTorch tensors, with PyTorch's results."""
 
 from . import ops
+from ._calls import bind, call
 from ._library import load_library
-from ._native import BoundCall, Error, bind, call, get_num_threads, list_ops, set_num_threads
+from ._native import BoundCall, Error, get_num_threads, list_ops, set_num_threads
 from ._types import Step
 
 __all__ = [

@@ -9,15 +9,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from ._native import Error, add_library, built_in_ops, call
+from ._native import Error, Op, add_library, built_in_ops
 
 
-def _function(name: str, short_name: str, schema: str) -> Callable[..., Any]:
-    def function(*args: Any, **kwargs: Any) -> Any:
-        return call(name, *args, **kwargs)
-
-    function.__name__ = function.__qualname__ = short_name
-    function.__doc__ = schema
+def _function(op: Op, doc: str) -> Callable[..., Any]:
+    function = op.function()
+    function.__name__ = function.__qualname__ = op.short_name
+    function.__doc__ = f"{doc}\n\n{op.schema}".lstrip()
     return function
 
 
@@ -25,9 +23,9 @@ def built_in_functions() -> dict[str, Callable[..., Any]]:
     """The functions of `opweave.ops`, with the signatures and docstrings of their stubs."""
     stubs = importlib.import_module("opweave._stubs")
     functions: dict[str, Callable[..., Any]] = {}
-    for name, short_name, schema in built_in_ops:
-        stub = stubs.__dict__.get(short_name) or stubs.__dict__[f"{short_name}_"]
-        function = functools.wraps(stub)(_function(name, short_name, schema))
+    for op, doc in built_in_ops:
+        stub = stubs.__dict__.get(op.short_name) or stubs.__dict__[f"{op.short_name}_"]
+        function = functools.wraps(stub)(_function(op, doc))
         function.__module__ = "opweave.ops"
         functions[stub.__name__] = function
     return functions
@@ -39,7 +37,11 @@ def load_library(path: str | os.PathLike[str], name: str | None = None) -> Simpl
     `call`, `bind` and `list_ops` then know them, and the result has each as a function.
     `name` is the library's name in CMake, and is needed only if the file is not called after it.
     """
-    file = Path(path).absolute()
+    return load(Path(path), name, replace=False)
+
+
+def load(path: Path, name: str | None, replace: bool) -> SimpleNamespace:
+    file = path.absolute()
     try:
         library = ctypes.CDLL(str(file))
     except OSError as error:
@@ -52,4 +54,5 @@ def load_library(path: str | os.PathLike[str], name: str | None = None) -> Simpl
     if registry is None:
         raise Error(f"{file} has no {symbols[0]}; pass the name that opweave_add_ops was given")
     registry.restype = ctypes.c_void_p
-    return SimpleNamespace(**{op[1]: _function(*op) for op in add_library(registry())})
+    ops = add_library(registry(), replace)
+    return SimpleNamespace(**{op.short_name: _function(op, doc) for op, doc in ops})

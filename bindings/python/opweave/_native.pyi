@@ -1,7 +1,7 @@
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, SupportsIndex
 
-from ._types import Array, Dtype, Step
+from ._types import Step
 
 class Error(RuntimeError): ...
 
@@ -9,31 +9,24 @@ class BoundCall:
     def __call__(self) -> Any: ...
     def trace(self) -> list[Step]: ...
 
-def call(
-    name: str,
-    /,
-    *args: object,
-    out: Array | Sequence[Array] | None = None,
-    out_dtype: Dtype | Sequence[Dtype] | None = None,
-    **kwargs: object,
-) -> Any: ...
-def bind(
-    name: str,
-    /,
-    *args: object,
-    out: Array | Sequence[Array] | None = None,
-    out_dtype: Dtype | Sequence[Dtype] | None = None,
-    **kwargs: object,
-) -> BoundCall: ...
+class Op:
+    name: str
+    short_name: str
+    schema: str
+    def function(self) -> Callable[..., Any]: ...
+
+def call(name: str | Op, /, *args: object, **kwargs: object) -> Any: ...
+def bind(name: str | Op, /, *args: object, **kwargs: object) -> BoundCall: ...
 def list_ops() -> list[str]: ...
 def set_num_threads(count: SupportsIndex) -> None: ...
 def get_num_threads() -> int: ...
-def schema(name: str, /) -> str: ...
+def find_op(name: str, /) -> Op: ...
 def result_layouts(
-    name: str, /, *args: object, **kwargs: object
+    name: str | Op, /, *args: object, **kwargs: object
 ) -> list[tuple[str, tuple[int, ...], tuple[int, ...]]]:
     """The default dtype, the shape and the strides of each result."""
 
-def add_library(address: int, /) -> list[tuple[str, str, str]]: ...
+def add_library(address: int, replace: bool, /) -> list[tuple[Op, str]]:
+    """Each op of the registry at `address`, with its doc."""
 
-built_in_ops: list[tuple[str, str, str]]
+built_in_ops: list[tuple[Op, str]]

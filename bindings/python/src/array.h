@@ -1,47 +1,43 @@
-// Python's arrays as tensors. What is particular to NumPy or PyTorch is in opweave/_arrays.py.
+// Python's arrays as tensors. Each function may throw Unsuitable.
 #ifndef OPWEAVE_PYTHON_ARRAY_H
 #define OPWEAVE_PYTHON_ARRAY_H
 
-#include "refusal.h"
-
-#include <nanobind/ndarray.h>
-#include <opweave/tensor.h>
+#include "dlpack.h"
 
 namespace opweave {
 
-enum class Access { read, write };
+// Whose array it is.
+enum class Library { numpy, pytorch, other };
 
 // A tensor over the memory of a Python array, which it keeps alive.
 class Array {
 public:
-  // Throws Unsuitable.
   Array(nb::handle object, Access access);
 
   ow_tensor *tensor() { return &tensor_; }
+  nb::handle object() const { return object_; }
+  Library library() const { return library_; }
+  Access access() const { return access_; }
 
-  // PyTorch can free a live tensor's memory, as in resize_() and share_memory_(). After watch(),
-  // has_moved() tells if it did.
-  void watch();
-  bool has_moved() const;
+  // Throws if the array shows other memory each time that it is asked.
+  void check_shared() const;
+
+  // Throws if it would now be refused, or be described otherwise.
+  void check_unchanged() const;
 
 private:
-  bool share(nb::handle exporter, Access access);
+  nb::object describe(ow_tensor &tensor) const;
+  bool is_unchanged() const;
 
   nb::object object_;
-  nb::ndarray<nb::ro> memory_;
-  nb::object get_address_;
-  nb::object address_;
+  Library library_;
+  Access access_;
   ow_tensor tensor_{};
+  nb::object capsule_; // Keeps another library's memory alive.
 };
 
-// Looks up the Python half. It comes before any other use of this header.
-void import_array_helpers();
-
-// A new array as `layout` describes it, of the same kind as `model`. Throws Unsuitable.
-nb::object allocate(const ow_tensor &layout, nb::handle model);
-
-// The dtype that a name, a NumPy dtype or a PyTorch dtype stands for. Throws Unsuitable.
-ow_dtype to_dtype(nb::handle value);
+// A new array as `layout` describes it: PyTorch's if `library` is, and otherwise NumPy's.
+nb::object allocate(const ow_tensor &layout, Library library);
 
 } // namespace opweave
 

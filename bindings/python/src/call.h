@@ -2,61 +2,41 @@
 #ifndef OPWEAVE_PYTHON_CALL_H
 #define OPWEAVE_PYTHON_CALL_H
 
-#include "array.h"
-
-#include <opweave/registry.h>
-
-#include <forward_list>
-#include <vector>
+#include "arguments.h"
 
 namespace opweave {
 
-// Owns everything that its boxed arguments point to. Whatever goes wrong is a Refusal.
+// Whatever goes wrong is a Refusal.
 class Call {
 public:
-  Call(const ow_op &op, const nb::args &args, const nb::kwargs &kwargs);
-  Call(const Call &) = delete;
-  Call &operator=(const Call &) = delete;
+  Call(const ow_op &op, Given given) : op_(op), arguments_(op, given) {}
 
   // What the op's shape function says of the results.
-  std::vector<ow_tensor> result_layouts(ow_context context) const;
+  std::vector<ow_tensor> result_layouts(const ow_context &settings) const;
 
-  // Allocates the output, unless one was given. It comes before run().
-  void provide_output(const ow_context &context);
+  // Runs the call at once, and returns the output.
+  nb::object run_once(const ow_context &settings);
 
   // Readies the call to be run after other Python code has had the arrays.
-  void keep();
+  void bind(const ow_context &settings);
 
-  // Returns the output. Threads may run one call at the same time.
-  nb::object run(const ow_context &settings) const;
+  // Returns the output. Threads may run one bound call at the same time.
+  nb::object run_bound(const ow_context &settings) const;
 
   const ow_op &op() const { return op_; }
 
 private:
-  std::vector<nb::handle> match(const nb::args &args, const nb::kwargs &kwargs);
-  ow_value convert(const ow_parameter &parameter, nb::handle value);
-  ow_tensor *share(nb::handle object, Access access);
+  void provide_output(const ow_context &settings, Access access);
   std::vector<ow_dtype> result_dtypes(size_t count) const;
-  nb::object allocate_results(const ow_context &context) const;
   void check_dtypes() const;
+  void check_unwatched() const;
+  void note_writes() const;
+  void run(const ow_context &settings) const;
 
-  template <typename Action> auto about(const char *subject, Action action) const;
   template <typename Action> ow_status without_gil_if_large(Action action) const;
-  Refusal refusal(const std::string &cause) const;
 
   const ow_op &op_;
-  size_t output_; // Its position among the parameters.
-  std::vector<ow_value> values_;
-  nb::object out_dtype_ = nb::none();
-  nb::object result_;
-  nb::handle first_array_;
-  double elements_ = 0; // In all of its tensors.
-
-  // Lists, so that what the values point to never moves.
-  std::forward_list<Array> arrays_;
-  std::forward_list<std::vector<int64_t>> ints_;
-  std::forward_list<std::vector<double>> floats_;
-  std::forward_list<std::vector<ow_tensor *>> tensors_;
+  Arguments arguments_;
 };
 
 } // namespace opweave

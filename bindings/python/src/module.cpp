@@ -1,5 +1,7 @@
 // The extension module, opweave._native.
 #include "call.h"
+#include "function.h"
+#include "numpy.h"
 #include "registry.h"
 #include "values.h"
 
@@ -39,22 +41,19 @@ size_t get_num_threads() {
   return settings.parallel_for == nullptr ? 1 : settings.threads;
 }
 
-nb::object call(nb::handle name, const nb::args &args, const nb::kwargs &kwargs) {
-  Call once(find_op(name), args, kwargs);
-  once.provide_output(settings);
-  return once.run(settings);
+nb::object call(const ow_op &op, Given given) {
+  return Call(op, given).run_once(settings);
 }
 
-std::unique_ptr<Call> bind(nb::handle name, const nb::args &args, const nb::kwargs &kwargs) {
-  auto bound = std::make_unique<Call>(find_op(name), args, kwargs);
-  bound->provide_output(settings);
-  bound->keep();
-  return bound;
+nb::object bind(const ow_op &op, Given given) {
+  auto bound = std::make_unique<Call>(op, given);
+  bound->bind(settings);
+  return nb::cast(std::move(bound));
 }
 
-nb::list result_layouts(nb::handle name, const nb::args &args, const nb::kwargs &kwargs) {
+nb::object result_layouts(const ow_op &op, Given given) {
   nb::list layouts;
-  for (const ow_tensor &layout : Call(find_op(name), args, kwargs).result_layouts(settings)) {
+  for (const ow_tensor &layout : Call(op, given).result_layouts(settings)) {
     const auto rank = static_cast<size_t>(layout.rank);
     layouts.append(nb::make_tuple(ow_dtype_name(layout.dtype), to_tuple({layout.sizes, rank}),
                                   to_tuple({layout.strides, rank})));
@@ -85,7 +84,7 @@ nb::list trace(const Call &bound) {
   ow_context context = settings;
   context.trace = record_step;
   context.listener = &recording;
-  bound.run(context);
+  bound.run_bound(context);
   if (recording.failure) {
     std::rethrow_exception(recording.failure);
   }
@@ -93,9 +92,9 @@ nb::list trace(const Call &bound) {
 }
 
 // `address` is that of a library's registry.
-nb::list add_library(uintptr_t address) {
+nb::list add_library(uintptr_t address, bool replace) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes hands over addresses as integers.
-  return add_ops(*reinterpret_cast<const ow_registry *>(address));
+  return add_ops(*reinterpret_cast<const ow_registry *>(address), replace);
 }
 
 } // namespace
@@ -106,37 +105,34 @@ NB_MODULE(_native, module) {
 
   // A bound call in a global variable outlives the module, which is no leak.
   nb::set_leak_warnings(false);
-  import_array_helpers();
+  numpy::import_api();
   settings = ow_default_context();
 
-  const nb::exception<Refusal> error(module, "Error", PyExc_RuntimeError);
-  error.attr("__module__") = "opweave";
-  error.attr("__doc__") = "A refused call. It has changed no output.";
+  add_function_types(module);
 
   nb::class_<Call>(module, "BoundCall", "A call whose arguments are converted once, by bind().")
       .def(
-          "__call__", [](const Call &bound) { return bound.run(settings); },
+          "__call__", [](const Call &bound) { return bound.run_bound(settings); },
           "Runs the whole C call on the arrays' present contents, and returns the output.")
       .def("trace", trace, "Runs the call, and returns the steps of its plan.")
       .def("__repr__",
            [](const Call &bound) { return nb::str("<bound call of {}>").format(bound.op().name); });
 
-  module.def("call", call, nb::sig("def call(name, /, *args, out=None, out_dtype=None, **kwargs)"),
-             "Runs the op `name`, such as 'aten::flip.out', and returns its output.\n\n"
-             "Arguments follow the op's schema. A given `out` must have the result's shape.\n"
-             "Without it, the result is a new array of the first array's kind, in `out_dtype`\n"
-             "if that is given.");
-  module.def("bind", opweave::bind,
-             nb::sig("def bind(name, /, *args, out=None, out_dtype=None, **kwargs) -> BoundCall"),
-             "Takes the same as call(), and returns a callable that makes that call.");
   module.def("list_ops", op_names, "The names of all ops, those of loaded libraries included.");
   module.def("set_num_threads", set_num_threads, nb::arg("count").none(),
              "Lets every call from now on use up to `count` threads. The default is 1.");
   module.def("get_num_threads", get_num_threads, "The most threads that a call may use.");
 
   // For the rest of the package.
-  module.def("schema", [](nb::handle name) { return find_op(name).schema; });
-  module.def("result_layouts", result_layouts);
+  nb::class_<ow_op>(module, "Op")
+      .def_ro("name", &ow_op::name)
+      .def_ro("short_name", &ow_op::short_name)
+      .def_ro("schema", &ow_op::schema)
+      .def("function", [](const ow_op &op) { return make_function(call, &op); });
+  module.attr("call") = make_function(call, nullptr);
+  module.attr("bind") = make_function(opweave::bind, nullptr);
+  module.def("find_op", find_op, nb::rv_policy::reference);
+  module.attr("result_layouts") = make_function(result_layouts, nullptr);
   module.def("add_library", add_library);
-  module.attr("built_in_ops") = add_ops(*ow_op_registry());
+  module.attr("built_in_ops") = add_ops(*ow_op_registry(), false);
 }

@@ -27,27 +27,34 @@ std::string suggestion(nb::handle name) {
 
 } // namespace
 
-nb::list add_ops(const ow_registry &registry) {
+nb::list add_ops(const ow_registry &registry, bool replace) {
   if (registry.max_rank != OW_MAX_RANK) {
     throw Refusal("the library was built for a maximum rank of " +
                   std::to_string(registry.max_rank) + ", not " + std::to_string(OW_MAX_RANK));
   }
   for (size_t k = 0; k < registry.count; k++) {
     const ow_op *op = registry.ops[k];
-    if (const auto known = ops.find(op->name); known != ops.end() && known->second != op) {
+    const auto known = ops.find(op->name);
+    if (!replace && known != ops.end() && known->second != op &&
+        known->second != ow_find_op(op->name)) {
       throw Refusal(std::string("there is already an op called ") + op->name);
     }
   }
   nb::list descriptions;
   for (size_t k = 0; k < registry.count; k++) {
     const ow_op *op = registry.ops[k];
-    ops.emplace(op->name, op);
-    descriptions.append(nb::make_tuple(op->name, op->short_name, op->schema));
+    ops[op->name] = op;
+    const bool documented = registry.revision >= 1 && registry.docs != nullptr;
+    descriptions.append(
+        nb::make_tuple(nb::cast(op, nb::rv_policy::reference), documented ? registry.docs[k] : ""));
   }
   return descriptions;
 }
 
 const ow_op &find_op(nb::handle name) {
+  if (nb::isinstance<ow_op>(name)) {
+    return *nb::inst_ptr<ow_op>(name);
+  }
   std::string_view text;
   if (!nb::try_cast(name, text)) {
     throw Refusal(std::string("an op's name ") + wrong_type("a str", name).what());

@@ -4,15 +4,13 @@
 
 #include "refusal.h"
 
-#include <opweave/registry.h>
-
 namespace opweave {
 
-// Adds all of the registry's ops, or none if a name is taken by another op. Returns the full name,
-// short name and schema of each.
-nb::list add_ops(const ow_registry &registry);
+// Adds all of the registry's ops, which take their names over from built-in ones. It adds none if
+// another library has one of the names, unless told to `replace`. Returns each op with its doc.
+nb::list add_ops(const ow_registry &registry, bool replace);
 
-// Throws a Refusal that suggests a name.
+// `name` is a full name, or an op from add_ops. Throws a Refusal that suggests a name.
 const ow_op &find_op(nb::handle name);
 
 // Sorted.

@@ -1,5 +1,7 @@
 #include "values.h"
 
+#include "numpy.h"
+
 #include <string_view>
 
 namespace opweave {
@@ -18,6 +20,7 @@ nb::object unwrapped(nb::handle value) {
   if (is_python_number(value)) {
     return nb::borrow(value);
   }
+  numpy::check_unmasked(value);
   try {
     if (has_rank(value, 0)) {
       return value.attr("item")();
@@ -109,6 +112,19 @@ ow_memory_format to_memory_format(nb::handle value) {
                    nb::repr(value).c_str());
 }
 
+ow_dtype to_dtype(nb::handle value) {
+  static const nb::handle dtype_name = helper("_arrays", "dtype_name").release();
+  const nb::str name(ask(dtype_name, value));
+  const std::string_view text = name.c_str();
+  for (int number = 0; number <= OW_UINT64; number++) {
+    const auto dtype = static_cast<ow_dtype>(number);
+    if (ow_dtype_size(dtype) != 0 && text == ow_dtype_name(dtype)) {
+      return dtype;
+    }
+  }
+  throw Unsuitable("has the unknown dtype " + std::string(text));
+}
+
 nb::tuple number_items(nb::handle value, size_t length) {
   if (is_list(value) || PyRange_Check(value.ptr()) || has_rank(value, 1)) {
     return nb::tuple(value);
@@ -127,11 +143,11 @@ nb::tuple list_items(nb::handle value) {
 }
 
 nb::tuple to_tuple(ow_ints ints) {
-  nb::list items;
+  nb::object items = checked(PyTuple_New(static_cast<Py_ssize_t>(ints.count)));
   for (size_t k = 0; k < ints.count; k++) {
-    items.append(ints.at[k]);
+    PyTuple_SET_ITEM(items.ptr(), k, nb::int_(ints.at[k]).release().ptr());
   }
-  return nb::tuple(items);
+  return nb::steal<nb::tuple>(items.release());
 }
 
 } // namespace opweave

@@ -4,8 +4,6 @@
 
 #include "refusal.h"
 
-#include <opweave/arguments.h>
-
 namespace opweave {
 
 bool to_bool(nb::handle value);
@@ -13,6 +11,9 @@ int64_t to_int(nb::handle value);
 double to_float(nb::handle value);
 ow_scalar to_scalar(nb::handle value);
 ow_memory_format to_memory_format(nb::handle value);
+
+// The dtype that a name, a NumPy dtype or a PyTorch dtype stands for.
+ow_dtype to_dtype(nb::handle value);
 
 // The items of a list of numbers. As in PyTorch, a bare number stands for `length` equal ones.
 nb::tuple number_items(nb::handle value, size_t length);
@@ -22,6 +23,19 @@ nb::tuple list_items(nb::handle value);
 
 inline bool is_list(nb::handle value) {
   return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
+}
+
+template <typename Item, typename Convert>
+void convert_items(const nb::tuple &items, Item *converted, Convert convert_item) {
+  size_t k = 0;
+  try {
+    for (const nb::handle item : items) {
+      converted[k] = convert_item(item);
+      k++;
+    }
+  } catch (const Unsuitable &unsuitable) {
+    throw Unsuitable("[" + std::to_string(k) + "] " + unsuitable.what());
+  }
 }
 
 nb::tuple to_tuple(ow_ints ints);

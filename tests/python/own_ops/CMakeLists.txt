@@ -4,6 +4,7 @@ project(own_ops C)
 set(OPWEAVE_OPS flip CACHE STRING "")
 add_subdirectory(../../.. opweave EXCLUDE_FROM_ALL)
 opweave_add_ops(my_ops SCHEMA my_ops.yaml SHARED)
+opweave_add_ops(taken SCHEMA taken.yaml SHARED)
 opweave_add_ops(language SCHEMA ../../language/ops.yaml SHARED)
 
 add_library(other_rank SHARED other_rank.c)

@@ -1,6 +1,7 @@
 version: 1
 ops:
   - schema: "mine::swap_halves.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: 'Swaps the "halves" \ of a vector??/ — 100%'
     dtypes: {self: all, out: self}
     checks:
       - self.rank == 1: self must be a vector
