@@ -100,6 +100,10 @@ def main() -> None:
     seconds = options.seconds or (_QUICK_SECONDS if options.quick else _SECONDS)
     run = _run(cases, peers, options.threads, seconds)
     _save(run, options.out, with_chart=not options.quick)
+    if not narrowed and "PyTorch" in run.peers:
+        from .python_calls import table
+
+        print(f"\nSmall calls from Python:\n\n{table()}")
     if options.publish:
         from .publish import publish
 
