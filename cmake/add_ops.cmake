@@ -73,11 +73,14 @@ function(opweave_add_ops name)
 
   # The schema decides which sources exist, so it is read while configuring, and again on a change.
   _opweave_root(root)
-  _opweave_glob(generator codegen/*.py templates/*)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-               "${schema}" "${root}/ops.yaml" ${generator})
+  _opweave_glob(generator codegen/*.py templates/* ops/*.yaml)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}_generated")
   _opweave_generate("${schema}" --out "${folder}" --name "${name}")
+  include("${folder}/ops.cmake")
+  cmake_path(GET schema PARENT_PATH schema_folder)
+  list(TRANSFORM included_schemas PREPEND "${schema_folder}/")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               "${schema}" ${included_schemas} "${root}/ops.yaml" ${generator})
 
   if(arg_STATIC)
     add_library(${name} STATIC)

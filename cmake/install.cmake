@@ -10,7 +10,7 @@ install(DIRECTORY include/ generated/include/ "${PROJECT_BINARY_DIR}/include/" T
 install(FILES ops.yaml DESTINATION "${root_dir}")
 install(FILES cmake/add_ops.cmake cmake/generator.cmake cmake/op_tests.cmake cmake/openmp.cmake
         DESTINATION "${root_dir}/cmake")
-install(DIRECTORY codegen templates DESTINATION "${root_dir}" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY codegen ops templates DESTINATION "${root_dir}" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY src/ generated/kernels DESTINATION "${root_dir}/src" FILES_MATCHING PATTERN *.h)
 install(DIRECTORY src/adapters DESTINATION "${root_dir}/src")
 install(DIRECTORY tests/harness DESTINATION "${root_dir}/tests" FILES_MATCHING PATTERN *.[ch])

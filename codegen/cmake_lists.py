@@ -1,5 +1,9 @@
 """Tells CMake which ops were generated. A change to this list makes a build configure again."""
 
+import os
+import re
+from pathlib import Path
+
 from .dtypes import DTYPES, OTHER_SPELLINGS
 from .library import Library
 from .render import Files, render
@@ -8,4 +12,11 @@ from .render import Files, render
 def render_cmake(library: Library) -> Files:
     spellings = DTYPES | {spelling: DTYPES[name] for spelling, name in OTHER_SPELLINGS.items()}
     dtypes = spellings if library.shipped else {}
-    return {"ops.cmake": render("ops.cmake.j2", entries=library.schema.entries, dtypes=dtypes)}
+    first, *others = map(Path, library.schema.files)
+    included = [_quoted(os.path.relpath(file, first.parent)) for file in others]
+    entries = library.schema.entries
+    return {"ops.cmake": render("ops.cmake.j2", entries=entries, dtypes=dtypes, included=included)}
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\$;]', r"\\\g<0>", text) + '"'

@@ -14,6 +14,10 @@ class Location:
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
 
+    def seen_from(self, other: "Location") -> str:
+        """How a message about `other` points here."""
+        return f"on line {self.line}" if self.file == other.file else f"at {self}"
+
 
 class Mistake(Exception):
     """One thing that is wrong, in the author's terms."""

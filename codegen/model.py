@@ -34,6 +34,8 @@ class Kind(Enum):
     TENSORS = "Tensor[]"
     OUTPUT = "Tensor(a!)"
     OUTPUTS = "Tensor(a!)[]"
+    STRING = "str"
+    DTYPE = "ScalarType"
 
 
 Number = bool | int | float | complex
@@ -48,7 +50,7 @@ class TensorLiteral:
 
 
 Value = None | Number | str | TensorLiteral | tuple["Value", ...]
-"""An argument's value. A `str` is one of `MEMORY_FORMATS`."""
+"""An argument's value. A memory format or a dtype is its name."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,23 @@ class Signature:
         )
 
     @property
+    def outputs(self) -> tuple[Parameter, ...]:
+        """The parameters that are written to: one list, or any number of tensors."""
+        return tuple(p for p in self.parameters if p.kind in (Kind.OUTPUT, Kind.OUTPUTS))
+
+    @property
     def output(self) -> Parameter:
-        """The one parameter that is written to."""
-        return next(p for p in self.parameters if p.kind in (Kind.OUTPUT, Kind.OUTPUTS))
+        """The first of them."""
+        return self.outputs[0]
+
+    @property
+    def result_names(self) -> tuple[str, ...]:
+        """What an entry calls each of them. A lone one is `out`."""
+        return tuple(p.name for p in self.outputs) if len(self.outputs) > 1 else ("out",)
+
+    @property
+    def has_many_results(self) -> bool:
+        return len(self.outputs) > 1 or self.output.kind is Kind.OUTPUTS
 
     @property
     def in_place(self) -> bool:
@@ -90,7 +106,7 @@ class Signature:
     @property
     def inputs(self) -> tuple[Parameter, ...]:
         """The parameters that decide the result; an in-place op's output is one."""
-        return tuple(p for p in self.parameters if self.in_place or p is not self.output)
+        return tuple(p for p in self.parameters if self.in_place or p not in self.outputs)
 
 
 @dataclass(frozen=True)
@@ -131,6 +147,15 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Result:
+    """The layout of an output, or of each in a list."""
+
+    name: str
+    shape: Source
+    dim_order: Source | None
+
+
+@dataclass(frozen=True)
 class Entry:
     """An op as its author wrote it."""
 
@@ -142,18 +167,19 @@ class Entry:
     dtypes: Mapping[str, DtypeSet | Source]
     """Per tensor argument, the dtypes that it may have, or an expression for the one it must have.
 
-    The output is under `out`, whatever the signature calls it, unless the op is in-place.
+    Outputs are under their results' names, unless the op is in-place.
     """
     cast: DtypeSet | None
     """Further dtypes that the output may have."""
+    choices: Mapping[str, tuple[str, ...]]
+    """What each `str` argument may be."""
     lets: Mapping[str, Definition]
     checks: tuple[Check, ...]
     for_each: Source | None
     """`names in stream`, with one item for each tensor of a list of outputs."""
-    shape: Source
+    results: tuple[Result, ...]
     broadcast: bool
     """A fixed-shape output may have any shape that the result broadcasts to."""
-    dim_order: Source | None
     copy: Source | None
     examples: tuple[Example, ...]
 
@@ -165,10 +191,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Schema:
-    file: str
-    """As in its `Location`s."""
+    files: tuple[str, ...]
+    """The one that was loaded and all that it includes, as in their `Location`s."""
     dtype_sets: Mapping[str, DtypeSet]
     definitions: Mapping[str, Definition]
     entries: tuple[Entry, ...]
     prelude: Schema | None
-    """The shipped file, without its entries, if this is another. This file's names hide its."""
+    """The shipped schema, without its entries, if this is another. This one's names hide its."""

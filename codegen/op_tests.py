@@ -33,6 +33,7 @@ def render_op_tests(library: Library) -> Files:
             entry=entry,
             reference=f"{library.function(entry)}_reference",
             dtypes=list(_dtype_lines(entry)),
+            choices=[text.string(word) for words in entry.choices.values() for word in words],
             traits=[trait for trait, holds in traits.items() if holds],
             examples=[_example(entry, example).lay_out(_WIDTH) for example in entry.examples],
         )
@@ -41,9 +42,10 @@ def render_op_tests(library: Library) -> Files:
 
 def _dtype_lines(entry: Entry) -> Iterator[str]:
     signature = entry.signature
+    results = dict(zip(signature.outputs, signature.result_names, strict=True))
     for position, parameter in enumerate(signature.parameters):
-        if parameter is signature.output and not signature.in_place:
-            rules = [entry.dtypes.get("out"), entry.cast]
+        if parameter in results and not signature.in_place:
+            rules = [entry.dtypes.get(results[parameter]), entry.cast]
         else:
             rules = [entry.dtypes.get(parameter.name)]
         sets = [rule for rule in rules if isinstance(rule, DtypeSet)]
@@ -109,7 +111,8 @@ def _value(parameter: Parameter, value: Value) -> _Group | str:
     if isinstance(value, TensorLiteral):
         return _macro("TENSOR", [value.dtype.c_name, *_tensor_fields(value)])
     if isinstance(value, str):
-        return f"OWT_MEMORY_FORMAT(OW_{value.upper()})"
+        code = text.string(value) if kind is Kind.STRING else f"OW_{value.upper()}"
+        return f"OWT_{kind.name}({code})"
     if isinstance(value, tuple):
         return _macro(kind.name, map(_item, value)) if value else f"OWT_EMPTY({kind.name})"
     if kind is Kind.SCALAR:

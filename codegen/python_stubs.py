@@ -14,6 +14,8 @@ _TYPES = {
     Kind.FLOAT: "float",
     Kind.SCALAR: "Scalar",
     Kind.MEMORY_FORMAT: "MemoryFormat",
+    Kind.STRING: "str",
+    Kind.DTYPE: "Dtype",
     Kind.INTS: "Ints",
     Kind.FLOATS: "Sequence[float]",
     Kind.TENSOR: "{array}",

@@ -44,6 +44,16 @@ set(op_registry_names
   aten::index.Tensor_out aten::index_put.out aten::index_put_ aten::where.self_out
   aten::masked_fill.Scalar_out aten::masked_select.out aten::masked_scatter.out)
 
+# The files that the schema includes, from its folder.
+set(included_schemas
+  "ops/definitions.yaml"
+  "ops/copies.yaml"
+  "ops/reshapes.yaml"
+  "ops/parts.yaml"
+  "ops/padding.yaml"
+  "ops/indexing.yaml"
+)
+
 # Each of PyTorch's names for a dtype, and its value in ow_dtype.
 set(dtype_names
   bool uint8 uint16 uint32 uint64 int8 int16 int32 int64 float8_e4m3fn float8_e5m2 float16 bfloat16

@@ -28,15 +28,15 @@ def reusable_arguments(
     for statement in ir.statements_in(copy):
         if isinstance(statement, Sweep):
             reads.subtract(statement.target.args[0].type.roots)
-    if copy and isinstance(copy[0], Sweep) and entry.for_each is None and not entry.broadcast:
+    lone = not entry.signature.has_many_results
+    if copy and isinstance(copy[0], Sweep) and lone and not entry.broadcast:
         reads.subtract(_read_in_place(copy[0], lets))
 
-    output = entry.signature.output
-    if reads[output.name] > 0:
+    for output in (output for output in entry.signature.outputs if reads[output.name] > 0):
         cause = f"`{output.name}` is being written, so the formula cannot read its elements"
         if entry.signature.in_place:
             cause += f", but in a first statement `out[i] = {output.name}[i]`"
-        raise Mistake((entry.copy or entry.shape).where, cause)
+        raise Mistake((entry.copy or entry.results[0].shape).where, cause)
     tensors = (p.name for p in entry.signature.inputs if p.kind in (Kind.TENSOR, Kind.OUTPUT))
     return frozenset(name for name in tensors if reads[name] == 0)
 

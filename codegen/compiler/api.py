@@ -1,5 +1,6 @@
 """An op's C interface: its typed functions, and the stubs that box them for the registry."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..library import Library
@@ -20,6 +21,8 @@ _KINDS = {
     Kind.TENSORS: ("ow_tensors", "tensors"),
     Kind.OUTPUT: ("ow_tensor *", "output"),
     Kind.OUTPUTS: ("ow_outputs", "outputs"),
+    Kind.STRING: ("const char *", "string"),
+    Kind.DTYPE: ("ow_dtype", "dtype"),
 }
 
 
@@ -32,9 +35,15 @@ class Interface:
     def function(self) -> str:
         return self.library.function(self.entry)
 
-    @property
-    def has_list_output(self) -> bool:
-        return self.entry.signature.output.kind is Kind.OUTPUTS
+    def outputs(self, values: Mapping[str, str]) -> str:
+        """The `ow_outputs` of a call, given each argument's C."""
+        signature = self.entry.signature
+        listed = ", ".join(values[output.name] for output in signature.outputs)
+        if signature.output.kind is Kind.OUTPUTS:
+            return listed
+        return (
+            f"OWI_OUTPUTS({listed})" if signature.has_many_results else f"OWI_ONE_OUTPUT({listed})"
+        )
 
     @property
     def names(self) -> dict[str, str]:
@@ -52,7 +61,9 @@ class Interface:
         parameters = signature.inputs if suffix == "_shape" else signature.parameters
         listed = [declaration(_c_type(p, suffix != "_shape"), names[p.name]) for p in parameters]
         if suffix == "_shape":
-            listed.append("ow_shapes *results" if self.has_list_output else "ow_tensor *result")
+            listed.append(
+                "ow_shapes *results" if signature.has_many_results else "ow_tensor *result"
+            )
         return f"ow_status {self.function}{suffix}({', '.join(['ow_context *context', *listed])})"
 
     def unboxed(self) -> dict[str, str]:
@@ -66,7 +77,7 @@ class Interface:
 
 
 def _by_pointer(parameter: Parameter) -> bool:
-    return parameter.optional and parameter.kind not in (Kind.TENSOR, Kind.TENSORS)
+    return parameter.optional and parameter.kind not in (Kind.TENSOR, Kind.TENSORS, Kind.STRING)
 
 
 def _c_type(parameter: Parameter, writable: bool) -> str:
@@ -80,7 +91,7 @@ def _unboxed(parameter: Parameter, value: str) -> str:
     member = _KINDS[parameter.kind][1]
     if _by_pointer(parameter):
         return f"OWI_UNBOX_OPTIONAL({value}, {member})"
-    if parameter.optional and parameter.kind is Kind.TENSOR:
+    if parameter.optional and parameter.kind in (Kind.TENSOR, Kind.STRING):
         return f"{value}.kind == OW_KIND_NONE ? NULL : {value}.as.{member}"
     return f"{value}.as.{member}"
 
@@ -110,7 +121,7 @@ def _boxed(kind: Kind, value: Value) -> str:
     if value is None:
         return ".kind = OW_KIND_NONE"
     if isinstance(value, str):
-        code = f"OW_{value.upper()}"
+        code = text.string(value) if kind is Kind.STRING else f"OW_{value.upper()}"
     elif isinstance(value, tuple):
         item = "int64_t" if kind is Kind.INTS else "double"
         items = f"(const {item}[]){{{', '.join(map(_number, value))}}}" if value else "NULL"

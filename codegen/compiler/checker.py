@@ -202,7 +202,7 @@ class Checker:
         prelude = self._schema.prelude
         if prelude is None:
             return [self._schema]
-        return [prelude] if context.source.where.file == prelude.file else [self._schema, prelude]
+        return [prelude] if context.source.where.file in prelude.files else [self._schema, prelude]
 
     def find(self, name: str, context: Context) -> Node | Definition | DtypeSet | None:
         """What `name` stands for, unless it is built in."""
@@ -342,6 +342,8 @@ def _constant(value: object) -> Const:
         return Const(types.NONE, (), None)
     if isinstance(value, bool):
         return Const(BOOL, (), value)
+    if isinstance(value, str):
+        return Const(Type(Sort.STRING, choices=(value,)), (), value)
     if isinstance(value, int) and value < 2**63:
         return Const(types.INT, (), value)
     if isinstance(value, float) and math.isfinite(value):

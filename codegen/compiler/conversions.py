@@ -157,6 +157,9 @@ def unify(nodes: list[Node]) -> tuple[Type, list[Node]]:
         nodes = [to_scalar(node) for node in nodes]
     elif sorts <= {Sort.INTS, Sort.STREAM}:
         nodes = [to_ints(node) for node in nodes]
+    elif sorts == {Sort.STRING}:
+        choices = tuple(dict.fromkeys(word for node in nodes for word in node.type.choices))
+        return Type(Sort.STRING, choices=choices), [given(node) for node in nodes]
     elif sorts in ({Sort.DTYPE}, {Sort.FORMAT}, {Sort.FLOATS}):
         nodes = [given(node) for node in nodes]
     else:

@@ -80,10 +80,11 @@ def _dtype_set(rule: DtypeSet) -> str:
 def _dtypes(entry: Entry) -> list[tuple[str, str]]:
     rows = []
     signature = entry.signature
+    results = dict(zip(signature.outputs, signature.result_names, strict=True))
     for parameter in signature.parameters:
         if parameter.kind.value.startswith("Tensor"):
-            is_result = parameter is signature.output and not signature.in_place
-            rule = entry.dtypes.get("out" if is_result else parameter.name)
+            is_result = parameter in results and not signature.in_place
+            rule = entry.dtypes.get(results[parameter] if is_result else parameter.name)
             if isinstance(rule, Source):
                 allowed = _line(rule) if rule.text in DTYPES else f"as {_line(rule)}"
             else:
@@ -107,9 +108,12 @@ def _equation(left: str, right: Source) -> str:
 
 def _formula(entry: Entry) -> list[str]:
     lines = list(map(_definition, entry.lets.values()))
-    result = [_equation("out.shape", entry.shape)]
-    if entry.dim_order:
-        result.append(_equation("out.dim_order", entry.dim_order))
+    lines += [f"{name} is one of {', '.join(words)}" for name, words in entry.choices.items()]
+    result = []
+    for each in entry.results:
+        result.append(_equation(f"{each.name}.shape", each.shape))
+        if each.dim_order:
+            result.append(_equation(f"{each.name}.dim_order", each.dim_order))
     if entry.copy:
         result.append(textwrap.dedent(entry.copy.text).rstrip())
     if entry.for_each:

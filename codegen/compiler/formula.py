@@ -1,6 +1,7 @@
 """Types the statements of `copy`, and gathers each store with its loops into a sweep."""
 
 import ast
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..diagnostics import Diagnostics
@@ -20,9 +21,10 @@ _UNBROADCAST = "[x if n > 1 else 0 for x, n in zip(i[len(i) - len(shape):], shap
 class Formula:
     checker: Checker
     diagnostics: Diagnostics
-    out: Variable
-    broadcast_from: Node | None
-    """The result's shape, if the output may be larger."""
+    outputs: Mapping[Variable, Node]
+    """With the shape of each one's result."""
+    broadcast: bool
+    """An output may be larger than its result."""
 
     def check(self, context: Context) -> tuple[Statement, ...]:
         statements = self._block(syntax.parse_statements(context.source), context)
@@ -60,8 +62,11 @@ class Formula:
     ) -> Sweep:
         tensor = self.checker.expression(target.value, context)
         base = tensor.args[0] if ir.is_op(tensor, "reshape") else tensor
-        if not isinstance(base, ir.Ref) or base.variable is not self.out:
-            raise Fault(f"only `out` or a reshape of it can be written, not {quote(target.value)}")
+        if not isinstance(base, ir.Ref) or base.variable not in self.outputs:
+            names = ", ".join(f"`{output.name}`" for output in self.outputs)
+            raise Fault(
+                f"only {names} or a reshape of it can be written, not {quote(target.value)}"
+            )
         whole = isinstance(target.slice, ast.Name) and target.slice.id == "i" not in context.names
         loops: tuple[Loop, ...] = ()
         if whole:
@@ -69,11 +74,11 @@ class Formula:
             loops = (Loop(coordinate, operators.attribute(tensor, "shape")),)
             context = context.binding({"i": ir.ref(coordinate)})
         element = self.checker.subscript(tensor, target.slice, context)
-        if self.broadcast_from is not None:
+        if self.broadcast:
             if not whole or base is not tensor:
                 raise Fault("with `broadcast`, every store must have the form `out[i] = ...`")
-            names = {"i": context.names["i"], "shape": self.broadcast_from}
-            mapping = Context(Source(_UNBROADCAST, context.source.where), names, in_op=False)
+            known = {"i": context.names["i"], "shape": self.outputs[base.variable]}
+            mapping = Context(Source(_UNBROADCAST, context.source.where), known, in_op=False)
             context = context.binding({"i": self.checker.check(mapping)})
         stored = to_stored(self.checker.expression(value, context))
         return Sweep(loops, (), element, stored, accumulate, whole)

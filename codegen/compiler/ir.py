@@ -179,6 +179,8 @@ class Yield:
     dtype: Node
     shape: Node
     dim_order: Node
+    name: str | None = None
+    """Of the output, if the op has several."""
 
 
 @dataclass(frozen=True)
@@ -219,6 +221,12 @@ class Sweep:
     """Its moves may have lookups, or add."""
     chosen: bool = False
     """Its value is a conditional that the engine can choose by."""
+
+    @property
+    def output(self) -> Node:
+        """The tensor that it writes, before any reshape."""
+        tensor = self.target.args[0]
+        return tensor.args[0] if is_op(tensor, "reshape") else tensor
 
 
 Statement = Assign | Evaluate | Refuse | Yield | When | For | Sweep

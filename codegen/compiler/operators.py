@@ -105,11 +105,21 @@ def _equal(left: Node, right: Node, op: str) -> Node:
         same = apply("and", BOOL, present, _equal(given(left), given(right), "=="))
     elif left.type.sort in _LISTS:
         same = apply("same_list", BOOL, to_ints(left), to_ints(right))
+    elif Sort.STRING in (left.type.sort, right.type.sort):
+        same = _same_string(expect(left, Sort.STRING), expect(right, Sort.STRING))
     elif left.type.sort in (Sort.DTYPE, Sort.FORMAT):
         return apply(op, BOOL, left, expect(right, left.type.sort))
     else:
         return apply(op, BOOL, *to_numbers(left, right))
     return same if op == "==" else negated(same)
+
+
+def _same_string(left: Node, right: Node) -> Node:
+    for word, other in ((right, left), (left, right)):
+        choices = other.type.choices
+        if isinstance(word, Const) and choices and word.value not in choices:
+            raise Fault(f"{word.value!r} is not among the choices, {', '.join(choices)}")
+    return apply("same_string", BOOL, left, right)
 
 
 def _contains(container: Node, item: Node) -> Node:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from ..diagnostics import Diagnostics, Mistake
-from ..model import Check, Definition, DtypeSet, Entry, Kind, Parameter, Schema, Source
+from ..model import Check, Definition, DtypeSet, Entry, Kind, Parameter, Result, Schema, Source
 from . import aliasing, builtins, ir, syntax, types
 from .checker import Checker, Clause, Context, FunctionCache, builtin_constant
 from .classify import Classification, classify
@@ -20,6 +20,7 @@ _SORTS = {
     Kind.FLOAT: types.FLOAT,
     Kind.SCALAR: types.SCALAR,
     Kind.MEMORY_FORMAT: types.FORMAT,
+    Kind.DTYPE: types.DTYPE,
     Kind.INTS: types.INTS,
     Kind.FLOATS: types.FLOATS,
 }
@@ -32,7 +33,7 @@ class Op:
     arguments: dict[str, Variable]
     members: tuple[Variable, ...]
     """What its scope holds besides the arguments."""
-    out: Variable
+    outputs: tuple[Variable, ...]
     validation: tuple[Statement, ...]
     shapes: tuple[Statement, ...]
     copy: tuple[Statement, ...]
@@ -69,7 +70,9 @@ def _check_names(
                         raise checker.unknown(name.id, context.binding(parameters))
 
 
-def _type_of(parameter: Parameter) -> Type:
+def _type_of(parameter: Parameter, entry: Entry) -> Type:
+    if parameter.kind is Kind.STRING:
+        return Type(Sort.STRING, parameter.optional, choices=entry.choices[parameter.name])
     tensor = Type(Sort.TENSOR, parameter.optional, roots=(parameter.name,))
     if parameter.kind is Kind.TENSORS:
         return Type(Sort.TENSORS, parts=(tensor,))
@@ -90,12 +93,17 @@ class _Compilation:
         self._entry = entry
         self._diagnostics = diagnostics
         self._arguments = {
-            parameter.name: Variable(parameter.name, _type_of(parameter), in_scope=True)
+            parameter.name: Variable(parameter.name, _type_of(parameter, entry), in_scope=True)
             for parameter in entry.signature.inputs
         }
         names = {name: ir.ref(variable) for name, variable in self._arguments.items()}
         self._checker = Checker(schema, shared, names, entry.lets)
-        self._out = Variable("out", Type(Sort.TENSOR, roots=(entry.signature.output.name,)))
+        self._outputs: dict[str, Variable] = {}
+        """By the entry's name for each, and by the signature's."""
+        for result, parameter in zip(entry.results, entry.signature.outputs, strict=True):
+            output = Variable(result.name, Type(Sort.TENSOR, roots=(parameter.name,)))
+            self._outputs |= dict.fromkeys((result.name, parameter.name), output)
+        self._own_files = schema.files
         self._assigned: set[Variable] = set()
         self._pieces: dict[str, Node] = {}
         """The names of `for_each`."""
@@ -119,9 +127,9 @@ class _Compilation:
         copy: tuple[Statement, ...] = ()
         with diagnostics.recovering():
             clauses, assignments = self._for_each()
-            result = self._result()
-            shapes = _nest(clauses, (*assignments, result))
-            copy = self._formula(result.shape)
+            results = {self._outputs[result.name]: self._result(result) for result in entry.results}
+            shapes = _nest(clauses, (*assignments, *results.values()))
+            copy = self._formula(results)
         if len(diagnostics.mistakes) == earlier:
             with diagnostics.recovering():
                 return self._op(tuple(validation), shapes, copy)
@@ -130,7 +138,7 @@ class _Compilation:
 
     def _in_own_file(self, mistake: Mistake) -> Mistake:
         """What is wrong in a shipped pattern is what the op gave it."""
-        if mistake.where.file == self._entry.where.file:
+        if mistake.where.file in self._own_files:
             return mistake
         return Mistake(self._entry.where, f"in a pattern (at {mistake.where}): {mistake.message}")
 
@@ -145,11 +153,11 @@ class _Compilation:
             self._entry,
             self._arguments,
             tuple(assignment.variable for assignment in assignments),
-            self._out,
+            tuple(self._outputs[result.name] for result in self._entry.results),
             validation,
             shapes,
-            _fit_checks(copy, self._out) + copy,
-            classify(_fit_checks(copy, self._out) + copy),
+            _fit_checks(copy) + copy,
+            classify(_fit_checks(copy) + copy),
             aliasing.reusable_arguments(
                 self._entry, self._checker.stored, validation + shapes, copy
             ),
@@ -170,7 +178,7 @@ class _Compilation:
         for let in lets:
             with self._diagnostics.recovering():
                 if let.parameters is None:
-                    if let.name in (*self._arguments, "out", self._entry.signature.output.name):
+                    if let.name in (*self._arguments, *self._outputs):
                         raise Mistake(let.body.where, f"`{let.name}` is already an argument")
                     self._checker.value(let)
 
@@ -244,52 +252,51 @@ class _Compilation:
             self._pieces[name] = ir.ref(member)
         return clauses, assignments
 
-    def _result(self) -> ir.Yield:
-        entry = self._entry
+    def _result(self, result: Result) -> ir.Yield:
         # After a mistake, stand-ins let the formula be checked too.
         row_major = apply("items", types.INTS)
         dtype: Node = TRUE
         shape: Node = row_major
         dim_order: Node = row_major
         with self._diagnostics.recovering():
-            dtype = self._result_dtype()
+            dtype = self._result_dtype(result.name)
         with self._diagnostics.recovering():
-            shape = self._typed(entry.shape, to_ints)
-        if entry.dim_order is not None:
+            shape = self._typed(result.shape, to_ints)
+        if result.dim_order is not None:
             with self._diagnostics.recovering():
-                dim_order = self._typed(entry.dim_order, to_ints)
-        return ir.Yield(dtype, shape, dim_order)
+                dim_order = self._typed(result.dim_order, to_ints)
+        name = result.name if len(self._entry.results) > 1 else None
+        return ir.Yield(dtype, shape, dim_order, name)
 
-    def _result_dtype(self) -> Node:
+    def _result_dtype(self, name: str) -> Node:
         signature = self._entry.signature
         if signature.in_place:
             return to_dtype(ir.ref(self._arguments[signature.output.name]))
-        rule = self._entry.dtypes["out"]
+        rule = self._entry.dtypes[name]
         if not isinstance(rule, DtypeSet):
             return self._typed(rule, to_dtype)
         if len(rule.dtypes) != 1:
-            cause = "`out` needs one dtype, such as `self`; list any others under `cast`"
+            cause = f"`{name}` needs one dtype, such as `self`; list any others under `cast`"
             raise Mistake(self._entry.where, cause)
         return ir.Const(types.DTYPE, (), rule.dtypes[0].name)
 
-    def _formula(self, shape: Node) -> tuple[Statement, ...]:
+    def _formula(self, results: dict[Variable, ir.Yield]) -> tuple[Statement, ...]:
         entry = self._entry
         if entry.copy is None:
             return ()
-        out = dict.fromkeys(("out", entry.signature.output.name), ir.ref(self._out))
-        formula = Formula(
-            self._checker, self._diagnostics, self._out, shape if entry.broadcast else None
-        )
+        out = {name: ir.ref(output) for name, output in self._outputs.items()}
+        shapes = {output: result.shape for output, result in results.items()}
+        formula = Formula(self._checker, self._diagnostics, shapes, entry.broadcast)
         return formula.check(Context(entry.copy, {**self._pieces, **out}))
 
 
-def _fit_checks(copy: tuple[Statement, ...], out: Variable) -> tuple[Statement, ...]:
+def _fit_checks(copy: tuple[Statement, ...]) -> tuple[Statement, ...]:
     """A Scalar argument that is stored must fit the output, even if no element gets it."""
-    waiting = [s.value for s in ir.statements_in(copy) if isinstance(s, ir.Sweep)]
-    scalars: dict[Variable, Node] = {}
-    for value in waiting:
+    waiting = [(s.value, s.output) for s in ir.statements_in(copy) if isinstance(s, ir.Sweep)]
+    checks: dict[Node, None] = {}
+    for value, output in waiting:
         if ir.is_op(value, "if"):
-            waiting += value.args[1:]
+            waiting += [(arm, output) for arm in value.args[1:]]
         elif isinstance(value, ir.Ref) and value.variable.in_scope:
-            scalars[value.variable] = value
-    return tuple(ir.Evaluate(apply("fits", types.BOOL, s, ir.ref(out))) for s in scalars.values())
+            checks[apply("fits", types.BOOL, value, output)] = None
+    return tuple(map(ir.Evaluate, checks))

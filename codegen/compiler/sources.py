@@ -149,12 +149,18 @@ class _OpSource:
             function = "owi_check_tensors" if parameter.kind is Kind.TENSORS else "owi_check_tensor"
             listed = [name, value, dtypes, " | ".join(flags) or "OWI_REQUIRED"]
             return f"{function}(call, {', '.join(listed)})"
+        if parameter.kind is Kind.STRING:
+            choices = text.string(", ".join(self._op.entry.choices[parameter.name]))
+            listed = [name, value, choices]
+            test = f"owi_check_string(call, {', '.join(listed)})"
+            return f"({value} == NULL || {test})" if parameter.optional else test
         whole, part = (f"*{value}", f"{value}->") if parameter.optional else (value, f"{value}.")
         check = {
             Kind.INTS: f"owi_check_list(call, {name}, {part}at, {part}count)",
             Kind.FLOATS: f"owi_check_list(call, {name}, {part}at, {part}count)",
             Kind.SCALAR: f"owi_check_scalar(call, {name}, {whole})",
             Kind.MEMORY_FORMAT: f"owi_check_memory_format(call, {name}, {whole})",
+            Kind.DTYPE: f"owi_check_scalar_type(call, {name}, {whole})",
         }.get(parameter.kind)
         return f"({value} == NULL || {check})" if check and parameter.optional else check
 
@@ -173,7 +179,10 @@ class _OpSource:
         self, name: str, formula: tuple[Statement, ...], sweep: statements.SweepWriter
     ) -> str:
         emitter = self._functions.emitter()
-        emitter.variables[self._op.out] = Value(emitter.block.name("out"), self._op.out.type)
+        out, outputs = emitter.block.name("out"), self._op.outputs
+        for k, output in enumerate(outputs):
+            value = Value(f"&{out}[{k}]" if len(outputs) > 1 else out, output.type)
+            emitter.variables[output] = emitter.named(value, output.name)
         statements.write(emitter, formula, sweep)
         return self._function(
             f"void {name}(owi_call *call, const owi_scope *op, const ow_tensor *out)", emitter

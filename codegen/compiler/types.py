@@ -17,6 +17,7 @@ class Sort(Enum):
     DTYPE = "a dtype"
     DTYPE_SET = "a set of dtypes"
     FORMAT = "a memory format"
+    STRING = "a string"
     INTS = "a list of ints"
     FLOATS = "a list of floats"
     TENSORS = "a list of tensors"
@@ -36,6 +37,8 @@ class Type:
     """A tuple's members, or the one item type of what can be looped over."""
     roots: tuple[str, ...] = ()
     """The arguments whose memory a tensor may lie in."""
+    choices: tuple[str, ...] = ()
+    """What a string may be."""
 
     def __str__(self) -> str:
         return self.sort.value + (" or None" if self.optional else "")

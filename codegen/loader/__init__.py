@@ -1,27 +1,21 @@
 """Loads a schema file into the model.
 
-decoding -> syntax and composer -> nodes -> dtype sets, definitions and patterns -> entries
+decoding -> syntax and composer -> nodes -> files -> dtype sets, definitions and patterns -> entries
 """
 
 from pathlib import Path
 
-from ..diagnostics import Diagnostics, Location, Mistake
+from ..diagnostics import Diagnostics, Mistake
 from ..model import Entry, Schema
 from . import nodes
 from .definitions import drop_users_of_broken, read_definitions
 from .dtype_sets import read_dtype_sets
 from .entries import EntryReader
-from .literals import as_number
+from .files import File, read_files
 from .names import report_collisions
 from .nodes import Node, Pair
 from .patterns import read_patterns
 from .scope import Scope
-from .syntax import parse
-
-VERSION = 1
-FILE_KEYS = ("version", "dtypes", "define", "patterns", "ops")
-FREE_KEY_PREFIX = "x-"
-"""Top-level keys that start so are not read: they are a place for anchors."""
 
 SHIPPED_SCHEMA = Path(__file__).resolve().parents[2] / "ops.yaml"
 
@@ -38,54 +32,29 @@ def load(path: Path, diagnostics: Diagnostics) -> Schema:
     prelude, inherited = None, Scope()
     try:
         if not is_shipped(path):
-            shipped = _sections(SHIPPED_SCHEMA, diagnostics)
-            shipped.pop("ops", None)
-            prelude, inherited = _schema(SHIPPED_SCHEMA, shipped, None, inherited, diagnostics)
-        return _schema(path, _sections(path, diagnostics), prelude, inherited, diagnostics)[0]
+            shipped = read_files(SHIPPED_SCHEMA, diagnostics)
+            for file in shipped:
+                file.sections.pop("ops", None)
+            prelude, inherited = _schema(shipped, None, inherited, diagnostics)
+        return _schema(read_files(path, diagnostics), prelude, inherited, diagnostics)[0]
     except Mistake as mistake:
         diagnostics.mistakes.append(mistake)
-        return Schema(str(path), {}, {}, (), None)
-
-
-def _sections(path: Path, diagnostics: Diagnostics) -> dict[str, Node]:
-    document = parse(path, diagnostics)
-    pairs = nodes.as_pairs(document, "the file", "a mapping with the keys `version` and `ops`")
-    pairs = [pair for pair in pairs if not pair.key.startswith(FREE_KEY_PREFIX)]
-    note = f", and a key for anchors starts with `{FREE_KEY_PREFIX}`"
-    fields = nodes.as_fields(pairs, FILE_KEYS, "the file", diagnostics, note)
-    if "version" in fields.values:
-        with diagnostics.recovering():
-            _check_version(fields.values["version"])
-    else:
-        diagnostics.report(document.where, f"the file needs `version: {VERSION}`")
-    if "ops" not in fields.values and not fields.strays:
-        diagnostics.report(document.where, "the file needs `ops`, the list of its ops")
-    return fields.values
-
-
-def _check_version(node: Node) -> None:
-    version = as_number(node, "`version`", str(VERSION))
-    if isinstance(version, int | float) and version > VERSION:
-        raise Mistake(
-            node.where,
-            f"version {version} is newer than this opweave, which reads version {VERSION}; "
-            "upgrade opweave",
-        )
-    if version != VERSION or isinstance(version, bool):
-        raise nodes.mismatch(node, "`version`", str(VERSION))
+        return Schema((str(path),), {}, {}, (), None)
 
 
 def _schema(
-    path: Path,
-    sections: dict[str, Node],
-    prelude: Schema | None,
-    inherited: Scope,
-    diagnostics: Diagnostics,
+    files: list[File], prelude: Schema | None, inherited: Scope, diagnostics: Diagnostics
 ) -> tuple[Schema, Scope]:
-    nothing = nodes.Scalar(Location(str(path), 1), "", plain=True)
+    def sections(key: str) -> list[Node]:
+        return [file.sections[key] for file in files if key in file.sections]
 
     def pairs(key: str) -> list[Pair]:
-        return nodes.as_pairs(sections.get(key, nothing), f"`{key}`")
+        found: dict[str, Pair] = {}
+        for pair in (p for section in sections(key) for p in nodes.as_pairs(section, f"`{key}`")):
+            if (first := found.setdefault(pair.key, pair)) is not pair:
+                message = f"{nodes.quoted(pair.key)} is already defined at {first.where}"
+                diagnostics.report(pair.where, message)
+        return list(found.values())
 
     own_sets = read_dtype_sets(pairs("dtypes"), inherited.sets, diagnostics)
     sets = {**inherited.sets, **own_sets}
@@ -97,8 +66,10 @@ def _schema(
         broken_definitions=frozenset(definitions.broken),
         patterns=read_patterns(pairs("patterns"), inherited.patterns, sets, diagnostics),
     )
-    entries = _entries(nodes.as_list(sections.get("ops", nothing), "`ops`"), scope, diagnostics)
-    return Schema(str(path), own_sets, definitions.sound, entries, prelude), scope
+    items = [item for section in sections("ops") for item in nodes.as_list(section, "`ops`")]
+    names = tuple(str(file.path) for file in files)
+    entries = _entries(items, scope, diagnostics)
+    return Schema(names, own_sets, definitions.sound, entries, prelude), scope
 
 
 def _entries(items: list[Node], scope: Scope, diagnostics: Diagnostics) -> tuple[Entry, ...]:

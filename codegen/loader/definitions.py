@@ -27,7 +27,7 @@ def read_definitions(pairs: list[Pair], diagnostics: Diagnostics) -> Definitions
             definitions.broken.add(defined_name(pair.key))
             continue
         if (first := definitions.sound.setdefault(definition.name, definition)) is not definition:
-            message = f"`{first.name}` is already defined on line {first.body.where.line}"
+            message = f"`{first.name}` is already defined {first.body.where.seen_from(pair.where)}"
             diagnostics.report(pair.where, message)
     return definitions
 

@@ -30,7 +30,7 @@ def dtype_rules(
     rules: dict[str, Rule] = {}
     for name, (pair, rule) in part.dtypes.items():
         with part.reading(diagnostics, "dtypes"):
-            if name == "out" or name in tensors:
+            if name in signature.result_names or name in tensors:
                 is_own = name in own.dtypes
                 rules[name] = _resolve(pair, rule, signature, part, scope) if is_own else rule
             elif name in own.dtypes:
@@ -44,12 +44,13 @@ def dtype_rules(
         out = rules.pop("out", None)
         if out and not (isinstance(out, Source) and out.text == signature.output.name):
             rules.setdefault(signature.output.name, out)
-    elif "out" not in rules:
+        return rules
+    for name in (name for name in signature.result_names if name not in rules):
         lone = _names(signature, [Kind.TENSOR])
         # With a guess, the compiler can still check the rest.
-        rules["out"] = guess = Source(lone[0] if lone else "float32", where)
+        rules[name] = guess = Source(lone[0] if lone else "float32", where)
         if "dtypes" not in part.unread:
-            message = f"the op gives no dtype for `out`; add `dtypes: {{out: {guess.text}}}`"
+            message = f"the op gives no dtype for `{name}`; add `dtypes: {{{name}: {guess.text}}}`"
             diagnostics.report(where, message)
     return rules
 
@@ -59,7 +60,7 @@ def _names(signature: Signature, kinds: Iterable[Kind]) -> list[str]:
 
 
 def _not_a_tensor(pair: Pair, signature: Signature) -> Mistake:
-    hint = suggestion(pair.key, [*_names(signature, TENSOR_KINDS), "out"])
+    hint = suggestion(pair.key, [*_names(signature, TENSOR_KINDS), *signature.result_names])
     if pair.key == signature.output.name:
         hint = "; the output is called `out` in an entry"
     return Mistake(pair.where, f"{quoted(pair.key)} in `dtypes` is not a tensor argument{hint}")
@@ -68,7 +69,8 @@ def _not_a_tensor(pair: Pair, signature: Signature) -> Mistake:
 def _resolve(pair: Pair, rule: Rule, signature: Signature, part: Part, scope: Scope) -> Rule:
     """A lone word may be a set, a dtype or an argument: only here are all three in view."""
     word = pair.value.text if isinstance(pair.value, Scalar) else ""
-    others = [name for name in _names(signature, (*TENSOR_KINDS, Kind.SCALAR)) if name != pair.key]
+    typed = _names(signature, (*TENSOR_KINDS, Kind.SCALAR, Kind.DTYPE))
+    others = [name for name in typed if name != pair.key]
     if word in others:
         if isinstance(rule, DtypeSet):
             raise Mistake(

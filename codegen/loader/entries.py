@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from ..diagnostics import Diagnostics, Location, Mistake, suggestion
-from ..model import DtypeSet, Entry, Example, Kind, Signature, Source
+from ..model import DtypeSet, Entry, Example, Kind, Result, Signature, Source
 from . import nodes
 from .definitions import words_in
 from .dtype_rules import dtype_rules
 from .examples import ElementBudget, ExampleReader
 from .names import check_name
 from .nodes import Node
-from .parts import PART_KEYS, Part, read_part
+from .parts import ANY_RESULT, PART_KEYS, Part, read_part
 from .patterns import Pattern, find_bases, in_order
 from .scope import Scope
 from .signature import parse_signature
@@ -44,7 +44,7 @@ class EntryReader:
             part.add(addend)
         self._check_needs(patterns, part, signature, where)
         rules = dtype_rules(part, own, signature, where, self._scope, self._diagnostics)
-        shape = self._shape(part, signature, where)
+        results = self._results(part, signature, where)
         each_fits = self._check_for_each(part, signature, where)
         entry = Entry(
             signature=signature,
@@ -53,16 +53,17 @@ class EntryReader:
             where=where,
             dtypes=rules,
             cast=part.cast,
+            choices=self._choices(part, signature, where),
             lets=part.lets,
             checks=tuple(part.checks),
             for_each=part.formulas.get("for_each"),
-            shape=shape or Source("[]", where),
+            results=results,
             broadcast=bool(part.broadcast),
-            dim_order=part.formulas.get("dim_order"),
             copy=part.formulas.get("copy"),
             examples=self._examples(fields.values.get("examples"), signature, rules),
         )
-        return entry, shape is not None and each_fits and not self._lacks_names(part, signature)
+        sound = bool(results) and each_fits and not self._lacks_names(part, signature)
+        return entry, sound
 
     def _lacks_names(self, part: Part, signature: Signature) -> bool:
         """Whether the compiler would find names unknown only because of a reported mistake."""
@@ -97,15 +98,44 @@ class EntryReader:
         if missing:
             part.unread.add("let")
 
-    def _shape(self, part: Part, signature: Signature, where: Location) -> Source | None:
-        if "shape" in part.formulas:
-            return part.formulas["shape"]
-        if signature.in_place:
-            return Source(f"{signature.output.name}.shape", where)
-        self._report_lack(
-            part, "shape", where, "the op has no `shape`, such as `shape: self.shape`"
-        )
-        return None
+    def _results(self, part: Part, signature: Signature, where: Location) -> tuple[Result, ...]:
+        """Empty if one of them has no shape."""
+        names = signature.result_names
+        for key, layout in part.layouts.items():
+            for name in (name for name in layout if name not in (ANY_RESULT, *names)):
+                message = f"{nodes.quoted(name)} in `{key}` is not an output"
+                self._diagnostics.report(layout[name].where, message + suggestion(name, names))
+                return ()
+
+        def find(key: str, name: str) -> Source | None:
+            layout = part.layouts.get(key, {})
+            return layout.get(name) or layout.get(ANY_RESULT)
+
+        own = Source(f"{signature.output.name}.shape", where) if signature.in_place else None
+        results = []
+        for name in names:
+            if not (shape := find("shape", name) or own):
+                lack = f" for `{name}`" if len(names) > 1 else ", such as `shape: self.shape`"
+                self._report_lack(part, "shape", where, f"the op has no `shape`{lack}")
+                return ()
+            results.append(Result(name, shape, find("dim_order", name)))
+        return tuple(results)
+
+    def _choices(
+        self, part: Part, signature: Signature, where: Location
+    ) -> dict[str, tuple[str, ...]]:
+        strings = {p.name: p for p in signature.inputs if p.kind is Kind.STRING}
+        for name in (name for name in part.choices if name not in strings):
+            message = f"{nodes.quoted(name)} in `choices` is not a `str` argument"
+            self._diagnostics.report(part.choices[name][0].where, message)
+        choices = {name: tuple(w.text for w in part.choices.get(name, [])) for name in strings}
+        for name, parameter in strings.items():
+            if not choices[name]:
+                message = f"say what `{name}` may be, as in `choices: {{{name}: [this, that]}}`"
+                self._report_lack(part, "choices", where, message)
+            elif parameter.default not in (None, *choices[name]):
+                self._diagnostics.report(where, f"the default of `{name}` is not among its choices")
+        return choices
 
     def _check_for_each(self, part: Part, signature: Signature, where: Location) -> bool:
         for_each = part.formulas.get("for_each")

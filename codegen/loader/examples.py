@@ -66,8 +66,11 @@ class ExampleReader:
                 else:
                     what = f"`{parameter.name}`"
                     arguments[parameter.name] = as_value(given[parameter.name], parameter, what)
-        output = Parameter("out", self._signature.output.kind)
+        output = Parameter("out", Kind.OUTPUTS if self._signature.has_many_results else Kind.OUTPUT)
         results = [t for t in self._read(given["out"], output) if t] if "out" in given else []
+        count = len(self._signature.outputs)
+        if count > 1 and "out" in given and len(results) != count:
+            self._diagnostics.report(given["out"].where, f"`out` must list {count} tensors")
         refusal = given.get(REFUSAL_KEY)
         message = nodes.as_text(refusal, f"`{REFUSAL_KEY}`") if refusal else None
         if len(self._diagnostics.mistakes) > earlier_mistakes:

@@ -1,7 +1,9 @@
 """What a schema file may ask of the generator. docs/schema.md states each of these."""
 
+# A file's includes count towards its size.
 FILE_BYTES = 8 * 1024 * 1024
 LINES = 200_000
+FILES = 256
 NESTING = 32
 TEXT_LENGTH = 16_384
 

@@ -3,8 +3,10 @@
 import re
 
 from ..diagnostics import Mistake, suggestion
+from ..dtypes import Dtype, find_dtype
 from ..model import MEMORY_FORMATS, Kind, Number, Parameter, Value
-from .nodes import Node, Scalar, Sequence, as_bool, as_text, is_null, mismatch
+from .dtype_sets import dtype_suggestion
+from .nodes import Node, Scalar, Sequence, as_bool, as_text, is_null, mismatch, quoted
 
 INT64 = range(-(2**63), 2**63)
 _INT64_OR_UINT64 = range(-(2**63), 2**64)
@@ -67,9 +69,20 @@ def as_value(node: Node, parameter: Parameter, what: str) -> Value:
             return as_number(node, what)
         case Kind.MEMORY_FORMAT:
             return _as_memory_format(node, what)
+        case Kind.DTYPE:
+            return as_dtype(node, what).name
+        case Kind.STRING:
+            return as_text(node, what)
         case Kind.INTS | Kind.FLOATS:
             return _as_numbers(node, parameter, what)
     raise Mistake(node.where, f"{what} is not allowed: only a `Tensor?` has one, which is None")
+
+
+def as_dtype(node: Node, what: str) -> Dtype:
+    name = as_text(node, what, "a dtype")
+    if dtype := find_dtype(name):
+        return dtype
+    raise Mistake(node.where, f"unknown dtype {quoted(name)}{dtype_suggestion(name)}")
 
 
 def _as_memory_format(node: Node, what: str) -> str:

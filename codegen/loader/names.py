@@ -25,8 +25,9 @@ RUNTIME_NAMES = _words(
     bool_scalar boxed_call boxed_shape complex_scalar context coordinate_to_index default_context
     delinearize dense_tensor dtype dtype_name dtype_set dtype_size find_op find_op_in float_scalar
     floats index_to_coordinate int_scalar ints isa isa_name kind leading_dims linearize_broadcast
-    memory_format numel op op_registry outputs parallel_for parameter registry resizable_tensor
-    scalar shapes status step task tensor tensors trace trailing_dims use_openmp value
+    memory_format number_tensor numel op op_registry outputs parallel_for parameter registry
+    resizable_tensor scalar shapes status step task tensor tensors trace trailing_dims use_openmp
+    value
     """
 )
 """What follows `ow_` in the hand-written public headers."""
@@ -81,7 +82,7 @@ def report_collisions(entries: Iterable[Entry], diagnostics: Diagnostics) -> Non
     for entry in entries:
         full_name = entry.signature.full_name
         if (first := overloads.setdefault(full_name, entry)) is not entry:
-            message = f"`{full_name}` is already defined on line {first.where.line}"
+            message = f"`{full_name}` is already defined {first.where.seen_from(entry.where)}"
             diagnostics.report(entry.where, message)
             continue
         for symbol in (entry.c_name + suffix for suffix in SYMBOL_SUFFIXES):
@@ -89,7 +90,8 @@ def report_collisions(entries: Iterable[Entry], diagnostics: Diagnostics) -> Non
                 exact = symbol in (first.c_name + suffix for suffix in SYMBOL_SUFFIXES)
                 diagnostics.report(
                     entry.where,
-                    f"`{full_name}` and `{first.signature.full_name}` on line {first.where.line} "
+                    f"`{full_name}` and `{first.signature.full_name}` "
+                    f"{first.where.seen_from(entry.where)} "
                     f"both need the C name `{symbol}`{'' if exact else ', case aside'}; "
                     "give one of them another `name`",
                 )

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -19,6 +20,7 @@ PART_KEYS = (
     "like",
     "dtypes",
     "cast",
+    "choices",
     "let",
     "checks",
     "for_each",
@@ -28,12 +30,8 @@ PART_KEYS = (
     "copy",
 )
 
-_FORMULA_READERS: dict[str, Callable[[Node, str], Source]] = {
-    "for_each": nodes.as_source,
-    "shape": nodes.as_expression,
-    "dim_order": nodes.as_expression,
-    "copy": nodes.as_source,
-}
+ANY_RESULT = ""
+"""Stands for a result's name where a `shape` or `dim_order` is that of them all."""
 
 
 @dataclass
@@ -44,10 +42,13 @@ class Part:
     like: list[Source] = field(default_factory=list)
     dtypes: dict[str, tuple[Pair, DtypeSet | Source]] = field(default_factory=dict)
     cast: DtypeSet | None = None
+    choices: dict[str, list[Source]] = field(default_factory=dict)
     lets: dict[str, Definition] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     formulas: dict[str, Source] = field(default_factory=dict)
-    """Those of `for_each`, `shape`, `dim_order` and `copy` that it has."""
+    """Those of `for_each` and `copy` that it has."""
+    layouts: dict[str, dict[str, Source]] = field(default_factory=dict)
+    """Those of `shape` and `dim_order` that it has, by the name of the result."""
     broadcast: bool | None = None
 
     unread: set[str] = field(default_factory=set)
@@ -58,6 +59,8 @@ class Part:
     def add(self, later: Part) -> None:
         self.dtypes |= later.dtypes
         self.cast = later.cast or self.cast
+        self.choices |= later.choices
+        self.layouts |= later.layouts
         self.lets |= later.lets
         self.checks += later.checks
         self.formulas |= later.formulas
@@ -70,6 +73,7 @@ class Part:
         yield from (definition.body for definition in self.lets.values())
         yield from (text for check in self.checks for text in (check.condition, check.message))
         yield from self.formulas.values()
+        yield from (text for layout in self.layouts.values() for text in layout.values())
 
     @contextmanager
     def reading(self, diagnostics: Diagnostics, *keys: str) -> Iterator[None]:
@@ -108,6 +112,9 @@ def _read_key(
                     part.dtypes[pair.key] = pair, _dtype_rule(pair, sets, diagnostics)
         case "cast":
             part.cast = as_dtype_set(node, what, sets, diagnostics)
+        case "choices":
+            for pair in nodes.as_pairs(node, what, "a mapping such as `{mode: [floor, trunc]}`"):
+                part.choices[pair.key] = _choices(pair)
         case "let":
             pairs = nodes.as_pairs(node, what, "a mapping of `name: expression`")
             lets = read_definitions(pairs, diagnostics)
@@ -119,8 +126,28 @@ def _read_key(
                     part.checks.append(_check(item))
         case "broadcast":
             part.broadcast = nodes.as_bool(node, what)
-        case _ if key in _FORMULA_READERS:
-            part.formulas[key] = _FORMULA_READERS[key](node, what)
+        case "shape" | "dim_order":
+            each = node.pairs if isinstance(node, nodes.Mapping) else {}
+            part.layouts[key] = {
+                name: nodes.as_expression(pair.value, what) for name, pair in each.items()
+            } or {ANY_RESULT: nodes.as_expression(node, what)}
+        case "for_each" | "copy":
+            part.formulas[key] = nodes.as_source(node, what)
+
+
+def _choices(pair: Pair) -> list[Source]:
+    what = f"the choices of {nodes.quoted(pair.key)}"
+    words = nodes.as_words(pair.value, what)
+    if not words:
+        raise Mistake(pair.where, f"{what} are empty; list at least one")
+    for word in words:
+        if not re.fullmatch(r"[\w.+-]{1,100}", word.text, re.ASCII):
+            raise Mistake(
+                word.where,
+                f"{nodes.quoted(word.text)} cannot be a choice; "
+                "use up to 100 ASCII letters, digits and `_.+-`",
+            )
+    return words
 
 
 def _dtype_rule(

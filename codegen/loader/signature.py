@@ -25,11 +25,13 @@ _KINDS = {
     "bool": Kind.BOOL,
     "Scalar": Kind.SCALAR,
     "MemoryFormat": Kind.MEMORY_FORMAT,
+    "ScalarType": Kind.DTYPE,
+    "str": Kind.STRING,
 }
 _OUTPUT_KINDS = (Kind.OUTPUT, Kind.OUTPUTS)
 _MAX_LIST_LENGTH = 255  # ow_parameter holds it in a byte.
 
-_TOKEN = re.compile(r"::|->|[-+]?(?:\d|\.\d)(?:[eE][-+]|[\w.])*|-?\w+|\S")
+_TOKEN = re.compile(r"""::|->|"[^"]*"|'[^']*'|[-+]?(?:\d|\.\d)(?:[eE][-+]|[\w.])*|-?\w+|\S""")
 _EXAMPLE = "my::op.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
 
 
@@ -149,16 +151,19 @@ class _Parser:
     def _word(self) -> Scalar:
         if self._peek() in ("", ",", ")", "[", "]"):
             raise self._unexpected("a default value")
-        return Scalar(self._where, self._take(), plain=False)
+        word = self._take()
+        return Scalar(self._where, word[1:-1] if word[0] in "\"'" else word, plain=False)
 
     def _returns(self) -> None:
         bracketed = self._accept("(")
-        if not (bracketed and self._peek() == ")"):
+        more = not (bracketed and self._peek() == ")")
+        while more:
             kind, _, _ = self._type()
             if self._peek().isidentifier():
                 self._name("a result")
-            if kind not in _OUTPUT_KINDS or self._peek() == ",":
-                raise self._mistake("an op returns its output, `Tensor(a!)`, or nothing, `()`")
+            if kind not in _OUTPUT_KINDS:
+                raise self._mistake("an op returns its outputs, `Tensor(a!)`, or nothing, `()`")
+            more = bracketed and self._accept(",")
         if bracketed:
             self._expect(")")
         if self._peek():
@@ -179,16 +184,13 @@ class _Parser:
             )
 
     def _check_output(self, signature: Signature) -> None:
-        outputs = [p.name for p in signature.parameters if p.kind in _OUTPUT_KINDS]
+        outputs = signature.outputs
         if not outputs:
             raise self._mistake(f"the op has no output; give its out variant, as in `{_EXAMPLE}`")
-        if len(outputs) > 1:
-            raise self._mistake(
-                f"`{outputs[0]}` and `{outputs[1]}` are both outputs; "
-                "an op has one, which may be a list, `Tensor(a!)[]`"
-            )
-        if signature.in_place and signature.output.kind is Kind.OUTPUTS:
-            raise self._mistake("an in-place op updates one tensor, not a list")
+        if len(outputs) > 1 and any(output.kind is Kind.OUTPUTS for output in outputs):
+            raise self._mistake("a list of outputs, `Tensor(a!)[]`, must be the op's only output")
+        if signature.in_place and signature.has_many_results:
+            raise self._mistake("an in-place op updates one tensor, not a list or several")
         if signature.in_place and signature.output.name == "out":
             raise self._mistake("`out` names an in-place op's result; call its argument `self`")
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..diagnostics import Diagnostics, Location, Mistake
-from ..dtypes import Category, Dtype, find_dtype
+from ..dtypes import Category, Dtype
 from ..model import Number, TensorLiteral
 from . import limits, nodes
-from .dtype_sets import dtype_suggestion
-from .literals import INT64, as_int, as_number
+from .literals import INT64, as_dtype, as_int, as_number
 from .nodes import Node
 
 TENSOR_KEYS = ("data", "shape", "dtype")
@@ -82,7 +81,7 @@ def read_tensor(node: Node, what: str, diagnostics: Diagnostics) -> WrittenTenso
     if values is not None and len(values) != count:
         message = f"{what} has {len(values)} values, but shape {list(shape)} holds {count}"
         raise Mistake(node.where, message)
-    dtype = _dtype(fields["dtype"], f"the dtype of {what}") if "dtype" in fields else None
+    dtype = as_dtype(fields["dtype"], f"the dtype of {what}") if "dtype" in fields else None
     return WrittenTensor(node.where, what, shape, values, dtype)
 
 
@@ -107,13 +106,6 @@ def _shape(node: Node, what: str) -> tuple[int, ...]:
     if math.prod(max(size, 1) for size in shape[: limits.EXAMPLE_RANK]) not in INT64:
         raise Mistake(node.where, f"the sizes in {what} multiply to more than int64 holds")
     return shape
-
-
-def _dtype(node: Node, what: str) -> Dtype:
-    name = nodes.as_text(node, what, "a dtype")
-    if dtype := find_dtype(name):
-        return dtype
-    raise Mistake(node.where, f"unknown dtype {nodes.quoted(name)}{dtype_suggestion(name)}")
 
 
 def _integer_range(dtype: Dtype) -> range | None:

@@ -70,6 +70,11 @@ static inline ow_scalar ow_complex_scalar(double real, double imaginary) {
   return scalar;
 }
 
+// A number in the place of an input tensor: 0-d, and over the memory of `number`. As in PyTorch, it
+// decides a result's dtype only if it is of a higher category (bool, integer, floating) than the
+// other inputs, and then gives that category's default.
+OW_API ow_tensor ow_number_tensor(const ow_scalar *number);
+
 OW_END_DECLS
 
 #endif

@@ -20,7 +20,9 @@ typedef enum ow_kind {
   OW_KIND_TENSOR,
   OW_KIND_TENSORS,
   OW_KIND_OUTPUT,
-  OW_KIND_OUTPUTS
+  OW_KIND_OUTPUTS,
+  OW_KIND_STRING,
+  OW_KIND_DTYPE
 } ow_kind;
 
 typedef struct ow_value {
@@ -37,10 +39,13 @@ typedef struct ow_value {
     ow_tensors tensors;
     ow_tensor *output;
     ow_outputs outputs;
+    const char *string;
+    ow_dtype dtype;
   } as;
 } ow_value;
 
-// One argument in an op's schema. Exactly one is an OW_KIND_OUTPUT or OW_KIND_OUTPUTS.
+// One argument in an op's schema. An op has one OW_KIND_OUTPUTS, or else an OW_KIND_OUTPUT for each
+// of its results.
 typedef struct ow_parameter {
   const char *name;
   ow_kind kind;
@@ -54,7 +59,7 @@ typedef struct ow_parameter {
 typedef ow_status ow_boxed_call(ow_context *context, const ow_value *args, size_t count);
 
 // Describes an op's results: default dtype, sizes and dense strides, with no data. It takes the
-// same `args` as the call, but ignores the output's value unless the op is in-place.
+// same `args` as the call, but ignores the outputs' values unless the op is in-place.
 typedef ow_status ow_boxed_shape(ow_context *context, const ow_value *args, size_t count,
                                  ow_shapes *results);
 

@@ -10,6 +10,7 @@ static const char *kind_name(ow_kind kind) {
       [OW_KIND_INTS] = "int[]",        [OW_KIND_FLOATS] = "float[]",
       [OW_KIND_TENSOR] = "Tensor",     [OW_KIND_TENSORS] = "Tensor[]",
       [OW_KIND_OUTPUT] = "Tensor(a!)", [OW_KIND_OUTPUTS] = "Tensor(a!)[]",
+      [OW_KIND_STRING] = "str",        [OW_KIND_DTYPE] = "ScalarType",
   };
   return (size_t)kind < OWI_COUNT(names) ? names[kind] : "of no kind";
 }

@@ -191,8 +191,10 @@ static void put_value(text *out, char letter, const void *given, va_list *argume
   case 'd': put_int(out, VALUE(int64_t, int64_t)); break;
   case 'f': put_float(out, VALUE(double, double)); break;
   case 'b': put_string(out, VALUE(bool, int) ? "True" : "False"); break;
-  case 's': put_string(out, va_arg(*arguments, const char *)); break;
-  case 't': put_dtype(out, (ow_dtype)va_arg(*arguments, int)); break;
+  case 's': put_string(out, given != NULL ? given : va_arg(*arguments, const char *)); break;
+  case 't':
+    put_dtype(out, given != NULL ? *(const ow_dtype *)given : (ow_dtype)va_arg(*arguments, int));
+    break;
   case 'T': put_dtype_set(out, va_arg(*arguments, ow_dtype_set)); break;
   case 'm':
     put_string(out, memory_format_name(given != NULL ? *(const ow_memory_format *)given

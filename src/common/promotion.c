@@ -1,6 +1,6 @@
 #include "common/promotion.h"
 
-#include "common/built.h"
+#include "common/dtype.h"
 
 typedef enum kind { BOOLEAN, INTEGER, FLOATING, COMPLEX } kind;
 
@@ -22,7 +22,7 @@ static ow_dtype complex_of(ow_dtype floating) {
 }
 
 static ow_dtype join(owi_call *call, ow_dtype a, ow_dtype b) {
-  if (OWI_ONLY_ONE_BUILT || a == b) {
+  if (a == b) {
     return a;
   }
   const ow_dtype_set both = OW_DTYPE_BIT(a) | OW_DTYPE_BIT(b);
@@ -45,22 +45,27 @@ static ow_dtype join(owi_call *call, ow_dtype a, ow_dtype b) {
   return kind_of(high) == INTEGER ? OW_INT16 : OW_FLOAT32; // Two of one width: go wider.
 }
 
-void owi_promote(owi_call *call, owi_promotion *promotion, const ow_tensor *tensor) {
-  const int group = tensor->rank > 0;
-  promotion->dtype[group] =
-      promotion->seen[group] ? join(call, promotion->dtype[group], tensor->dtype) : tensor->dtype;
-  promotion->seen[group] = true;
+static ow_dtype default_of(ow_dtype dtype) {
+  switch (dtype) {
+  case OW_UINT64: return OW_INT64;
+  case OW_FLOAT64: return OW_FLOAT32;
+  case OW_COMPLEX128: return OW_COMPLEX64;
+  default: return dtype;
+  }
 }
 
-ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
-  const ow_dtype minor = promotion->dtype[0];
-  const ow_dtype major = promotion->dtype[1];
-  if (!promotion->seen[0] && !promotion->seen[1]) {
-    OWI_REFUSE(call, "there are no tensors to take a dtype from");
-  }
-  if (OWI_ONLY_ONE_BUILT || !promotion->seen[0] || !promotion->seen[1]) {
-    return promotion->seen[0] ? minor : major;
-  }
+void owi_promote_dtype(owi_call *call, owi_promotion *promotion, ow_dtype dtype, owi_tier tier) {
+  dtype = tier == OWI_TIER_NUMBER ? default_of(dtype) : dtype;
+  dtype = promotion->seen[tier] ? join(call, promotion->dtype[tier], dtype) : dtype;
+  promotion->dtype[tier] = (uint8_t)dtype;
+  promotion->seen[tier] = true;
+}
+
+void owi_promote(owi_call *call, owi_promotion *promotion, const ow_tensor *tensor) {
+  owi_promote_dtype(call, promotion, tensor->dtype, owi_tier_of(tensor));
+}
+
+static ow_dtype join_tiers(owi_call *call, ow_dtype major, ow_dtype minor) {
   if (kind_of(minor) <= kind_of(major) && major != OW_BOOL) {
     return major;
   }
@@ -70,11 +75,21 @@ ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
   return join(call, major, minor);
 }
 
-ow_dtype owi_scalar_dtype(ow_scalar scalar) {
-  switch (scalar.dtype) {
-  case OW_UINT64: return OW_INT64;
-  case OW_FLOAT64: return OW_FLOAT32;
-  case OW_COMPLEX128: return OW_COMPLEX64;
-  default: return scalar.dtype;
+ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion) {
+  ow_dtype result = OW_BOOL;
+  bool any = false;
+  for (int tier = OWI_TIER_NUMBER; tier <= OWI_TIER_DIMENSIONED; ++tier) {
+    if (promotion->seen[tier]) {
+      result = any ? join_tiers(call, promotion->dtype[tier], result) : promotion->dtype[tier];
+      any = true;
+    }
   }
+  if (!any) {
+    OWI_REFUSE(call, "there are no tensors to take a dtype from");
+  }
+  return result;
+}
+
+ow_dtype owi_scalar_dtype(ow_scalar scalar) {
+  return default_of(scalar.dtype);
 }

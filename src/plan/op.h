@@ -4,6 +4,7 @@
 
 #include "common/boxed.h"
 #include "common/cell.h"
+#include "common/choices.h"
 #include "common/inputs.h"
 #include "common/mask.h"
 #include "common/promotion.h"

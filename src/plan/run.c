@@ -11,6 +11,7 @@ typedef enum stage { DESCRIBING, COPYING, RESIZING } stage;
 typedef struct owi_results {
   const owi_definition *definition;
   owi_scope *op;
+  const char *name; // Of the output in hand.
   size_t count;
   ow_shapes *shapes;
   ow_outputs outputs;
@@ -38,7 +39,7 @@ OWI_BULKY bool plan_resize(owi_call *call, const ow_tensor *out, ow_ints shape, 
   const int64_t count = owi_count(call, shape);
   if ((size_t)count > out->capacity / owi_width(out->dtype)) {
     return owi_fail(call, OW_ERROR_CAPACITY, "%s has room for %d bytes, too few for %t of shape %D",
-                    results->definition->output_name, (int64_t)out->capacity, out->dtype, shape);
+                    results->name, (int64_t)out->capacity, out->dtype, shape);
   }
   results->any_resized = true;
   results->resized.data = out->data;
@@ -73,7 +74,7 @@ OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape,
     return true;
   }
   const owi_definition *definition = call->results->definition;
-  const char *name = definition->output_name;
+  const char *name = call->results->name;
   owi_bytes span;
   if (!owi_measure(call, name, out, &span)) {
     return false;
@@ -97,18 +98,18 @@ OWI_BULKY bool check_output(owi_call *call, const ow_tensor *out, ow_ints shape,
   return owi_ok(call);
 }
 
-static void produce(owi_call *call, ow_tensor *out, ow_dtype dtype, ow_ints shape,
-                    ow_ints dim_order) {
+// The tensor for the formula to write, or NULL if there is none at this stage or it is refused.
+static inline const ow_tensor *take_output(owi_call *call, ow_tensor *out, ow_dtype dtype,
+                                           ow_ints shape, ow_ints dim_order) {
   owi_results *results = call->results;
   const owi_definition *definition = results->definition;
-  if (!owi_check_dtype(call, definition->output_name, out,
-                       OW_DTYPE_BIT(dtype) | definition->casts)) {
-    return;
+  if (!owi_check_dtype(call, results->name, out, OW_DTYPE_BIT(dtype) | definition->casts)) {
+    return NULL;
   }
   call->plain_output = NULL;
   const bool resizable = out->resizable && !definition->in_place;
   if (resizable && !plan_resize(call, out, shape, dim_order)) {
-    return;
+    return NULL;
   }
   const ow_tensor *target = resizable ? &results->resized : out;
   // The outputs of a list are resized one by one, while their shapes are read from the inputs.
@@ -117,9 +118,17 @@ static void produce(owi_call *call, ow_tensor *out, ow_dtype dtype, ow_ints shap
     if (resizable) {
       resize(out, target);
     }
-  } else if ((call->writing || check_output(call, target, shape, reserved)) &&
-             definition->copy != NULL) {
-    definition->copy(call, results->op, target);
+    return NULL;
+  }
+  return call->writing || check_output(call, target, shape, reserved) ? target : NULL;
+}
+
+static void produce(owi_call *call, ow_tensor *out, ow_dtype dtype, ow_ints shape,
+                    ow_ints dim_order) {
+  const owi_results *results = call->results;
+  const ow_tensor *target = take_output(call, out, dtype, shape, dim_order);
+  if (target != NULL && results->definition->copy != NULL) {
+    results->definition->copy(call, results->op, target);
   }
 }
 
@@ -186,6 +195,41 @@ void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order)
   }
 }
 
+static bool check_apart_from_earlier(owi_call *call, const ow_tensor *targets, size_t last) {
+  const owi_results *results = call->results;
+  owi_bytes span;
+  owi_bytes earlier;
+  for (size_t k = 0; k < last; ++k) {
+    if (!owi_measure(call, results->name, &targets[last], &span) ||
+        !owi_measure(call, results->name, &targets[k], &earlier) || owi_meet(span, earlier) ||
+        results->outputs.at[k] == results->outputs.at[last]) {
+      return owi_fail(call, OW_ERROR_OUTPUT, "%s overlaps another output", results->name);
+    }
+  }
+  return true;
+}
+
+void owi_yield_named(owi_call *call, const char *name, ow_tensor *targets, ow_dtype dtype,
+                     ow_ints shape, ow_ints dim_order) {
+  owi_results *results = call->results;
+  if (!owi_ok(call) || results->stage == DESCRIBING) {
+    take_result(call, dtype, shape, dim_order);
+    return;
+  }
+  results->name = name;
+  const size_t k = results->count++;
+  const ow_tensor *target = take_output(call, results->outputs.at[k], dtype, shape, dim_order);
+  if (target == NULL) {
+    return;
+  }
+  targets[k] = *target;
+  call->plain_output = NULL;
+  if (check_apart_from_earlier(call, targets, k) && results->count == results->outputs.count &&
+      results->definition->copy != NULL) {
+    results->definition->copy(call, results->op, targets);
+  }
+}
+
 static inline void go_through_results(owi_call *call, owi_results *results, stage next) {
   results->stage = next;
   results->count = 0;
@@ -202,6 +246,7 @@ static inline bool begin(owi_call *call, ow_context *context, owi_results *resul
   call->results = results;
   results->definition = definition;
   results->op = op;
+  results->name = definition->output_name;
   results->only_output = only_output;
   results->any_resized = false;
   return definition->check_arguments(call, op) && definition->validate(call, op);

@@ -24,6 +24,13 @@ typedef struct owi_definition {
 // Describes the next result. An empty `dim_order` is row-major.
 void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order);
 
+// The same for an op with several output arguments, and `targets` has room for a tensor for each.
+// Its formula runs once, after the last result, with `targets` for its `out`.
+void owi_yield_named(owi_call *call, const char *name, ow_tensor *targets, ow_dtype dtype,
+                     ow_ints shape, ow_ints dim_order);
+
+#define OWI_OUTPUTS(...) \
+  ((ow_outputs){(ow_tensor *const[]){__VA_ARGS__}, OWI_COUNT(((ow_tensor *[]){__VA_ARGS__}))})
 #define OWI_ONE_OUTPUT(out) ((ow_outputs){&(out), 1})
 #define OWI_ONE_SHAPE(result) (&(ow_shapes){result, 1, 0})
 

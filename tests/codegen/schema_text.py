@@ -69,7 +69,7 @@ def assert_marked(content, mistakes):
 def meaning(value):
     """A model without its locations."""
     if dataclasses.is_dataclass(value):
-        fields = [f.name for f in dataclasses.fields(value) if f.name not in ("where", "file")]
+        fields = [f.name for f in dataclasses.fields(value) if f.name not in ("where", "files")]
         return {name: meaning(getattr(value, name)) for name in fields}
     if isinstance(value, Mapping):
         return {key: meaning(item) for key, item in value.items()}

@@ -36,7 +36,7 @@ def test_patterns_add_or_replace_and_apply_once(tmp_path):
     assert [check.condition.text for check in entry.checks] == ["base", "left", "right", "own"]
     lets = {name: let.body.text for name, let in entry.lets.items()}
     assert lets == {"a": "base", "b": "left", "c": "own"}
-    assert (entry.copy.text, entry.dim_order.text) == ("left", "right")
+    assert (entry.copy.text, entry.results[0].dim_order.text) == ("left", "right")
     assert (set(entry.dtypes), entry.broadcast, entry.doc) == ({"self", "out"}, False, "")
 
 
@@ -76,7 +76,11 @@ def test_the_shipped_file_is_the_prelude_of_every_other(tmp_path, small_prelude)
 def test_an_in_place_op_needs_no_shape_and_has_no_out_dtype(tmp_path, keys):
     text = file(f"  - schema: my::zero_(Tensor(a!) self) -> ()\n    {keys}")
     (entry,) = load_clean(tmp_path, text).entries
-    assert (entry.shape.text, entry.dtypes, entry.c_name) == ("self.shape", {}, "zero_inplace")
+    assert (entry.results[0].shape.text, entry.dtypes, entry.c_name) == (
+        "self.shape",
+        {},
+        "zero_inplace",
+    )
 
 
 def test_an_argument_hides_another_spelling_of_a_dtype(tmp_path):

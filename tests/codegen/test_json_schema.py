@@ -7,15 +7,20 @@ import pytest
 import yaml
 from schema_text import ROOT, VERSION_1, file, op
 
-from codegen import loader
 from codegen.dtypes import DTYPES
 from codegen.loader.entries import ENTRY_KEYS
+from codegen.loader.files import FILE_KEYS, VERSION
 from codegen.loader.patterns import PATTERN_KEYS
 from codegen.loader.tensors import TENSOR_KEYS
 
 SCHEMA = json.loads((ROOT / "opweave.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
-FILES = [ROOT / "ops.yaml", VERSION_1, *sorted((ROOT / "examples").rglob("*.yaml"))]
+FILES = [
+    ROOT / "ops.yaml",
+    *sorted(ROOT.glob("ops/*.yaml")),
+    VERSION_1,
+    *sorted((ROOT / "examples").rglob("*.yaml")),
+]
 
 
 def test_it_is_a_valid_json_schema():
@@ -24,17 +29,17 @@ def test_it_is_a_valid_json_schema():
 
 def test_it_has_the_keys_and_dtypes_of_the_loader():
     definitions = SCHEMA["definitions"]
-    assert tuple(SCHEMA["properties"]) == loader.FILE_KEYS
+    assert tuple(SCHEMA["properties"]) == FILE_KEYS
     assert tuple(definitions["op"]["properties"]) == ENTRY_KEYS
     assert tuple(definitions["pattern"]["properties"]) == PATTERN_KEYS
     assert tuple(definitions["value"]["properties"]) == TENSOR_KEYS
     assert definitions["dtype"]["examples"] == list(DTYPES)
-    assert SCHEMA["properties"]["version"]["const"] == loader.VERSION
+    assert SCHEMA["properties"]["version"]["const"] == VERSION
 
 
 def test_the_docs_describe_every_key():
     page = (ROOT / "docs/schema.md").read_text()
-    keys = {*loader.FILE_KEYS, *ENTRY_KEYS, *PATTERN_KEYS, *TENSOR_KEYS}
+    keys = {*FILE_KEYS, *ENTRY_KEYS, *PATTERN_KEYS, *TENSOR_KEYS}
     assert [key for key in keys if f"| `{key}` |" not in page] == []
 
 

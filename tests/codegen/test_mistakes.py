@@ -22,7 +22,7 @@ IN_AN_OP = [
     "like: identty  #! unknown pattern `identty`; did you mean `identity`?",
     "like: {a: b}  #! must be a name or a list of names",
     "shape:  #! `shape` must be an expression, not empty",
-    "shape: {a: b}  #! must be an expression, not a mapping",
+    "shape: {a: b}  #! `a` in `shape` is not an output",
     "broadcast: maybe  #! must be true or false, not `maybe`",
     "cast: true  #! unknown dtype or dtype set `true`",
     "cast: []  #! is empty",

@@ -106,12 +106,15 @@ def test_text_that_yaml_would_convert_stays_text(tmp_path, text):
     ],
 )
 def test_a_yaml_list_is_the_expression_it_looks_like(tmp_path, written, expression):
-    assert load_op(tmp_path, f"shape: {written}").shape.text == expression
+    assert load_op(tmp_path, f"shape: {written}").results[0].shape.text == expression
 
 
 def test_a_block_starts_on_its_first_line_of_text(tmp_path):
     entry = load_op(tmp_path, "copy: |\n\n  a\n    b\nshape: >-\n  c\n  d\ndim_order:\n  e")
-    found = [(s.text, s.where.line) for s in (entry.copy, entry.shape, entry.dim_order)]
+    found = [
+        (s.text, s.where.line)
+        for s in (entry.copy, entry.results[0].shape, entry.results[0].dim_order)
+    ]
     assert found == [("a\n  b", 7), ("c d", 10), ("e", 13)]
 
 

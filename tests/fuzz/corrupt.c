@@ -69,6 +69,8 @@ void owt_corrupt_value(owt_call *call, owt_random *random) {
   case OW_KIND_MEMORY_FORMAT:
     value->as.memory_format = (ow_memory_format)owt_between(random, -2, 6);
     break;
+  case OW_KIND_DTYPE: value->as.dtype = (ow_dtype)owt_between(random, -2, 40); break;
+  case OW_KIND_STRING: value->as.string = owt_chance(random, 50) ? NULL : "%s, no choice"; break;
   case OW_KIND_BOOL:
   case OW_KIND_INT:
   case OW_KIND_INTS: value->kind = OW_KIND_NONE; break;

@@ -100,9 +100,8 @@ static void draw_outputs(owt_bench *bench, owt_call *call) {
   } else if (!call->op->in_place) {
     owt_add_outputs(call, bench->results, bench->result_count, random);
   }
-  const size_t output = owt_output_parameter(call->op);
   for (size_t k = 0; k < call->operand_count && !call->op->in_place; k++) {
-    if (call->operands[k].parameter == output && owt_chance(random, 15)) {
+    if (owt_is_output(call, &call->operands[k]) && owt_chance(random, 15)) {
       owt_corrupt_operand(&call->operands[k], random);
       shorten(&call->operands[k].tensor);
       call->fit = OWT_FIT_UNKNOWN;

@@ -14,3 +14,6 @@ opweave_add_ops(random_formulas SCHEMA "${random_schema}" TESTS)
 
 opweave_add_test(language_boxes test_boxes.c)
 target_link_libraries(language_boxes PRIVATE language)
+
+opweave_add_test(language_arguments test_arguments.c)
+target_link_libraries(language_arguments PRIVATE language)

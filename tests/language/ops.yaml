@@ -248,3 +248,34 @@ ops:
     copy: out[i] = t[i[k]]
     examples:
       - {tensors: [[1, 2], {data: [3], dtype: int8}], out: [[[1], [2]], [[3], [3]]]}
+
+  # ---- Strings, dtypes and several outputs
+
+  - schema: "language::ordered.out(Tensor self, str order='up', str? fill=None, ScalarType? dtype=None, *, Tensor(a!) out) -> Tensor(a!)"
+    dtypes: {self: castable, out: self.dtype if dtype is None else dtype}
+    choices: {order: [up, down, upwards], fill: [zero]}
+    checks:
+      - self.rank == 1: "{order} {fill} {dtype} needs a vector"
+    shape: self.shape
+    copy: out[i] = 0 if fill == "zero" else self[i] if order in ["up", "upwards"] else self[self.numel - 1 - i[0]]
+    examples:
+      - {self: [1, 2], out: [1, 2]}
+      - {self: [1, 2], order: upwards, out: [1, 2]}
+      - {self: [1.5, 2], order: down, dtype: long, out: [2, 1]}
+      - {self: [1, 2], fill: zero, out: [0, 0]}
+      - {self: 1, dtype: int8, refused with: up None int8 needs a vector}
+      - {self: [1], order: u, refused with: "order must be one of up, down, upwards, not 'u'"}
+      - {self: [1], order: "up, down", refused with: order must be one of}
+
+  - schema: "language::ends.out(Tensor self, Scalar mark=1, *, Tensor(a!) head, Tensor(b!) rest, Tensor(c!) marks) -> (Tensor(a!), Tensor(b!), Tensor(c!))"
+    dtypes: {head: self, rest: self, marks: int8}
+    checks:
+      - self.rank == 1 and self.numel > 0: self must be a vector with elements
+    shape: {head: [], rest: [self.numel - 1], marks: [2]}
+    copy: |
+      head[i] = self[0]
+      rest[i] = self[i[0] + 1]
+      marks[i] = mark
+    examples:
+      - {self: [1, 2, 3], out: [1, [2, 3], [1, 1]]}
+      - {self: [1, 2], mark: 300, refused with: does not fit int8}

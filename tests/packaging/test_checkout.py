@@ -64,6 +64,7 @@ def test_editing_ops_yaml_is_the_whole_job(generator, tmp_path):
 
     # All the ops but the first go, which also keeps the builds short.
     original = "\n  - schema:".join(schema.read_text().split("\n  - schema:")[:2])
+    original = re.sub(r"  - ops/(?!definitions).*\n", "", original)
     schema.write_text(original)
     build(folder, "regenerate")
     build(folder)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from .. import ir
 from ..ir import Apply, Call, Const, Node, Variable
 from ..types import INT, Sort
-from . import conditionals, lists, reductions, tables
+from . import conditionals, lists, reductions, tables, text
 from .block import Block
 from .primitives import primitive
 from .values import Binding, Value, bool_value, dtype_mask, int_value, tensor_name
@@ -110,7 +110,7 @@ class Emitter:
             return lists.array_item(self, node)
         if node.op == "given" and node.args[0] in self.present:
             pointer = self.operand(node.args[0])
-            if node.type.is_tensor:
+            if node.type.is_tensor or node.type.sort is Sort.STRING:
                 return replace(pointer, type=node.type)
             return Value(f"*{pointer.operand()}", node.type, Binding.UNARY)
         return primitive(node, [self.operand(arg) for arg in node.args])
@@ -151,7 +151,8 @@ def _constant(node: Const) -> Value:
     if isinstance(value, tuple):
         return Value(dtype_mask(value), node.type, Binding.BINARY)
     if isinstance(value, str):
-        return Value(f"OW_{value.upper()}", node.type)
+        is_text = node.type.sort is Sort.STRING
+        return Value(text.string(value) if is_text else f"OW_{value.upper()}", node.type)
     assert value is not None
     binding = Binding.UNARY if repr(value).startswith("-") else Binding.ATOM
     return Value(repr(value), node.type, binding, narrow=isinstance(value, int))

@@ -27,6 +27,7 @@ _CALLS = {
     "contains": "owi_contains({0}, {1})",
     "index_of": "owi_index_of(call, {0}, {1})",
     "same_list": "owi_equal({0}, {1})",
+    "same_string": "owi_same_string({0}, {1})",
     "distinct": "owi_distinct({0})",
     "in_set": "owi_dtype_in({0}, {1})",
     "scalar_dtype": "owi_scalar_dtype({0})",
@@ -85,6 +86,8 @@ def primitive(node: Apply, args: list[Value]) -> Value:
             return bool_value(f"{first.operand()} == NULL", Binding.BINARY)
         case "given" if first.type.is_tensor:
             return Value(f"owi_given_tensor(call, {first.code})", node.type)
+        case "given" if first.type.sort is Sort.STRING:
+            return Value(f"owi_given_string(call, {first.code})", node.type)
         case "given":
             return Value(f"OWI_GIVEN(call, {c_type(node.type)}, {first.code})", node.type)
         case "rank" | "dtype":

@@ -20,6 +20,7 @@ _FORMAT_LETTERS = {
     Sort.SCALAR: "n",
     Sort.DTYPE: "t",
     Sort.FORMAT: "m",
+    Sort.STRING: "s",
     Sort.INTS: "D",
     Sort.FLOATS: "F",
 }
@@ -36,10 +37,11 @@ def write(
                 emitter.block.add(f"{emitter.value(check).code};")
             case ir.Refuse(message):
                 _refuse(emitter, message)
-            case ir.Yield(dtype, shape, dim_order):
+            case ir.Yield(dtype, shape, dim_order, name):
                 parts = ((dtype, "dtype"), (shape, "shape"), (dim_order, "order"))
                 listed = ", ".join(emitter.operand(*part).code for part in parts)
-                emitter.block.add(f"owi_yield(call, {listed});")
+                named = f"_named(call, {text.string(name)}, op->owi_targets" if name else "(call"
+                emitter.block.add(f"owi_yield{named}, {listed});")
             case ir.When():
                 _when(emitter, statement, sweep)
             case ir.For():

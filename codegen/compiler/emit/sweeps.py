@@ -70,11 +70,15 @@ def _is_over_out(sweep: Sweep) -> bool:
     return sweep.whole and isinstance(sweep.target.args[0], ir.Ref)
 
 
+def _out(emitter: Emitter, sweep: Sweep) -> str:
+    return emitter.value(sweep.output).code
+
+
 def write_plan(emitter: Emitter, sweep: Sweep) -> None:
     shape, shapes = _shape(emitter, sweep)
     order = "OWI_ANY_ORDER" if sweep.whole else "OWI_IN_ORDER"
     head = (
-        "OWI_FOR_EACH_BOX_OF(call, out)"
+        f"OWI_FOR_EACH_BOX_OF(call, {_out(emitter, sweep)})"
         if _is_over_out(sweep)
         else f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
     )
@@ -101,22 +105,24 @@ def _use_element(emitter: Emitter, element: Node, by_place: str, by_coordinate: 
         emitter.block.add(f"{by_coordinate}{place.removeprefix('owi_locate')};")
 
 
-def _read(emitter: Emitter, source: Node) -> None:
+def _read(emitter: Emitter, sweep: Sweep, source: Node) -> None:
     if ir.is_op(source, "element"):
         _use_element(emitter, source, "owi_read", "owi_read_at")
     else:
-        emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, out->dtype);")
+        dtype = f"{_out(emitter, sweep)}->dtype"
+        emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, {dtype});")
 
 
 def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
-    _each_source(emitter, sweep.value, _read)
+    _each_source(emitter, sweep.value, lambda inner, source: _read(inner, sweep, source))
     tensor = sweep.target.args[0]
     if sweep.indexed:
         emitter.block.add(
             f"owi_store_indexed(call, {_store(sweep)}, {_place(emitter, sweep.target)});"
         )
     elif _is_over_out(sweep):
-        emitter.block.add(f"owi_write_all(call, {tensor_name(tensor.type)}, out);")
+        name = tensor_name(tensor.type)
+        emitter.block.add(f"owi_write_all(call, {name}, {_out(emitter, sweep)});")
     else:
         _use_element(emitter, sweep.target, "owi_write_to", "owi_write_at")
 
@@ -143,7 +149,7 @@ def _plan_sides(emitter: Emitter, sweep: Sweep, choice: str) -> None:
     heads = (f"if (owi_true_side(&{choice}))", f"if (owi_false_side(call, &{choice}))")
     for head, source in zip(heads, sweep.value.args[1:], strict=True):
         side = emitter.inner()
-        _read(side, source)
+        _read(side, sweep, source)
         emitter.block.compound((head, side.block))
     emitter.block.add(f"owi_write_choice(call, &{choice}, {_place(emitter, sweep.target)});")
 

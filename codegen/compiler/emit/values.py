@@ -37,6 +37,8 @@ def c_type(type_: Type) -> str:
     """The type of an argument, or of any value that is neither stored nor a form."""
     if type_.is_tensor:
         return "const ow_tensor *"
+    if type_.sort is Sort.STRING:
+        return "const char *"
     return f"const {_C_TYPES[type_.sort]} *" if type_.optional else _C_TYPES[type_.sort]
 
 

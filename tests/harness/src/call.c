@@ -56,25 +56,28 @@ bool owt_set_argument(owt_call *call, size_t parameter, const ow_value *value) {
   return true;
 }
 
-static bool is_written(const ow_parameter *parameter) {
+bool owt_is_written(const ow_parameter *parameter) {
   return parameter->kind == OW_KIND_OUTPUT || parameter->kind == OW_KIND_OUTPUTS;
 }
 
-size_t owt_output_parameter(const ow_op *op) {
-  size_t parameter = 0;
-  while (!is_written(&op->parameters[parameter])) {
-    parameter++;
+size_t owt_output_parameter(const ow_op *op, size_t k) {
+  size_t found = 0;
+  for (size_t parameter = 0, seen = 0; parameter < op->parameter_count && seen <= k; parameter++) {
+    if (owt_is_written(&op->parameters[parameter])) {
+      found = parameter;
+      seen++;
+    }
   }
-  return parameter;
+  return found;
 }
 
 bool owt_takes_tensors(const ow_parameter *parameter) {
   return parameter->kind == OW_KIND_TENSOR || parameter->kind == OW_KIND_TENSORS ||
-         is_written(parameter);
+         owt_is_written(parameter);
 }
 
 bool owt_is_output(const owt_call *call, const owt_operand *operand) {
-  return !operand->none && is_written(&call->op->parameters[operand->parameter]);
+  return !operand->none && owt_is_written(&call->op->parameters[operand->parameter]);
 }
 
 bool owt_is_input(const owt_call *call, const owt_operand *operand) {

@@ -74,7 +74,9 @@ void owt_remove_operands(owt_call *call, size_t parameter);
 // Sets an argument other than a tensor. Returns false if its list is too long.
 bool owt_set_argument(owt_call *call, size_t parameter, const ow_value *value);
 
-size_t owt_output_parameter(const ow_op *op);
+// The parameter that takes the op's k-th result.
+size_t owt_output_parameter(const ow_op *op, size_t k);
+bool owt_is_written(const ow_parameter *parameter);
 bool owt_takes_tensors(const ow_parameter *parameter);
 
 // The output of an in-place op is both.

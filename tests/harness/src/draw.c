@@ -98,6 +98,12 @@ static ow_scalar draw_scalar(owt_random *random) {
   }
 }
 
+static ow_dtype draw_dtype(const owt_call *call, owt_random *random) {
+  return call->operand_count > 0 && owt_chance(random, 40)
+             ? call->operands[owt_below(random, call->operand_count)].tensor.dtype
+             : owt_member(random, OW_BUILT_DTYPES);
+}
+
 static size_t draw_length(const owt_call *call, size_t parameter, size_t rank, owt_random *random) {
   const size_t declared = call->op->parameters[parameter].length;
   if (declared > 0 && declared <= OWT_MAX_ITEMS && owt_chance(random, declared > 1 ? 90 : 40)) {
@@ -175,6 +181,10 @@ static void draw_value(owt_call *call, size_t parameter, owt_random *random) {
   case OW_KIND_MEMORY_FORMAT:
     value.as.memory_format = (ow_memory_format)owt_below(random, 4);
     break;
+  case OW_KIND_DTYPE: value.as.dtype = draw_dtype(call, random); break;
+  case OW_KIND_STRING:
+    value.as.string = call->subject->choices.at[owt_below(random, call->subject->choices.count)];
+    break;
   case OW_KIND_INTS:
     ints = draw_ints(call, parameter, random);
     value.as.ints = (ow_ints){ints.at, ints.count};
@@ -190,7 +200,7 @@ static void draw_value(owt_call *call, size_t parameter, owt_random *random) {
 
 void owt_draw_argument(owt_call *call, size_t parameter, owt_random *random) {
   const ow_parameter *declared = &call->op->parameters[parameter];
-  if (parameter == owt_output_parameter(call->op) && !call->op->in_place) {
+  if (owt_is_written(declared) && !call->op->in_place) {
     return;
   }
   owt_remove_operands(call, parameter);

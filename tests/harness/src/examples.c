@@ -66,18 +66,21 @@ bool owt_take_example(owt_call *call, const owt_example *example) {
 
 // The outputs have the shapes that the example gives; failing that, those of the results.
 static bool add_outputs(owt_bench *bench, owt_call *call, const owt_example *example) {
-  const size_t parameter = owt_output_parameter(call->op);
   owt_stage(&bench->frame, call, bench->memory);
   owt_infer(bench);
   owt_unstage(&bench->frame);
   if (call->op->in_place) {
     return true;
   }
-  if (!add_literals(call, parameter, example->results)) {
-    return false;
+  add_literals(call, owt_output_parameter(call->op, 0), (owt_literals){NULL, 0});
+  for (size_t k = 0; k < example->results.count; k++) {
+    const owt_literals result = {&example->results.at[k], 1};
+    if (!add_literals(call, owt_output_parameter(call->op, k), result)) {
+      return false;
+    }
   }
   for (size_t k = 0, result = 0; k < call->operand_count && result < bench->result_count; k++) {
-    if (call->operands[k].parameter == parameter && !example->typed) {
+    if (owt_is_output(call, &call->operands[k]) && !example->typed) {
       call->operands[k].tensor.dtype = bench->results[result++].dtype;
     }
   }
@@ -88,7 +91,7 @@ static bool add_outputs(owt_bench *bench, owt_call *call, const owt_example *exa
     owt_add_blind_output(call, &bench->random);
   }
   for (size_t k = 0; k < bench->result_count; k++) {
-    owt_operand *output = owt_add_operand(call, parameter);
+    owt_operand *output = owt_add_operand(call, owt_output_parameter(call->op, k));
     if (output == NULL) {
       return false;
     }

@@ -113,7 +113,7 @@ static void broadcast_further(ow_tensor *tensor, owt_random *random) {
 }
 
 void owt_add_outputs(owt_call *call, const ow_tensor *results, size_t count, owt_random *random) {
-  const size_t parameter = owt_output_parameter(call->op);
+  const size_t parameter = owt_output_parameter(call->op, 0);
   call->fit = OWT_FIT_GOOD;
   if (call->op->in_place) {
     return;
@@ -125,7 +125,7 @@ void owt_add_outputs(owt_call *call, const ow_tensor *results, size_t count, owt
   ow_dtype cast = casting ? owt_member(random, casts) : OW_FLOAT32;
   call->arguments[parameter].value.kind = call->op->parameters[parameter].kind;
   for (size_t k = 0; k < count; k++) {
-    owt_operand *output = owt_add_operand(call, parameter);
+    owt_operand *output = owt_add_operand(call, owt_output_parameter(call->op, k));
     const owt_list shape = owt_shape_of(&results[k]);
     const bool fixed = !owt_chance(random, resizable);
     cast = casting && !how.alike ? owt_member(random, casts) : cast;
@@ -143,12 +143,14 @@ void owt_add_outputs(owt_call *call, const ow_tensor *results, size_t count, owt
 }
 
 void owt_add_blind_output(owt_call *call, owt_random *random) {
-  owt_operand *output =
-      call->op->in_place ? NULL : owt_add_operand(call, owt_output_parameter(call->op));
-  if (output != NULL) {
-    const ow_dtype dtype = call->operands[0].tensor.dtype;
-    output->tensor = ow_resizable_tensor(NULL, dtype, owt_below(random, 256));
-    output->contents.seed = owt_bits(random);
+  for (size_t k = 0; k < call->op->parameter_count && !call->op->in_place; k++) {
+    owt_operand *output =
+        owt_is_written(&call->op->parameters[k]) ? owt_add_operand(call, k) : NULL;
+    if (output != NULL) {
+      const ow_dtype dtype = call->operands[0].tensor.dtype;
+      output->tensor = ow_resizable_tensor(NULL, dtype, owt_below(random, 256));
+      output->contents.seed = owt_bits(random);
+    }
   }
 }
 
@@ -213,7 +215,7 @@ void owt_share_memory(owt_call *call, owt_random *random) {
   owt_operand *host = call->op->in_place ? output : other;
   const owt_span own = owt_claim(call, guest);
   const owt_span hosts = owt_claim(call, host);
-  const bool both_outputs = guest->parameter == host->parameter;
+  const bool both_outputs = owt_is_output(call, other);
   guest->guest = true;
   guest->host = (size_t)(host - call->operands);
   switch (owt_below(random, 6)) {

@@ -13,7 +13,7 @@ void owt_lay_out(owt_call *call, owt_random *random);
 // Adds outputs that fit `results`: fixed or resizable, cast, strided, broadcast.
 void owt_add_outputs(owt_call *call, const ow_tensor *results, size_t count, owt_random *random);
 
-// Adds a small output, for a call whose results are unknown or too large.
+// Adds small outputs, for a call whose results are unknown or too large.
 void owt_add_blind_output(owt_call *call, owt_random *random);
 
 // Makes one of the outputs that were added for `results` unfit, if it can.

@@ -114,6 +114,8 @@ static void say_argument(owt_report *report, const owt_call *call, size_t parame
     owt_say(report, "%s", value->as.scalar.dtype == OW_FLOAT64 ? " (a float)" : "");
     break;
   case OW_KIND_MEMORY_FORMAT: owt_say(report, "format %d", (int)value->as.memory_format); break;
+  case OW_KIND_DTYPE: owt_say(report, "dtype %d", (int)value->as.dtype); break;
+  case OW_KIND_STRING: owt_say(report, "%s", value->as.string ? value->as.string : "NULL"); break;
   case OW_KIND_INTS: owt_say_ints(report, argument->items.ints, value->as.ints.count); break;
   case OW_KIND_FLOATS:
     owt_say(report, "[");

@@ -39,12 +39,18 @@ typedef struct owt_example {
   const char *refusal; // Part of the message, if the call must fail.
 } owt_example;
 
+typedef const char *owt_string;
+
 // An op under test.
 typedef struct owt_subject {
   const char *name;
   ow_boxed_call *reference;
   // Per parameter, the dtypes that its entry lists (for the output, with those of `cast`), or 0.
   const ow_dtype_set *dtypes;
+  struct {
+    const owt_string *at;
+    size_t count;
+  } choices;       // Of all its `str` parameters.
   bool writes;     // It has a formula.
   bool adds;       // Its formula has a `+=`.
   bool broadcasts; // A result may be broadcast into a larger output.
@@ -81,6 +87,8 @@ int owt_main(const owt_suite *suite, int argc, char **argv);
 #define OWT_FLOAT(x) OWT_VALUE(FLOAT, real, x)
 #define OWT_SCALAR(...) OWT_VALUE(SCALAR, scalar, {__VA_ARGS__})
 #define OWT_MEMORY_FORMAT(x) OWT_VALUE(MEMORY_FORMAT, memory_format, x)
+#define OWT_DTYPE(x) OWT_VALUE(DTYPE, dtype, x)
+#define OWT_STRING(x) OWT_VALUE(STRING, string, x)
 #define OWT_INTS(...) OWT_VALUE(INTS, ints, OWT_LIST(int64_t, __VA_ARGS__))
 #define OWT_FLOATS(...) OWT_VALUE(FLOATS, floats, OWT_LIST(double, __VA_ARGS__))
 #define OWT_EMPTY(type) OWT_VALUE(type, ints, {NULL, 0})
