@@ -1,10 +1,7 @@
 """Describes ops to people: `explain`, and the op reference."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..dtypes import DTYPES
 from ..library import Library
@@ -13,9 +10,7 @@ from ..render import render
 from .api import Interface
 from .classify import FormulaClass
 from .emit import text
-
-if TYPE_CHECKING:
-    from .ops import Op
+from .ops import Op
 
 _CLASSES = {
     FormulaClass.AFFINE: ("affine", "an offset and a stride for each axis, on the strided engine"),

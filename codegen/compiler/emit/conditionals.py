@@ -1,19 +1,14 @@
 """Expressions that evaluate only some of their operands."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from .. import ir
 from ..ir import Apply, present_if
 from ..types import Sort
 from . import lists
+from .emitter import Emitter
 from .primitives import OPPOSITES
 from .values import Binding, Value, bool_value, declaration
-
-if TYPE_CHECKING:
-    from .emitter import Emitter
 
 
 def _not(emitter: Emitter, node: Apply, hint: str) -> Value:

@@ -1,31 +1,33 @@
-"""Writes expressions into a block.
-
-The same code serves checks, reference loops and plans: a result is a form if an operand is one.
-"""
+"""Where expressions are written: a block, and the values that its names have."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from .. import ir
-from ..ir import Apply, Call, Const, Node, Variable
-from ..types import INT, Sort
-from . import conditionals, lists, reductions, tables, text
+from ..ir import Call, Node, Variable
+from ..types import Sort
 from .block import Block
-from .primitives import primitive
-from .values import Binding, Value, bool_value, dtype_mask, int_value, tensor_name
-
-if TYPE_CHECKING:
-    from .functions import Functions
+from .values import Binding, Value, int_value, tensor_name
 
 Item = Value | tuple["Item", ...]
+
+
+class Surroundings(Protocol):
+    """What the code of one op can refer to, and how its expressions are written."""
+
+    members: dict[Variable, Value]
+
+    def call(self, function: ir.Function, args: list[Value], *into: str) -> Value: ...
+
+    def write(self, emitter: Emitter, node: Node, hint: str) -> Value: ...
 
 
 @dataclass(frozen=True)
 class Emitter:
     block: Block
-    functions: Functions
+    functions: Surroundings
     variables: dict[Variable, Value] = field(default_factory=dict)
     present: frozenset[Node] = frozenset()
     """The optional values that cannot be None here."""
@@ -68,9 +70,20 @@ class Emitter:
             self.variables[pattern] = self.named(item, pattern.name)
             return
         if isinstance(item, Value):
-            item = lists.unpacked(self, item, len(pattern))
+            item = self._unpacked(item, len(pattern))
         for part, member in zip(pattern, item, strict=True):
             self.bind(part, member)
+
+    def _unpacked(self, items: Value, count: int) -> tuple[Value, ...]:
+        items = self.named(items, "point")
+        if items.length == count:
+            return tuple(items.item(str(k)) for k in range(count))
+        span = self.borrowed(items)
+        self.block.add(f"owi_unpacks(call, {span.code}.count, {count});")
+        reader = span.list_function("at")
+        return tuple(
+            replace(span.item("0"), code=f"{reader}(call, {span.code}, {k})") for k in range(count)
+        )
 
     # ---- Expressions
 
@@ -79,43 +92,13 @@ class Emitter:
 
     def value(self, node: Node, hint: str = "list") -> Value:
         """`hint` names the variable that holds it, if it needs one."""
-        match node:
-            case Const():
-                return _constant(node)
-            case ir.Ref(variable=variable):
-                return self.variables.get(variable) or self.functions.members[variable]
-            case Call():
-                return lists.built(self, node, hint) if lists.is_built(node) else self.call(node)
-            case ir.Table():
-                return tables.write_table(self, node)
-        assert isinstance(node, Apply)
-        return self._apply(node, hint)
+        return self.functions.write(self, node, hint)
 
     def call(self, node: Call, *into: str) -> Value:
         """A function that builds a list appends it to the one whose address is `into`."""
         pairs = zip(node.args, node.function.parameters, strict=True)
         args = [self.operand(arg, parameter.name) for arg, parameter in pairs]
         return self.functions.call(node.function, args, *into)
-
-    def _apply(self, node: Apply, hint: str) -> Value:
-        if (
-            write := conditionals.WRITERS.get(node.op)
-            or lists.WRITERS.get(node.op)
-            or reductions.WRITERS.get(node.op)
-        ):
-            return write(self, node, hint)
-        if node.op in ("load", "load_wrapped"):
-            return self._load(node)
-        if node.op == "at" and node.args[0].type.sort is Sort.STREAM:
-            return lists.array_item(self, node)
-        if node.op == "given" and node.args[0] in self.present:
-            pointer = self.operand(node.args[0])
-            if node.type.is_tensor or node.type.sort is Sort.STRING:
-                return replace(pointer, type=node.type)
-            return Value(f"*{pointer.operand()}", node.type, Binding.UNARY)
-        return primitive(node, [self.operand(arg) for arg in node.args])
-
-    # ---- Elements
 
     def element(self, node: Node, *, as_place: bool = False) -> tuple[str, bool]:
         """The cell of an element; or its place, and True, if it varies or a place is asked for."""
@@ -132,27 +115,3 @@ class Emitter:
         )
         listed = ", ".join([tensor_name(tensor.type), *arguments, coordinate.code])
         return f"{reshaped if len(view) > 1 else plain}(call, {listed})", as_place
-
-    def _load(self, node: Apply) -> Value:
-        element, varies = self.element(node.args[0])
-        size = [self.value(arg).code for arg in node.args[1:]]
-        if varies:
-            # There is one place at a time, so each is used up in a statement of its own.
-            code = f"owi_{node.op}(call, {', '.join([element, *size])})"
-            return self.named(Value(code, INT, form=True), "index")
-        code = f"owi_cell_value(call, {tensor_name(node.args[0].args[0].type)}, {element})"
-        return int_value(f"owi_wrap_index(call, {code}, {size[0]})" if size else code)
-
-
-def _constant(node: Const) -> Value:
-    value = node.value
-    if isinstance(value, bool):
-        return bool_value(str(value).lower())
-    if isinstance(value, tuple):
-        return Value(dtype_mask(value), node.type, Binding.BINARY)
-    if isinstance(value, str):
-        is_text = node.type.sort is Sort.STRING
-        return Value(text.string(value) if is_text else f"OW_{value.upper()}", node.type)
-    assert value is not None
-    binding = Binding.UNARY if repr(value).startswith("-") else Binding.ATOM
-    return Value(repr(value), node.type, binding, narrow=isinstance(value, int))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ..ir import Function, Variable
+from ..ir import Function, Node, Variable
 from ..types import Sort
-from . import lists, text
+from . import expressions, lists, text
 from .block import Block, Either, function_text
 from .emitter import Emitter
 from .values import Value, declaration
@@ -66,6 +66,9 @@ class Functions:
     def emitter(self, *, shared: bool = False) -> Emitter:
         """For a new function, whose variables hide no function."""
         return Emitter(Block(self.shared.names if shared else self._all_names), self)
+
+    def write(self, emitter: Emitter, node: Node, hint: str) -> Value:
+        return expressions.write(emitter, node, hint)
 
     def call(self, function: Function, args: list[Value], *into: str) -> Value:
         file = self.shared if function.shared else self.own

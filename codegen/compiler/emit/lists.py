@@ -1,18 +1,11 @@
 """Builds, copies and unpacks lists."""
 
-from __future__ import annotations
-
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
 from .. import ir
 from ..ir import Apply, Call, Node
 from ..types import INTS, Sort
+from .emitter import Emitter, Item
 from .loops import array, iterate
 from .values import Value
-
-if TYPE_CHECKING:
-    from .emitter import Emitter, Item
 
 
 def assign(emitter: Emitter, target: Value, value: Value) -> None:
@@ -35,18 +28,6 @@ def outliving(emitter: Emitter, value: Value, hint: str) -> Value:
     emitter.block.add(f"OWI_EMPTY({copy.c_type}, {copy.code});")
     emitter.block.add(f"{copy.list_function('extend')}(call, &{copy.code}, {value.code});")
     return copy
-
-
-def unpacked(emitter: Emitter, items: Value, count: int) -> tuple[Value, ...]:
-    items = emitter.named(items, "point")
-    if items.length == count:
-        return tuple(items.item(str(k)) for k in range(count))
-    span = emitter.borrowed(items)
-    emitter.block.add(f"owi_unpacks(call, {span.code}.count, {count});")
-    reader = span.list_function("at")
-    return tuple(
-        replace(span.item("0"), code=f"{reader}(call, {span.code}, {k})") for k in range(count)
-    )
 
 
 def array_item(emitter: Emitter, node: Apply) -> Value:

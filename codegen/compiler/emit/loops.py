@@ -1,23 +1,18 @@
 """Loops over lists and streams. A stream is never stored: its loop is written where it is used."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from .. import ir
 from ..builtins import is_countable
 from ..conversions import TRUE
 from ..ir import Apply, Generator, Node, Pattern, Variable, present_if
 from ..types import INTS, Sort
+from .emitter import Emitter, Item
 from .values import Binding, Value, c_type, declaration, int_value
 
-if TYPE_CHECKING:
-    from .emitter import Emitter, Item
-
-    Body = Callable[[Emitter, Item], None]
+Body = Callable[[Emitter, Item], None]
 
 
 @dataclass(frozen=True)

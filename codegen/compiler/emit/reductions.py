@@ -1,18 +1,13 @@
 """The built-ins that boil a list or a stream down to one value."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from .. import ir
 from ..ir import Apply, Node
 from ..types import Sort
+from .emitter import Emitter, Item
 from .loops import iterate
 from .values import Value, bool_value, c_type, declaration, int_value
-
-if TYPE_CHECKING:
-    from .emitter import Emitter, Item
 
 
 def _fold(

@@ -1,18 +1,13 @@
 """Tables, which list a function that is not affine for each value of its key in a box."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from .. import ir
 from ..ir import Apply, Call, Node, Variable
 from ..types import Sort
 from . import conditionals, lists, reductions
+from .emitter import Emitter
 from .values import Value, int_value
-
-if TYPE_CHECKING:
-    from .emitter import Emitter
 
 # Operations that the runtime applies to a whole table, and which operand is the table's entry.
 _BULK = {
