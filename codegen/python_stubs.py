@@ -48,7 +48,7 @@ def _stub(entry: Entry) -> _Stub:
     arrays = [p for p in signature.inputs if "{array}" in _TYPES[p.kind]]
     model = arrays[0] if arrays and not arrays[0].optional else None
     result = "Kind" if model else "Any"
-    if signature.output.kind is Kind.OUTPUTS:
+    if signature.has_many_results:
         result = f"list[{result}]"
     return _Stub(_identifier(entry.name), _parameters(signature, model), result, _docstring(entry))
 
@@ -56,17 +56,21 @@ def _stub(entry: Entry) -> _Stub:
 def _parameters(signature: Signature, model: Parameter | None) -> list[str]:
     """`model` is the one whose kind of array the results have."""
 
+    operands = sum(p.kind in (Kind.TENSOR, Kind.OUTPUT) for p in signature.inputs)
+
     def declare(parameter: Parameter) -> str:
-        annotation = _annotation(parameter, "Kind" if parameter is model else "Array")
+        array = "Kind" if parameter is model else "Array"
+        takes_numbers = operands > 1 and parameter.kind is Kind.TENSOR
+        annotation = _annotation(parameter, f"{array} | complex" if takes_numbers else array)
         default = f" = {_literal(parameter.default)}" if parameter.has_default else ""
         return f"{_identifier(parameter.name)}: {annotation}{default}"
 
     declared = [declare(p) for p in signature.inputs if not p.keyword_only]
     named = [declare(p) for p in signature.inputs if p.keyword_only]
     if not signature.in_place:
-        many = signature.output.kind is Kind.OUTPUTS
+        many = signature.has_many_results
         outputs = {
-            "out": _annotation(signature.output, "Array"),
+            "out": "Sequence[Array]" if many else "Array",
             "out_dtype": "Dtype | Sequence[Dtype]" if many else "Dtype",
         }
         taken = {parameter.name for parameter in signature.inputs}

@@ -92,8 +92,8 @@ def constant_pad_nd(
     """
 
 def copy(
-    self: Kind,
-    src: Array,
+    self: Kind | complex,
+    src: Array | complex,
     non_blocking: bool = False,
     *,
     out: Array | None = None,
@@ -107,7 +107,7 @@ def copy(
 
 def copy_(
     self: Kind,
-    src: Array,
+    src: Array | complex,
     non_blocking: bool = False,
 ) -> Kind:
     """Overwrite `self` with `src`, broadcast and cast.
@@ -142,8 +142,8 @@ def diagonal_copy(
     """
 
 def embedding(
-    weight: Kind,
-    indices: Array,
+    weight: Kind | complex,
+    indices: Array | complex,
     padding_idx: SupportsIndex = -1,
     scale_grad_by_freq: bool = False,
     sparse: bool = False,
@@ -210,8 +210,8 @@ def fill_scalar(
     """
 
 def fill_tensor(
-    self: Kind,
-    value: Array,
+    self: Kind | complex,
+    value: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -260,9 +260,9 @@ def full_like(
     """
 
 def gather(
-    self: Kind,
+    self: Kind | complex,
     dim: SupportsIndex,
-    index: Array,
+    index: Array | complex,
     *,
     sparse_grad: bool = False,
     out: Array | None = None,
@@ -287,10 +287,10 @@ def index(
     """
 
 def index_copy(
-    self: Kind,
+    self: Kind | complex,
     dim: SupportsIndex,
-    index: Array,
-    source: Array,
+    index: Array | complex,
+    source: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -302,9 +302,9 @@ def index_copy(
     """
 
 def index_put(
-    self: Kind,
+    self: Kind | complex,
     indices: Sequence[Array | None],
-    values: Array,
+    values: Array | complex,
     accumulate: bool = False,
     *,
     out: Array | None = None,
@@ -319,7 +319,7 @@ def index_put(
 def index_put_(
     self: Kind,
     indices: Sequence[Array | None],
-    values: Array,
+    values: Array | complex,
     accumulate: bool = False,
 ) -> Kind:
     """Write or add `values` to `self` at `indices`.
@@ -329,9 +329,9 @@ def index_put_(
     """
 
 def index_select(
-    self: Kind,
+    self: Kind | complex,
     dim: SupportsIndex,
-    index: Array,
+    index: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -353,8 +353,8 @@ def lift_fresh_copy(
     """
 
 def masked_fill(
-    self: Kind,
-    mask: Array,
+    self: Kind | complex,
+    mask: Array | complex,
     value: Scalar,
     *,
     out: Array | None = None,
@@ -367,9 +367,9 @@ def masked_fill(
     """
 
 def masked_scatter(
-    self: Kind,
-    mask: Array,
-    source: Array,
+    self: Kind | complex,
+    mask: Array | complex,
+    source: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -381,8 +381,8 @@ def masked_scatter(
     """
 
 def masked_select(
-    self: Kind,
-    mask: Array,
+    self: Kind | complex,
+    mask: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -565,10 +565,10 @@ def scalar_tensor(
     """
 
 def scatter_add(
-    self: Kind,
+    self: Kind | complex,
     dim: SupportsIndex,
-    index: Array,
-    src: Array,
+    index: Array | complex,
+    src: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -580,10 +580,10 @@ def scatter_add(
     """
 
 def scatter_src(
-    self: Kind,
+    self: Kind | complex,
     dim: SupportsIndex,
-    index: Array,
-    src: Array,
+    index: Array | complex,
+    src: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,
@@ -595,9 +595,9 @@ def scatter_src(
     """
 
 def scatter_value(
-    self: Kind,
+    self: Kind | complex,
     dim: SupportsIndex,
-    index: Array,
+    index: Array | complex,
     value: Scalar,
     *,
     out: Array | None = None,
@@ -624,8 +624,8 @@ def select_copy(
     """
 
 def select_scatter(
-    self: Kind,
-    src: Array,
+    self: Kind | complex,
+    src: Array | complex,
     dim: SupportsIndex,
     index: SupportsIndex,
     *,
@@ -655,8 +655,8 @@ def slice_copy(
     """
 
 def slice_scatter(
-    self: Kind,
-    src: Array,
+    self: Kind | complex,
+    src: Array | complex,
     dim: SupportsIndex = 0,
     start: SupportsIndex | None = None,
     end: SupportsIndex | None = None,
@@ -902,9 +902,9 @@ def view_copy(
     """
 
 def where(
-    condition: Kind,
-    self: Array,
-    other: Array,
+    condition: Kind | complex,
+    self: Array | complex,
+    other: Array | complex,
     *,
     out: Array | None = None,
     out_dtype: Dtype | None = None,

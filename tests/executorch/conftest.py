@@ -23,6 +23,7 @@ def custom_ops():
         "test::halves.rows_out",
         shape=lambda x: [((x.shape[0] + 1 - parity) // 2, x.shape[1]) for parity in (0, 1)],
     )
+    opweave.executorch.define_op("test::ends.out", shape=lambda x, *_: [(), (x.shape[0] - 1,)])
 
     def tiles(image, side):
         channels, height, width = image.shape

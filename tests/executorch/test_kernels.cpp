@@ -114,7 +114,7 @@ void every_op_gets_our_kernel_and_the_rest_stay(void ** /*state*/) {
       assert_true(find(kernels, name) == find(ow_executorch_ops().stubs, name));
       assert_true(find(kernels, name) == find(early_kernels, name));
     }
-    assert_true(find(kernels, "aten::add.out") == find(before, "aten::add.out"));
+    assert_true(find(kernels, "aten::convolution.out") == find(before, "aten::convolution.out"));
   }
   assert_int_equal(executorch::runtime::get_registered_kernels().size(), before.size());
   assert_memory_equal(stock.data(), before.data(), before.size() * sizeof(Kernel));
@@ -221,9 +221,9 @@ void only_large_calls_get_the_thread_pool(void ** /*state*/) {
   const TensorPtr small = counting({8});
   const TensorPtr large = counting({1 << 20});
   ow_context context = ow_default_context();
-  opweave::detail::offer_threads(context, *small);
+  opweave::detail::offer_threads(context, small.get());
   assert_null(context.parallel_for);
-  opweave::detail::offer_threads(context, *large);
+  opweave::detail::offer_threads(context, large.get());
   assert_int_equal(context.threads, threads);
   assert_int_equal(context.parallel_for != nullptr, threads > 1);
 }

@@ -109,6 +109,18 @@ def test_own_ops(export):
     assert_runs_on_opweave_alone(program)
 
 
+def test_strings_dtypes_and_several_dynamic_outputs(export):
+    def model(x):
+        return torch.ops.test.ends(x, "left"), torch.ops.test.ends(x, "right", torch.int8)
+
+    def oracle(x):
+        return x[0], x[1:], x[-1].to(torch.int8), x[:-1]
+
+    cases = [(counting(length),) for length in (6, 9, 4)]
+    program = export(model, *cases, dynamic=({0: Dim("length", min=4, max=9)},), oracle=oracle)
+    assert_runs_on_opweave_alone(program, len(cases))
+
+
 def test_long_lists(export):
     program = export(lambda x: torch.cat(x.split(1)[::-1]), (counting(40, 3),))
     assert_runs_on_opweave_alone(program)

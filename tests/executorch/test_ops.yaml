@@ -32,6 +32,19 @@ ops:
       sum(ints), 1 if reals is None else int(reals[1] * 2), 2 if layout == preserve_format else 1]
     copy: out[i] = source[i[0]] if i[0] < x.numel else filler
 
+  - schema: >-
+      test::ends.out(Tensor x, str first, ScalarType? dtype=None, *, Tensor(a!) head,
+      Tensor(b!) rest) -> (Tensor(a!), Tensor(b!))
+    doc: Split the element at one end of a vector from the rest.
+    dtypes: {x: real, head: x.dtype if dtype is None else dtype, rest: x}
+    choices: {first: [left, right]}
+    checks:
+      - x.rank == 1 and x.numel > 0: x must be a vector with elements
+    shape: {head: [], rest: [x.numel - 1]}
+    copy: |
+      head[i] = x[0 if first == "left" else x.numel - 1]
+      rest[i] = x[i[0] + (1 if first == "left" else 0)]
+
   - schema: "test::mirror.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)"
     doc: Reverse every dimension.
     dtypes: {out: x}

@@ -63,6 +63,15 @@ def test_a_scalar_keeps_its_type(value, dtype):
     assert result.item() == value
 
 
+@pytest.mark.parametrize(
+    ("other", "dtype"),
+    [(7, np.int8), (True, np.int8), (0.5, np.float32), (np.float64(0.5), np.float64)],
+)
+def test_a_number_stands_for_a_tensor_and_promotes_as_in_pytorch(other, dtype):
+    bound = opweave.bind("aten::where.self_out", np.array([True, False]), np.int8([1, 2]), other)
+    assert_array_equal(bound(), np.array([1, other], dtype), strict=True)
+
+
 @pytest.mark.parametrize("value", [2**64 - 1, np.uint64(2**63)])
 def test_a_scalar_may_be_any_uint64(value):
     assert ops.full([], value, out_dtype="uint64").item() == value
@@ -87,6 +96,8 @@ def test_a_scalar_may_be_any_uint64(value):
         (lambda: ops.flip(X, [0, 0]), "^flip: .*twice"),
         (lambda: ops.flip([1, 2], [0]), "self must be a NumPy array or a PyTorch tensor, not list"),
         (lambda: ops.flip(None, [0]), "self must be a NumPy array or a PyTorch tensor, not None"),
+        (lambda: ops.flip(7, [0]), "self must be a NumPy array or a PyTorch tensor, not int"),
+        (lambda: ops.copy_(7, X), "self must be a NumPy array or a PyTorch tensor, not int"),
         (lambda: ops.cat(X), "tensors must be a list of arrays"),
         (lambda: ops.cat([X, None]), r"tensors\[1\] must be a NumPy array"),
         (lambda: ops.full([1], "1"), "fill_value must be a number, not str"),

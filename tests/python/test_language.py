@@ -3,6 +3,7 @@
 import numpy as np
 import opweave
 import pytest
+import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_array_equal
 
@@ -81,3 +82,52 @@ def test_paged_rows(ops, array):
     x = array(9, 16)
     pages, slots = np.arange(9)[::-1], np.random.default_rng(3).integers(-2, 9, 300)
     assert_array_equal(ops.paged_rows(x, pages, slots), x[pages[slots]] * (slots >= 0)[:, None])
+
+
+def test_strings_and_dtypes(ops):
+    x = np.array([1.5, 2.5])
+    assert ops.ordered(x).tolist() == [1.5, 2.5]
+    assert ops.ordered(x, "down", None).tolist() == [2.5, 1.5]
+    for dtype in ("int8", np.int8, np.dtype("int8"), torch.int8):
+        assert_array_equal(ops.ordered(x, dtype=dtype), np.int8([1, 2]), strict=True)
+
+
+def test_a_bound_call_keeps_its_string(ops):
+    bound = opweave.bind("language::ordered.out", np.arange(2), "".join(["do", "wn"]))
+    assert bound().tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"order": "sideways"}, "order must be one of up, down"),
+        ({"order": "up\0"}, "order has a NUL"),
+        ({"order": "\ud800"}, "lone surrogate"),
+        ({"order": b"up"}, "order must be a str, not bytes"),
+        ({"dtype": 6}, "dtype must be a dtype or the name of one"),
+    ],
+)
+def test_a_bad_string_or_dtype_is_named(ops, arguments, message):
+    with pytest.raises(opweave.Error, match=message):
+        ops.ordered(np.arange(2), **arguments)
+
+
+def test_several_outputs_are_a_list(ops):
+    x, expected = np.arange(3), [0, [1, 2], [1, 1]]
+    results = ops.ends(x)
+    assert isinstance(results, list)
+    assert [result.tolist() for result in results] == expected
+
+    for as_keywords in (
+        lambda o: {"out": o},
+        lambda o: {"head": o[0], "rest": o[1], "marks": o[2]},
+    ):
+        outs = [np.full_like(result, 9) for result in results]
+        returned = ops.ends(x, **as_keywords(outs))
+        assert all(a is b for a, b in zip(returned, outs, strict=True))
+        assert [out.tolist() for out in outs] == expected
+
+    with pytest.raises(opweave.Error, match="out must list 3 arrays, not 2"):
+        ops.ends(x, out=results[:2])
+    with pytest.raises(opweave.Error, match="give all of its 3 outputs, or none"):
+        ops.ends(x, head=results[0])

@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "numpy.h"
 #include "values.h"
 
 #include <nanobind/stl/string_view.h>
@@ -30,6 +31,15 @@ size_t keyword_position(const ow_op &op, std::string_view keyword) {
   return exact == op.parameter_count && !keyword.empty() && keyword.back() == '_'
              ? position_of(op, keyword.substr(0, keyword.size() - 1))
              : exact;
+}
+
+// As in PyTorch, a number may stand for an operand, but not for an op's only one.
+bool takes_numbers(const ow_op &op) {
+  size_t operands = op.in_place ? 1 : 0;
+  for (size_t k = 0; k < op.parameter_count; k++) {
+    operands += op.parameters[k].kind == OW_KIND_TENSOR ? 1 : 0;
+  }
+  return operands > 1;
 }
 
 } // namespace
@@ -150,9 +160,13 @@ void Arguments::set(size_t position, nb::handle value) {
   values_[position] = about(op_, parameter.name, [&] { return convert(parameter, value); });
 }
 
+template <typename Item> Item *Arguments::allocate(size_t count) {
+  return std::pmr::polymorphic_allocator<Item>(&memory_).allocate(count);
+}
+
 template <typename Item, typename List, typename Convert>
 List Arguments::convert_list(const nb::tuple &items, Convert convert_item) {
-  Item *converted = std::pmr::polymorphic_allocator<Item>(&memory_).allocate(items.size());
+  Item *converted = allocate<Item>(items.size());
   convert_items(items, converted, convert_item);
   return {converted, items.size()};
 }
@@ -170,7 +184,13 @@ ow_value Arguments::convert(const ow_parameter &parameter, nb::handle value) {
   case OW_KIND_FLOAT: boxed.as.real = to_float(value); break;
   case OW_KIND_SCALAR: boxed.as.scalar = to_scalar(value); break;
   case OW_KIND_MEMORY_FORMAT: boxed.as.memory_format = to_memory_format(value); break;
-  case OW_KIND_TENSOR: boxed.as.tensor = share(parameter, value, Access::read); break;
+  case OW_KIND_DTYPE: boxed.as.dtype = to_dtype(value); break;
+  case OW_KIND_STRING: boxed.as.string = keep(to_text(value)); break;
+  case OW_KIND_TENSOR:
+    boxed.as.tensor = is_python_number(value) && takes_numbers(op_) && !numpy::is_scalar(value)
+                          ? keep(to_scalar(value))
+                          : share(parameter, value, Access::read);
+    break;
   case OW_KIND_OUTPUT: boxed.as.output = share(parameter, value, output_access_); break;
   case OW_KIND_INTS:
     boxed.as.ints = convert_list<int64_t, ow_ints>(number_items(value, parameter.length), to_int);
@@ -192,6 +212,17 @@ ow_value Arguments::convert(const ow_parameter &parameter, nb::handle value) {
     break;
   }
   return boxed;
+}
+
+const char *Arguments::keep(std::string_view text) {
+  char *kept = allocate<char>(text.size() + 1);
+  kept[text.copy(kept, text.size())] = '\0';
+  return kept;
+}
+
+const ow_tensor *Arguments::keep(ow_scalar number) {
+  const ow_scalar *kept = new (allocate<ow_scalar>(1)) ow_scalar(number);
+  return new (allocate<ow_tensor>(1)) ow_tensor(ow_number_tensor(kept));
 }
 
 ow_tensor *Arguments::share(const ow_parameter &parameter, nb::handle object, Access access) {

@@ -6,6 +6,7 @@
 
 #include <forward_list>
 #include <memory_resource>
+#include <string_view>
 #include <vector>
 
 namespace opweave {
@@ -66,8 +67,11 @@ private:
   void gather_outputs(const std::pmr::vector<nb::handle> &given);
   void set(size_t position, nb::handle value);
   ow_value convert(const ow_parameter &parameter, nb::handle value);
+  template <typename Item> Item *allocate(size_t count);
   template <typename Item, typename List, typename Convert>
   List convert_list(const nb::tuple &items, Convert convert_item);
+  const char *keep(std::string_view text);
+  const ow_tensor *keep(ow_scalar number);
   ow_tensor *share(const ow_parameter &parameter, nb::handle object, Access access);
 
   const ow_op &op_;

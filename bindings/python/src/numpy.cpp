@@ -43,8 +43,12 @@ bool is_array(nb::handle object) {
   return PyArray_Check(object.ptr());
 }
 
+bool is_scalar(nb::handle object) {
+  return PyArray_IsScalar(object.ptr(), Generic);
+}
+
 nb::object scalar_as_array(nb::handle object) {
-  if (!PyArray_IsScalar(object.ptr(), Generic)) {
+  if (!is_scalar(object)) {
     return nb::borrow(object);
   }
   nb::object array = checked(PyArray_FromScalar(object.ptr(), nullptr));

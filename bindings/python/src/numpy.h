@@ -10,6 +10,7 @@ namespace opweave::numpy {
 void import_api();
 
 bool is_array(nb::handle object);
+bool is_scalar(nb::handle object);
 
 // A read-only array for a NumPy scalar. Anything else is returned as it is.
 nb::object scalar_as_array(nb::handle object);

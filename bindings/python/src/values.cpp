@@ -2,14 +2,10 @@
 
 #include "numpy.h"
 
-#include <string_view>
+#include <nanobind/stl/string_view.h>
 
 namespace opweave {
 namespace {
-
-bool is_python_number(nb::handle value) {
-  return PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr()) || PyComplex_Check(value.ptr());
-}
 
 bool has_rank(nb::handle value, int rank) {
   return nb::getattr(value, "ndim", nb::none()).equal(nb::int_(rank));
@@ -91,6 +87,17 @@ ow_scalar to_scalar(nb::handle value) {
     return ow_scalar{OW_UINT64, static_cast<int64_t>(bits), 0, 0};
   }
   throw Unsuitable("fits neither in int64 nor in uint64");
+}
+
+std::string_view to_text(nb::handle value) {
+  if (!nb::isinstance<nb::str>(value)) {
+    throw wrong_type("a str", value);
+  }
+  std::string_view text;
+  if (!nb::try_cast(value, text) || text.find('\0') != std::string_view::npos) {
+    throw Unsuitable("has a NUL or a lone surrogate in it");
+  }
+  return text;
 }
 
 ow_memory_format to_memory_format(nb::handle value) {

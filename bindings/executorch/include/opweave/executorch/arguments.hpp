@@ -13,13 +13,16 @@ namespace opweave::detail {
 using executorch::aten::ArrayRef;
 using executorch::aten::Tensor;
 using executorch::runtime::EValue;
+using Tensors = ArrayRef<const Tensor *>;
 using Stack = executorch::runtime::Span<EValue *>;
 
 // ExecuTorch has further dtypes, and opweave can be built for lower ranks.
+inline bool is_dtype(int64_t number) {
+  return number >= 0 && number <= OW_UINT64 && ow_dtype_size(static_cast<ow_dtype>(number)) != 0;
+}
+
 inline bool describable(const Tensor &tensor) {
-  const int dtype = static_cast<int>(tensor.scalar_type());
-  return tensor.dim() <= OW_MAX_RANK && dtype <= OW_UINT64 &&
-         ow_dtype_size(static_cast<ow_dtype>(dtype)) != 0;
+  return tensor.dim() <= OW_MAX_RANK && is_dtype(static_cast<int64_t>(tensor.scalar_type()));
 }
 
 // Describes `tensor` as one of fixed shape. Its dim order is in its strides.
@@ -37,33 +40,54 @@ inline void describe(const Tensor &tensor, ow_tensor &description) {
 class Arguments {
 public:
   // `stack` has a value for each of the op's parameters.
-  Arguments(const ow_op &op, Stack stack) : Arguments(op, stack, count_tensors(op, stack)) {}
+  Arguments(const ow_op &op, Stack stack) : Arguments(op, stack, measure(op, stack)) {}
 
-  // The rest is valid only if no parameter is mistyped, and all tensors were described.
+  // The rest is valid only if no parameter is mistyped, and all tensors and dtypes were described.
   const ow_parameter *mistyped() const { return mistyped_; }
   bool described() const { return described_; }
 
   const ow_value *values() const { return values_.data(); }
-  ArrayRef<Tensor> outputs() const { return outputs_; }
-  ow_tensor *output_descriptions() const { return output_descriptions_; }
+  Tensors tensors() const { return {tensors_.data(), used_}; } // Null for a None in a list.
+  Tensors outputs() const { return {tensors_.data() + inputs_, used_ - inputs_}; }
+  ow_tensor *output_descriptions() const { return descriptions_.data() + inputs_; }
 
 private:
-  Arguments(const ow_op &op, Stack stack, size_t tensors)
-      : values_(op.parameter_count), descriptions_(tensors), pointers_(tensors) {
-    for (size_t i = 0; i < op.parameter_count; i++) {
-      if (!convert(op.parameters[i], *stack[i], values_[i])) {
-        mistyped_ = &op.parameters[i];
-      }
-    }
+  struct Needs {
+    size_t tensors = 0;
+    size_t characters = 0;
+  };
+
+  Arguments(const ow_op &op, Stack stack, Needs needs)
+      : values_(op.parameter_count), tensors_(needs.tensors), descriptions_(needs.tensors),
+        pointers_(needs.tensors), text_(needs.characters) {
+    convert_all(op, stack, false);
+    inputs_ = used_;
+    convert_all(op, stack, true);
   }
 
-  static size_t count_tensors(const ow_op &op, Stack stack) {
-    size_t count = 0;
+  static Needs measure(const ow_op &op, Stack stack) {
+    Needs needs;
     for (size_t i = 0; i < op.parameter_count; i++) {
-      count += stack[i]->isTensor() ? 1 : 0;
-      count += length(stack[i]->tryToTensorList()) + length(stack[i]->tryToListOptionalTensor());
+      const EValue &value = *stack[i];
+      if (value.isTensor()) {
+        needs.tensors++;
+      } else if (value.isString()) {
+        needs.characters += length(value.tryToString()) + 1;
+      } else {
+        needs.tensors += length(value.tryToTensorList()) + length(value.tryToListOptionalTensor());
+      }
     }
-    return count;
+    return needs;
+  }
+
+  void convert_all(const ow_op &op, Stack stack, bool outputs) {
+    for (size_t i = 0; i < op.parameter_count; i++) {
+      const ow_parameter &parameter = op.parameters[i];
+      const bool is_output = parameter.kind == OW_KIND_OUTPUT || parameter.kind == OW_KIND_OUTPUTS;
+      if (is_output == outputs && !convert(parameter, *stack[i], values_[i])) {
+        mistyped_ = &parameter;
+      }
+    }
   }
 
   template <typename List> static size_t length(const List &list) {
@@ -101,7 +125,27 @@ private:
            take(from.tryToInt(), to);
   }
 
+  bool take_dtype(const EValue &from, ow_dtype &to) {
+    if (from.isInt() && !is_dtype(from.toInt())) {
+      described_ = false;
+      return true;
+    }
+    return take(from.tryToInt(), to);
+  }
+
+  // ExecuTorch's strings need not end in a NUL.
+  bool take_string(const EValue &from, const char *&to) {
+    const auto text = from.tryToString();
+    if (text.ok()) {
+      to = &text_[characters_];
+      characters_ += text->copy(&text_[characters_], text->size());
+      text_[characters_++] = '\0';
+    }
+    return text.ok();
+  }
+
   ow_tensor *add(const Tensor &tensor) {
+    tensors_[used_] = &tensor;
     if (describable(tensor)) {
       describe(tensor, descriptions_[used_]);
     } else {
@@ -112,6 +156,7 @@ private:
   }
 
   ow_tensor *add(const std::optional<Tensor> &tensor) {
+    tensors_[used_] = nullptr;
     return tensor ? add(*tensor) : pointers_[used_++] = nullptr;
   }
 
@@ -125,20 +170,6 @@ private:
     return from.ok();
   }
 
-  bool add_output(const EValue &from, ow_tensor *&to) {
-    if (from.isTensor()) {
-      outputs_ = {&from.toTensor(), 1};
-      output_descriptions_ = to = add(from.toTensor());
-    }
-    return from.isTensor();
-  }
-
-  bool add_outputs(const EValue &from, ow_outputs &to) {
-    const auto list = from.tryToTensorList();
-    output_descriptions_ = descriptions_.data() + used_;
-    return take(list, outputs_) && add_list(list, to);
-  }
-
   bool convert(const ow_parameter &parameter, const EValue &from, ow_value &to) {
     to.kind = from.isNone() ? OW_KIND_NONE : parameter.kind;
     switch (to.kind) {
@@ -149,6 +180,8 @@ private:
       return take(from.tryToDouble(), to.as.real) || take(from.tryToInt(), to.as.real);
     case OW_KIND_SCALAR: return take_scalar(from, to.as.scalar);
     case OW_KIND_MEMORY_FORMAT: return take_memory_format(from, to.as.memory_format);
+    case OW_KIND_DTYPE: return take_dtype(from, to.as.dtype);
+    case OW_KIND_STRING: return take_string(from, to.as.string);
     case OW_KIND_INTS: return take_list(from.tryToIntList(), to.as.ints);
     case OW_KIND_FLOATS: return take_list(from.tryToDoubleList(), to.as.floats);
     case OW_KIND_TENSOR:
@@ -157,18 +190,22 @@ private:
     case OW_KIND_TENSORS:
       return add_list(from.tryToTensorList(), to.as.tensors) ||
              add_list(from.tryToListOptionalTensor(), to.as.tensors);
-    case OW_KIND_OUTPUT: return add_output(from, to.as.output);
-    case OW_KIND_OUTPUTS: return add_outputs(from, to.as.outputs);
+    case OW_KIND_OUTPUT:
+      to.as.output = from.isTensor() ? add(from.toTensor()) : nullptr;
+      return from.isTensor();
+    case OW_KIND_OUTPUTS: return add_list(from.tryToTensorList(), to.as.outputs);
     }
     return false;
   }
 
   Room<ow_value> values_;
+  Room<const Tensor *> tensors_; // The inputs, and then the outputs.
   Room<ow_tensor> descriptions_;
   Room<ow_tensor *> pointers_; // To the descriptions, as lists of tensors need them.
-  size_t used_ = 0;            // Of both.
-  ArrayRef<Tensor> outputs_;
-  ow_tensor *output_descriptions_ = nullptr;
+  size_t used_ = 0;            // Of those three.
+  size_t inputs_ = 0;
+  Room<char, 64> text_;
+  size_t characters_ = 0;
   const ow_parameter *mistyped_ = nullptr;
   bool described_ = true;
 };

@@ -26,8 +26,8 @@ using executorch::runtime::Error;
 using executorch::runtime::Kernel;
 using executorch::runtime::KernelRuntimeContext;
 
-inline bool is_dynamic(const Tensor &tensor) {
-  return tensor.shape_dynamism() != executorch::runtime::TensorShapeDynamism::STATIC;
+inline bool is_dynamic(const Tensor *tensor) {
+  return tensor->shape_dynamism() != executorch::runtime::TensorShapeDynamism::STATIC;
 }
 
 inline bool resize(const Tensor &output, const ow_tensor &result) {
@@ -46,7 +46,7 @@ inline bool resize(const Tensor &output, const ow_tensor &result) {
 // A dynamic tensor does not tell its capacity, so it is resized before the call, which then sees
 // a fixed shape. The call itself refuses an output of the wrong rank or static shape.
 inline ow_status resize_outputs(ow_context &context, const ow_op &op, const Arguments &arguments) {
-  const ArrayRef<Tensor> outputs = arguments.outputs();
+  const Tensors outputs = arguments.outputs();
   if (op.in_place || std::none_of(outputs.begin(), outputs.end(), is_dynamic)) {
     return OW_OK;
   }
@@ -56,14 +56,14 @@ inline ow_status resize_outputs(ow_context &context, const ow_op &op, const Argu
     return status;
   }
   for (size_t i = 0; i < results.count; i++) {
-    const bool resizable = is_dynamic(outputs[i]) && outputs[i].dim() == results.at[i].rank;
-    if (resizable && !resize(outputs[i], results.at[i])) {
+    const bool resizable = is_dynamic(outputs[i]) && outputs[i]->dim() == results.at[i].rank;
+    if (resizable && !resize(*outputs[i], results.at[i])) {
       (void)std::snprintf(context.message, sizeof context.message,
                           "%s: the result outgrows the bound that its output was exported with",
                           op.short_name);
       return OW_ERROR_CAPACITY;
     }
-    describe(outputs[i], results.at[i]);
+    describe(*outputs[i], results.at[i]);
   }
   return OW_OK;
 }
@@ -84,7 +84,7 @@ inline ow_status call(ow_context &context, const ow_op &op, Stack stack) {
   }
   if (!arguments.described()) {
     (void)std::snprintf(context.message, sizeof context.message,
-                        "%s: a tensor has an unknown dtype, or more than %d dimensions",
+                        "%s: an argument has an unknown dtype, or more than %d dimensions",
                         op.short_name, OW_MAX_RANK);
     return OW_ERROR_DTYPE;
   }
@@ -92,7 +92,7 @@ inline ow_status call(ow_context &context, const ow_op &op, Stack stack) {
   if (status != OW_OK) {
     return status;
   }
-  offer_threads(context, arguments.outputs());
+  offer_threads(context, arguments.tensors());
   return op.call(&context, arguments.values(), op.parameter_count);
 }
 

@@ -19,7 +19,7 @@ namespace opweave::detail {
 // An uninitialised array, on the stack if it is short. Longer ones reuse a buffer that only grows,
 // so a thread can hold one Room of each type at a time. ExecuTorch's allocate_temp would not do:
 // by default it calls malloc every time.
-template <typename T> class Room {
+template <typename T, size_t kOnStack = 16> class Room {
 public:
   explicit Room(size_t count) : items_(count <= kOnStack ? on_stack_ : reused(count)) {}
   Room(const Room &) = delete;
@@ -37,7 +37,6 @@ private:
     return buffer.data();
   }
 
-  static constexpr size_t kOnStack = 16;
   T on_stack_[kOnStack];
   T *items_;
 };

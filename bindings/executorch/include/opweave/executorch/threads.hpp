@@ -43,11 +43,11 @@ inline void run_on_thread_pool(void * /*pool*/, ow_task *task, void *job, size_t
 
 // Asking the pool for its size takes its lock, which small calls are spared.
 inline void offer_threads(ow_context &context,
-                          executorch::aten::ArrayRef<executorch::aten::Tensor> outputs) {
-  constexpr int64_t kFewElements = 16384;
+                          executorch::aten::ArrayRef<const executorch::aten::Tensor *> tensors) {
+  constexpr int64_t kFewElements = 32768;
   int64_t elements = 0;
-  for (const auto &output : outputs) {
-    elements += output.numel();
+  for (const auto *tensor : tensors) {
+    elements += tensor != nullptr ? tensor->numel() : 0;
   }
   if (elements > kFewElements) {
     context.threads = usable_threads();
