@@ -51,6 +51,10 @@ function(_opweave_add_generated_sources target folder)
     endif()
   endforeach()
   target_sources(${target} PRIVATE "${folder}/registry.c")
+  if(EXISTS "${folder}/kernels/map/maps.c")
+    target_sources(${target} PRIVATE "${folder}/kernels/map/maps.c" "${folder}/kernels/map/simd.c"
+                                     "${folder}/kernels/map/avx512.c")
+  endif()
   target_compile_definitions(${target} PRIVATE ${left_out})
 
   # For the tests and bindings, which compile more of the folder.

@@ -6,6 +6,7 @@ set(OW_MESSAGES ${OPWEAVE_MESSAGES})
 configure_file(cmake/config.h.in include/opweave/config.h)
 
 _opweave_glob(runtime_sources src/common/*.c src/engine/*.c src/plan/*.c generated/kernels/*.c)
+list(FILTER runtime_sources EXCLUDE REGEX "/kernels/map/[^/]+$") # They go with the ops.
 set(public_includes
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/generated/include>"
@@ -21,6 +22,7 @@ add_library(opweave::opweave ALIAS opweave)
 _opweave_set_build_flags(opweave)
 _opweave_add_generated_sources(opweave "${PROJECT_SOURCE_DIR}/generated" ${selected_ops})
 target_include_directories(opweave PUBLIC ${public_includes} PRIVATE ${internal_includes})
+target_link_libraries(opweave PUBLIC m) # Only ops that compute call it.
 
 # Generated ops call internal functions, which a shared opweave does not export: they link a hidden
 # copy instead. A static opweave is that copy already.

@@ -63,7 +63,7 @@ need_toolchain() {
 # That, and what the tests use.
 need_test_tools() {
   need_toolchain
-  need_packages libcmocka-dev
+  need_packages libcmocka-dev libsimde-dev
   need_python -r "$root/tests/requirements.txt"
 }
 

@@ -3,17 +3,60 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..dtypes import Dtype
+from ..dtypes import DTYPES, Dtype
 from ..library import Library
-from ..render import Files
-from .terms import Term, domain
+from ..render import Files, render
+from .expression import register, spell
+from .terms import Input, Sort, Term, domain, inputs
+from .variants import NARROW, WIDE, Variant, choose_variants, render_vector_sources, wide_variant
+
+
+@dataclass(frozen=True)
+class _Kernel:
+    name: str
+    term: Term
+    variant: Variant
+    optional: bool
+    """Whether a build without the variant's dtypes leaves it out."""
+
+    @property
+    def inputs(self) -> list[Input]:
+        return inputs(self.term)
+
+    def dtype(self, sort: Sort, uniform: bool = False) -> Dtype:
+        """Of an input, or of the result."""
+        if sort is Sort.CONDITION:
+            return DTYPES["bool"]
+        return self.variant.uniform if uniform else self.variant.dtype
+
+    def access(self, sort: Sort, uniform: bool = False) -> str:
+        """What follows `read_`, `write_` or `uniform_` in simd/memory.h."""
+        variant = self.variant
+        if sort is Sort.CONDITION:
+            return f"truth_{variant.computed}"
+        return variant.stored if self.dtype(sort, uniform) == variant.dtype else variant.computed
 
 
 @dataclass
 class _Map:
     name: str
+    term: Term
     dtypes: set[Dtype] = field(default_factory=set)
+    fixed: set[Variant] = field(default_factory=set)
+    """Those that an op computes in whatever its tensors are, as it may compute coordinates."""
     ops: list[str] = field(default_factory=list)
+
+    @property
+    def input_count(self) -> int:
+        return len(inputs(self.term))
+
+    @property
+    def kernels(self) -> list[_Kernel]:
+        fixed = {variant.stored for variant in self.fixed}
+        return [
+            _Kernel(f"{self.name}_{each.stored}", self.term, each, each.stored not in fixed)
+            for each in choose_variants(self.term, self.dtypes)
+        ]
 
 
 class Maps:
@@ -29,9 +72,12 @@ class Maps:
         """
         if term not in self._maps:
             earlier = sum(known.ops[0] == op for known in self._maps.values())
-            self._maps[term] = _Map(f"{self._prefix}_map{earlier or ''}_{op}")
+            self._maps[term] = _Map(f"{self._prefix}_map{earlier or ''}_{op}", term)
         found = self._maps[term]
-        found.dtypes.update(filter(domain(term).holds, dtypes))
+        held = set(filter(domain(term).holds, dtypes))
+        found.dtypes |= held
+        if len(wide := set(map(wide_variant, held))) == 1:
+            found.fixed |= wide
         if op not in found.ops:
             found.ops.append(op)
         return found.name
@@ -43,4 +89,17 @@ class Maps:
 
     def render(self) -> Files:
         """Renders `kernels/map/`, once every term has been added."""
-        return {}
+        if not self._maps:
+            return {}
+        files = {
+            f"kernels/map/{name}": render(
+                f"kernels/map/{name}.j2",
+                guard=f"{self._prefix.upper()}_KERNELS_MAP_MAPS_H",
+                maps=self._maps.values(),
+                variants=WIDE + NARROW,
+                register=register,
+                spell=spell,
+            )
+            for name in ("maps.h", "kernels.h", "maps.c")
+        }
+        return files | render_vector_sources("kernels/map")

@@ -11,24 +11,22 @@
   INLINE v##name sqrt_##name(v##name x) {                           \
     return _mm256_sqrt_##suffix(x);                                 \
   }                                                                 \
-  INLINE v##name round_##name(v##name x, rounding how) {            \
+  INLINE v##name rounded_##name(v##name x, rounding how) {          \
     switch (how) {                                                  \
     case TO_EVEN: return _mm256_round_##suffix(x, _MM_FROUND_NINT); \
     case DOWN: return _mm256_round_##suffix(x, _MM_FROUND_FLOOR);   \
     case UP: return _mm256_round_##suffix(x, _MM_FROUND_CEIL);      \
     default: return _mm256_round_##suffix(x, _MM_FROUND_TRUNC);     \
     }                                                               \
+  }                                                                 \
+  INLINE v##name lesser_##name(v##name a, v##name b) {              \
+    return _mm256_min_##suffix(a, b);                               \
+  }                                                                 \
+  INLINE v##name greater_##name(v##name a, v##name b) {             \
+    return _mm256_max_##suffix(a, b);                               \
   }
 DEFINE_FLOATS(f32, ps)
 DEFINE_FLOATS(f64, pd)
-
-INLINE vf32 lesser_f32(vf32 a, vf32 b) {
-  return _mm256_min_ps(a, b);
-}
-
-INLINE vf32 greater_f32(vf32 a, vf32 b) {
-  return _mm256_max_ps(a, b);
-}
 
 INLINE vu32 lesser_u32(vu32 a, vu32 b) {
   return (vu32)_mm256_min_epu32((vbits)a, (vbits)b);
@@ -36,6 +34,10 @@ INLINE vu32 lesser_u32(vu32 a, vu32 b) {
 
 INLINE vu32 greater_u32(vu32 a, vu32 b) {
   return (vu32)_mm256_max_epu32((vbits)a, (vbits)b);
+}
+
+INLINE vf32 table_entry(const float table[8], vi32 index) {
+  return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (vbits)index);
 }
 
 INLINE bool any(vi32 mask) {
@@ -48,6 +50,14 @@ INLINE __m128i low_half(vbits v) {
 
 INLINE vbits second_half(vbits v) {
   return _mm256_castsi128_si256(_mm256_extracti128_si256(v, 1));
+}
+
+INLINE vbits second_part(vbits v, size_t bytes) {
+  switch (bytes) {
+  case 16: return second_half(v);
+  case 8: return _mm256_unpackhi_epi64(v, v);
+  default: return (vbits)((vu64)v >> (8 * bytes));
+  }
 }
 
 INLINE vbits join(__m128i low, __m128i high) {
@@ -134,6 +144,10 @@ INLINE vbits pack(vbits a, vbits b, size_t from, size_t to) {
   const __m128i high = low_half(second_half(both));
   return _mm256_castsi128_si256(from == 4 ? _mm_unpacklo_epi32(low_half(both), high)
                                           : _mm_unpacklo_epi16(low_half(both), high));
+}
+
+INLINE vbits narrow(vbits v, size_t from, size_t to) {
+  return pack(v, v, from, to);
 }
 
 // Conversions. The narrower side is the first half of a register, or else there are two of the

@@ -74,12 +74,6 @@ INLINE void store_float16(char *to, vf32 first, vf32 second) {
   write_first(to + REGISTER / 2, f32_to_f16(second), REGISTER / 2);
 }
 
-INLINE vi32 round_to_bfloat16(vf32 x, bool has_nans) {
-  const vu32 bits = (vu32)x;
-  const vi32 rounded = (vi32)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
-  return has_nans ? select_i32(is_nan_f32(x), (vi32)(bits >> 16 | 0x40), rounded) : rounded;
-}
-
 INLINE void store_bfloat16(char *to, vf32 first, vf32 second) {
   const bool has_nans = OWI_UNLIKELY(any(is_nan_f32(first) | is_nan_f32(second)));
   store_int16(to, round_to_bfloat16(first, has_nans), round_to_bfloat16(second, has_nans));

@@ -11,24 +11,22 @@
   INLINE v##name sqrt_##name(v##name x) {                      \
     return vsqrtq_##name(x);                                   \
   }                                                            \
-  INLINE v##name round_##name(v##name x, rounding how) {       \
+  INLINE v##name rounded_##name(v##name x, rounding how) {     \
     switch (how) {                                             \
     case TO_EVEN: return vrndnq_##name(x);                     \
     case DOWN: return vrndmq_##name(x);                        \
     case UP: return vrndpq_##name(x);                          \
     default: return vrndq_##name(x);                           \
     }                                                          \
+  }                                                            \
+  INLINE v##name lesser_##name(v##name a, v##name b) {         \
+    return select_##name(a < b, a, b);                         \
+  }                                                            \
+  INLINE v##name greater_##name(v##name a, v##name b) {        \
+    return select_##name(a > b, a, b);                         \
   }
 DEFINE_FLOATS(f32)
 DEFINE_FLOATS(f64)
-
-INLINE vf32 lesser_f32(vf32 a, vf32 b) {
-  return select_f32(a < b, a, b);
-}
-
-INLINE vf32 greater_f32(vf32 a, vf32 b) {
-  return select_f32(a > b, a, b);
-}
 
 INLINE vu32 lesser_u32(vu32 a, vu32 b) {
   return vminq_u32(a, b);
@@ -38,12 +36,21 @@ INLINE vu32 greater_u32(vu32 a, vu32 b) {
   return vmaxq_u32(a, b);
 }
 
+INLINE vf32 table_entry(const float table[8], vi32 index) {
+  const uint8x16x2_t bytes = {{(vu8)vld1q_f32(table), (vu8)vld1q_f32(table + 4)}};
+  return (vf32)vqtbl2q_u8(bytes, (vu8)((vu32)index * 0x04040404 + 0x03020100));
+}
+
 INLINE bool any(vi32 mask) {
   return vmaxvq_u32((vu32)mask) != 0;
 }
 
 INLINE vbits second_half(vbits v) {
   return (vbits)vdupq_laneq_u64((vu64)v, 1);
+}
+
+INLINE vbits second_part(vbits v, size_t bytes) {
+  return bytes == 8 ? second_half(v) : (vbits)((vu64)v >> (8 * bytes));
 }
 
 INLINE vbits read_first(const char *from, size_t bytes) {
@@ -116,6 +123,10 @@ INLINE vbits pack(vbits a, vbits b, size_t from, size_t to) {
     a = b = (vbits)vuzp1q_s16((vi16)a, (vi16)b);
   }
   return from > 1 && to == 1 ? (vbits)vuzp1q_s8((vi8)a, (vi8)b) : a;
+}
+
+INLINE vbits narrow(vbits v, size_t from, size_t to) {
+  return pack(v, v, from, to);
 }
 
 INLINE vf32 f16_to_f32(vbits v) {

@@ -17,27 +17,29 @@ INLINE vf64 fma_f64(vf64 a, vf64 b, vf64 c) {
   return (vf64){fma(a[0], b[0], c[0])};
 }
 
-#define DEFINE_FLOATS(name, f)                           \
-  INLINE v##name sqrt_##name(v##name x) {                \
-    return (v##name){sqrt##f(x[0])};                     \
-  }                                                      \
-  INLINE v##name round_##name(v##name x, rounding how) { \
-    switch (how) {                                       \
-    case TO_EVEN: return (v##name){rint##f(x[0])};       \
-    case DOWN: return (v##name){floor##f(x[0])};         \
-    case UP: return (v##name){ceil##f(x[0])};            \
-    default: return (v##name){trunc##f(x[0])};           \
-    }                                                    \
+#define DEFINE_FLOATS(name, f)                             \
+  INLINE v##name sqrt_##name(v##name x) {                  \
+    return (v##name){sqrt##f(x[0])};                       \
+  }                                                        \
+  INLINE v##name rounded_##name(v##name x, rounding how) { \
+    switch (how) {                                         \
+    case TO_EVEN: return (v##name){rint##f(x[0])};         \
+    case DOWN: return (v##name){floor##f(x[0])};           \
+    case UP: return (v##name){ceil##f(x[0])};              \
+    default: return (v##name){trunc##f(x[0])};             \
+    }                                                      \
+  }                                                        \
+  INLINE v##name lesser_##name(v##name a, v##name b) {     \
+    return (v##name){a[0] < b[0] ? a[0] : b[0]};           \
+  }                                                        \
+  INLINE v##name greater_##name(v##name a, v##name b) {    \
+    return (v##name){a[0] > b[0] ? a[0] : b[0]};           \
   }
 DEFINE_FLOATS(f32, f)
 DEFINE_FLOATS(f64, )
 
-INLINE vf32 lesser_f32(vf32 a, vf32 b) {
-  return (vf32){a[0] < b[0] ? a[0] : b[0]};
-}
-
-INLINE vf32 greater_f32(vf32 a, vf32 b) {
-  return (vf32){a[0] > b[0] ? a[0] : b[0]};
+INLINE vf32 table_entry(const float table[8], vi32 index) {
+  return (vf32){table[index[0]]};
 }
 
 INLINE bool any(vi32 mask) {

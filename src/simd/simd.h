@@ -5,19 +5,22 @@
 // comparison gives a mask of all ones or zeros in each element, and a cast keeps the bits. Portable
 // C has one element a register. Each set's header adds what C cannot say:
 //
-//   fma_*, sqrt_*, round_*      for f32 and f64
-//   lesser_f32, greater_f32     the second operand, unless the first is strictly so
+//   fma_*, sqrt_*, rounded_*    for f32 and f64
+//   lesser_*, greater_*         for those too: the second operand, unless the first is strictly so
+//   table_entry(table, index)   each element's entry among eight floats
 //   any(mask)
 //
-// Those with real vectors add these, on the bits of a register:
+// Those with real vectors convert floats, and add these, on the bits of a register:
 //
 //   read_first, write_first     its first `bytes`, a constant power of two
-//   read_part, write_part       the same for any number of elements; what is not read is zero
+//   read_part, write_part       less than all of it; what is not read is zero
 //   repeat(at, width)           one element, in every place
+//   second_part(v, bytes)       moves that many bytes over as many before them, the first
 //   widen(v, from, to, signed)  its first integers, from one width to another
-//   pack(a, b, from, to)        the low bytes of each integer of two registers
+//   narrow(v, from, to)         the low bytes of each integer
 //
-// AVX2 and NEON also convert floats, and move bytes in a `vector` of two lanes.
+// AVX2 and NEON also `pack`, which narrows two registers, and move bytes in a `vector` of two
+// lanes.
 #ifndef OPWEAVE_SIMD_SIMD_H
 #define OPWEAVE_SIMD_SIMD_H
 
@@ -28,6 +31,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifndef OWI_AVX512_TARGET // A test that emulates the set gives its own.
+#define OWI_AVX512_TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,fma")))
+#endif
+
 #if defined(OWI_FOR_PORTABLE)
 #define SET_HEADER "simd/scalar.h"
 #define FOR_SET(name) name##_portable
@@ -37,9 +44,7 @@
 #define SET_HEADER "simd/avx512.h"
 #define FOR_SET(name) name##_avx512
 #define REGISTER 64
-#ifndef TARGET // A test that emulates the set gives its own.
-#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,fma")))
-#endif
+#define TARGET OWI_AVX512_TARGET
 #elif defined(__x86_64__)
 #define SET_HEADER "simd/avx2.h"
 #define FOR_SET(name) name##_simd
@@ -69,27 +74,40 @@ typedef REGISTER_OF(float) vf32;
 typedef REGISTER_OF(double) vf64;
 typedef REGISTER_OF(long long) vbits;
 
+// The types that kernels compute in, each with that of its masks.
+typedef uint8_t u8;
+typedef int8_t i8;
+typedef uint32_t u32;
+typedef int32_t i32;
+typedef uint64_t u64;
+typedef int64_t i64;
+typedef float f32;
+typedef double f64;
+#define FOR_EACH_TYPE(define)                                                      \
+  define(u8, i8) define(i8, i8) define(i32, i32) define(u64, i64) define(i64, i64) \
+      define(f32, i32) define(f64, i64)
+
 // The elements in a register, for elements of `width` bytes.
 #define PER_REGISTER(width) ((ptrdiff_t)(REGISTER ? REGISTER / (width) : 1))
 
 // all_* puts one number in every element. select_* takes `a` where the mask is set, and else `b`.
-#define DEFINE_BASICS(name, element, mask)                         \
-  INLINE v##name all_##name(element value) {                       \
-    return value - (v##name){0};                                   \
-  }                                                                \
-  INLINE v##name select_##name(mask where, v##name a, v##name b) { \
-    return (v##name)((mask)b ^ (((mask)a ^ (mask)b) & where));     \
+#define DEFINE_BASICS(type, mask)                                       \
+  INLINE v##type all_##type(type value) {                               \
+    return value - (v##type){0};                                        \
+  }                                                                     \
+  INLINE v##type select_##type(v##mask where, v##type a, v##type b) {   \
+    return (v##type)((v##mask)b ^ (((v##mask)a ^ (v##mask)b) & where)); \
   }
-DEFINE_BASICS(u8, uint8_t, vi8)
-DEFINE_BASICS(i8, int8_t, vi8)
-DEFINE_BASICS(i32, int32_t, vi32)
-DEFINE_BASICS(u64, uint64_t, vi64)
-DEFINE_BASICS(i64, int64_t, vi64)
-DEFINE_BASICS(f32, float, vi32)
-DEFINE_BASICS(f64, double, vi64)
+FOR_EACH_TYPE(DEFINE_BASICS)
 
 INLINE vi32 is_nan_f32(vf32 x) {
   return x != x; // NOLINT(misc-redundant-expression)
+}
+
+INLINE vi32 round_to_bfloat16(vf32 x, bool has_nans) {
+  const vu32 bits = (vu32)x;
+  const vi32 rounded = (vi32)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+  return has_nans ? select_i32(is_nan_f32(x), (vi32)(bits >> 16 | 0x40), rounded) : rounded;
 }
 
 typedef enum rounding { TO_EVEN, DOWN, UP, TO_ZERO } rounding;

@@ -1,5 +1,5 @@
 # The static LIBRARY has no variable that can be written, and takes nothing from the C library but a
-# few functions on memory and strings. Names that start with an underscore are the compiler's.
+# few functions on memory, strings and numbers. Names that start with _ are the compiler's.
 execute_process(COMMAND "${NM}" --format=sysv "${LIBRARY}"
                 OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
 
@@ -13,7 +13,9 @@ string(REGEX MATCHALL "\n[^\n|]+\\|[^\n]*\\*UND\\*" needed "${table}")
 if(NOT needed MATCHES "\nmemcpy")
   message(FATAL_ERROR "The output of ${NM} was not understood.")
 endif()
-list(FILTER needed EXCLUDE REGEX "^\n(owi?_|_|(memcpy|memmove|memset|memcmp|bcmp|strcmp) )")
+set(maths "a?(sin|cos|tan)h?|atan2|exp|expm1|log(1p|2|10)?|erf|pow|sqrt|fma|fmod|rint|floor|ceil|trunc")
+list(FILTER needed EXCLUDE REGEX
+     "^\n(owi?_|_|(memcpy|memmove|memset|memcmp|bcmp|strcmp|(${maths})f?) )")
 if(needed)
   message(FATAL_ERROR "These come from outside the library:${needed}")
 endif()

@@ -1,0 +1,142 @@
+"""Chooses the kernels that a term gets: which types, and which instruction sets for each.
+
+Every dtype is served by a wide variant, with casts around it. A narrow variant works on the dtype
+as it is stored, and exists only where that gives the same result and saves most of the work.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from ..dtypes import DTYPES, Dtype
+from ..render import Files, render
+from .terms import Apply, Input, Literal, Sort, Term, inputs, subterms
+
+
+class Reach(Enum):
+    """The instruction sets that have a kernel. Each value names those beyond portable C."""
+
+    PORTABLE = ()
+    SIMD = ("simd",)
+    AVX512 = ("simd", "avx512")
+
+
+def render_vector_sources(folder: str) -> Files:
+    """The sources that compile a folder's `kernels.h` for the sets beyond portable C."""
+    return {f"{folder}/{name}.c": render(f"kernels/{name}.c.j2") for name in Reach.AVX512.value}
+
+
+@dataclass(frozen=True)
+class Variant:
+    stored: str
+    """Names the reads and writes of simd/memory.h."""
+    computed: str
+    """Names the operations of simd/arithmetic.h."""
+    dtype: Dtype
+    """Of the numbers that it reads and writes."""
+    uniform: Dtype
+    """Of its uniform inputs."""
+    serves: tuple[Dtype, ...]
+    reach: Reach
+    narrow: bool = False
+
+
+def _wide(name: str, dtypes: str, reach: Reach) -> Variant:
+    serves = tuple(DTYPES[each] for each in dtypes.split())
+    return Variant(name, name, serves[0], serves[0], serves, reach)
+
+
+def _narrow(stored: str, computed: str, name: str) -> Variant:
+    dtype, is_half = DTYPES[name], computed == "f32"
+    uniform, reach = (DTYPES["float32"], Reach.AVX512) if is_half else (dtype, Reach.SIMD)
+    return Variant(stored, computed, dtype, uniform, (dtype,), reach, narrow=True)
+
+
+WIDE = (
+    _wide("f32", "float32 float16 bfloat16", Reach.AVX512),
+    _wide("f64", "float64", Reach.SIMD),
+    _wide("i32", "int32 int16 uint16 int8 uint8 bool", Reach.SIMD),
+    _wide("i64", "int64 uint32", Reach.SIMD),
+    _wide("u64", "uint64", Reach.PORTABLE),
+)
+NARROW = (
+    _narrow("f16", "f32", "float16"),
+    _narrow("bf16", "f32", "bfloat16"),
+    _narrow("i8", "i8", "int8"),
+    _narrow("u8", "u8", "uint8"),
+    _narrow("bool", "u8", "bool"),
+)
+
+ROUNDINGS = frozenset({"floor", "ceil", "trunc", "round"})
+_SUMS = frozenset({"add", "sub", "mul", "fma", "neg"})
+_BITS = frozenset({"bit_and", "bit_or", "bit_xor"})
+_LOGIC = frozenset({"and", "or", "xor", "not", "eq", "ne", "select", "number"})
+_ORDER = frozenset({"lt", "le", "gt", "ge", "min", "max", "abs", "sign"})
+_ON_BYTES = _SUMS | _BITS | _LOGIC | _ORDER | ROUNDINGS | {"bit_not"}
+
+# What vectors do, for the types on which they do not do everything.
+_ON_VECTORS = {
+    "f64": _ON_BYTES | {"div", "trunc_div", "sqrt", "rsqrt"},
+    "i32": _ON_BYTES | {"shift_left", "shift_right"},
+    "i64": _ON_BYTES | {"shift_left", "shift_right"},
+}
+
+
+def _operations(term: Term) -> set[str]:
+    return {part.name for part in subterms(term) if isinstance(part, Apply)}
+
+
+def _varying(term: Term) -> int:
+    return sum(not each.uniform for each in inputs(term))
+
+
+def _fits(term: Term, values: range) -> bool:
+    """Whether `term`, computed in int32 from inputs among `values`, is sure to be among them."""
+    if isinstance(term, Input) or term.sort is Sort.CONDITION:
+        return True
+    if isinstance(term, Literal):
+        return term.value in values
+    kept = _BITS | ROUNDINGS | {"min", "max", "select", "number", "sign"}
+    if term.name in kept or (term.name == "mul" and len(values) == 2):
+        return all(_fits(operand, values) for operand in term.operands)
+    return False
+
+
+def _is_right_on_bytes(term: Term, values: range) -> bool:
+    """Wrapping early does no harm to sums and bits, but it does to what compares."""
+    compared = (
+        operand
+        for part in subterms(term)
+        if isinstance(part, Apply) and part.name in _ORDER | {"eq", "ne"}
+        for operand in part.operands
+    )
+    return _operations(term) <= _ON_BYTES and all(_fits(each, values) for each in compared)
+
+
+def _pays(term: Term, narrow: Variant) -> bool:
+    used = _operations(term)
+    if narrow.computed == "f32":  # Where casts would take longer than the arithmetic.
+        return _varying(term) > 1 and used <= _SUMS | {"div"}
+    if narrow.stored == "bool":
+        return used <= _BITS | _LOGIC | {"mul", "min", "max"} and _stays_bool(term)
+    return _is_right_on_bytes(term, range(256) if narrow.stored == "u8" else range(-128, 128))
+
+
+def _stays_bool(term: Term) -> bool:
+    return all(_fits(part, range(2)) for part in subterms(term))
+
+
+def wide_variant(dtype: Dtype) -> Variant:
+    return next(variant for variant in WIDE if dtype in variant.serves)
+
+
+def choose_variants(term: Term, dtypes: Iterable[Dtype]) -> Iterator[Variant]:
+    """In the order in which a call tries them."""
+    wanted, used = set(dtypes), _operations(term)
+    # What only copies integers, or is computed just once, needs no more kernels.
+    is_work = _varying(term) > 0 and bool(used - ROUNDINGS)
+    yield from (each for each in NARROW if each.dtype in wanted and is_work and _pays(term, each))
+    for each in WIDE:
+        if wanted & set(each.serves):
+            on_vectors = _varying(term) > 0 and used <= _ON_VECTORS.get(each.computed, used)
+            yield each if on_vectors else replace(each, reach=Reach.PORTABLE)

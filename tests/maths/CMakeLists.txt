@@ -1,0 +1,10 @@
+opweave_add_test(maths_errors errors.c)
+_opweave_set_float_rules(maths_errors)
+
+foreach(set IN ITEMS PORTABLE SIMD AVX512)
+  add_library(maths_${set} OBJECT functions.c)
+  _opweave_set_float_rules(maths_${set})
+  target_compile_definitions(maths_${set} PRIVATE OWI_FOR_${set})
+  target_link_libraries(maths_${set} PRIVATE opweave::runtime)
+  target_link_libraries(maths_errors PRIVATE maths_${set})
+endforeach()
