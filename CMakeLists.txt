@@ -10,9 +10,12 @@ foreach(folder IN ITEMS "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
   endif()
 endforeach()
 
-# Neither a part of another project nor of the Python package.
+# It is built for the Python package, by itself, or as a part of another project.
+set(python_package OFF)
 set(standalone OFF)
-if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+if(PROJECT_IS_TOP_LEVEL AND SKBUILD)
+  set(python_package ON)
+elseif(PROJECT_IS_TOP_LEVEL)
   set(standalone ON)
 endif()
 
@@ -24,6 +27,13 @@ option(OPWEAVE_MESSAGES "Say why a call failed. OFF saves flash, and only names 
 option(OPWEAVE_INSTALL "Add opweave to the install target" ${standalone})
 
 include(GNUInstallDirs)
+# Where an install mirrors the parts of the checkout that users' ops need.
+set(root_dir "${CMAKE_INSTALL_DATADIR}/opweave")
+if(python_package)
+  set(root_dir .)
+  set(OPWEAVE_INSTALL ON)
+endif()
+
 include(cmake/add_ops.cmake)
 include(cmake/selection.cmake)
 if(standalone)
@@ -36,10 +46,9 @@ if(OPWEAVE_INSTALL)
   include(cmake/install.cmake)
 endif()
 
-if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+add_subdirectory(bindings/executorch)
+if(python_package)
   add_subdirectory(bindings/python)
-else()
-  add_subdirectory(bindings/executorch)
 endif()
 
 if(standalone)

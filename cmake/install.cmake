@@ -1,8 +1,7 @@
-# A relocatable install. share/opweave mirrors the parts of the checkout that opweave_add_ops uses.
+# A relocatable install. The Python package is one too.
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/opweave")
-set(root_dir "${CMAKE_INSTALL_DATADIR}/opweave")
 
 install(TARGETS opweave opweave_runtime EXPORT opweave)
 install(DIRECTORY include/ generated/include/ "${PROJECT_BINARY_DIR}/include/" TYPE INCLUDE)
@@ -10,7 +9,10 @@ install(DIRECTORY include/ generated/include/ "${PROJECT_BINARY_DIR}/include/" T
 install(FILES ops.yaml DESTINATION "${root_dir}")
 install(FILES cmake/add_ops.cmake cmake/generator.cmake cmake/op_tests.cmake cmake/openmp.cmake
         DESTINATION "${root_dir}/cmake")
-install(DIRECTORY codegen ops templates DESTINATION "${root_dir}" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ops DESTINATION "${root_dir}")
+if(NOT python_package) # pyproject.toml adds them there.
+  install(DIRECTORY codegen templates DESTINATION "${root_dir}" PATTERN __pycache__ EXCLUDE)
+endif()
 install(DIRECTORY src/ generated/kernels DESTINATION "${root_dir}/src" FILES_MATCHING PATTERN *.h)
 install(DIRECTORY src/adapters DESTINATION "${root_dir}/src")
 install(DIRECTORY tests/harness DESTINATION "${root_dir}/tests" FILES_MATCHING PATTERN *.[ch])

@@ -15,7 +15,7 @@ set(public_includes
 set(internal_includes
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/generated>"
-  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/opweave/src>")
+  "$<INSTALL_INTERFACE:${root_dir}/src>")
 
 add_library(opweave ${runtime_sources})
 add_library(opweave::opweave ALIAS opweave)

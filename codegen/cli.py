@@ -1,4 +1,4 @@
-"""The `opweave` command."""
+"""The generator's part of the `opweave` command. The Python package adds to it."""
 
 import argparse
 import io
@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from . import compiler
 from .diagnostics import SchemaError, suggestion
@@ -16,13 +17,16 @@ from .model import Entry
 from .writer import WriteError, apply_changes, find_changes
 
 
-class _CommandError(Exception):
+class CommandError(Exception):
     """The command cannot do what was asked."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0, or 1 after a message. Bad usage exits with 2."""
-    arguments = _parser().parse_args(argv)
+    return run(make_parser()[0].parse_args(argv))
+
+
+def run(arguments: argparse.Namespace, other_failure: type[Exception] = CommandError) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Docs may have accents that the terminal lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -31,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = "opweave: interrupted"
     except SchemaError as error:
         message = str(error)
-    except (_CommandError, WriteError) as error:
+    except (CommandError, WriteError, other_failure) as error:
         message = f"opweave: {error}"
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
@@ -42,9 +46,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> tuple[argparse.ArgumentParser, "argparse._SubParsersAction[Any]"]:
+    """The parser, and its commands."""
     parser = argparse.ArgumentParser(
-        prog="opweave", description="Generate tensor data-movement kernels from a schema file."
+        prog="opweave", description="Generate tensor kernels from a schema file."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -72,41 +77,46 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="the schema file (default: the shipped ops)",
     )
-    command.set_defaults(run=_explain)
-    return parser
+    command.set_defaults(run=explain)
+    return parser, commands
 
 
 def _generate(arguments: argparse.Namespace) -> None:
     name = _default_name(arguments.schema) if arguments.name is None else arguments.name
     if fault := library_name_fault(name):
-        raise _CommandError(f"`{name}` cannot name a library: {fault}; choose another with --name")
+        raise CommandError(f"`{name}` cannot name a library: {fault}; choose another with --name")
     changes = find_changes(arguments.out, generate(arguments.schema, name))
     if not arguments.check:
         apply_changes(arguments.out, changes)
         print(f"{arguments.out}: {len(changes.written)} written, {len(changes.removed)} removed")
     elif changes.paths:
         stale = "".join(f"\n  {arguments.out / path}" for path in changes.paths)
-        raise _CommandError(f"these files are stale; generate them again:{stale}")
+        raise CommandError(f"these files are stale; generate them again:{stale}")
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    count = len(_compile(arguments.schema))
+    count = len(compile_file(arguments.schema))
     print(f"{arguments.schema}: {count} op{'' if count == 1 else 's'}, no mistakes")
 
 
-def _explain(arguments: argparse.Namespace) -> None:
-    ops = _compile(arguments.schema)
-    wanted = arguments.op
+def explain(arguments: argparse.Namespace) -> list[compiler.Op]:
+    """Returns the ops that it has explained."""
+    found = find_ops(compile_file(arguments.schema), arguments.op, arguments.schema)
+    print("\n\n".join(compiler.explain(op).rstrip("\n") for op in found))
+    return found
+
+
+def find_ops(ops: Sequence[compiler.Op], wanted: str, schema: Path) -> list[compiler.Op]:
     found = [op for op in ops if wanted in _exact_names(op.entry)] or [
         op for op in ops if wanted in _family_names(op.entry)
     ]
     if not found:
         known = (name for op in ops for name in _exact_names(op.entry))
-        raise _CommandError(f"{arguments.schema} has no op `{wanted}`{suggestion(wanted, known)}")
-    print("\n\n".join(compiler.explain(op).rstrip("\n") for op in found))
+        raise CommandError(f"{schema} has no op `{wanted}`{suggestion(wanted, known)}")
+    return found
 
 
-def _compile(path: Path) -> list[compiler.Op]:
+def compile_file(path: Path) -> list[compiler.Op]:
     """For commands that are told no library name, so that the file's stem need not make one."""
     return compile_library(path, "opweave" if is_shipped(path) else "library")[1]
 
@@ -115,7 +125,7 @@ def _default_name(path: Path) -> str:
     if is_shipped(path):
         return "opweave"
     if path.stem == "opweave":
-        raise _CommandError("`opweave` names the shipped library; choose another with --name")
+        raise CommandError("`opweave` names the shipped library; choose another with --name")
     return re.sub(r"[-. ]", "_", path.stem)
 
 

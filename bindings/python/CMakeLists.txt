@@ -15,8 +15,7 @@ if(TARGET opweave::openmp)
 endif()
 
 set(stubs "${PROJECT_SOURCE_DIR}/generated/python/ops.pyi")
-install(TARGETS opweave_python LIBRARY DESTINATION opweave COMPONENT python)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/ops" DESTINATION opweave COMPONENT python)
-install(FILES "${PROJECT_SOURCE_DIR}/ops.yaml" "${stubs}" DESTINATION opweave COMPONENT python)
+install(TARGETS opweave_python LIBRARY DESTINATION .)
+install(FILES "${stubs}" DESTINATION .)
 # Imported as a module, the stubs also give each function its signature and docstring.
-install(FILES "${stubs}" DESTINATION opweave RENAME _stubs.py COMPONENT python)
+install(FILES "${stubs}" DESTINATION . RENAME _stubs.py)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from ..dtypes import DTYPES
 from ..library import Library
 from ..model import Definition, DtypeSet, Entry, Example, Source, TensorLiteral, Value
-from ..render import render
+from ..pictures import render_pictures
+from ..render import Files, render
 from .api import Interface
 from .classify import FormulaClass
 from .emit import text
@@ -28,18 +29,21 @@ def explain(op: Op) -> str:
     return render("docs/explain.txt.j2", **_facts(op))
 
 
-def render_reference(library: Library, ops: Sequence[Op]) -> str:
+def render_reference(library: Library, ops: Sequence[Op]) -> Files:
     schema = library.schema
-    return render(
+    pictures = render_pictures(library)
+    page = render(
         "docs/reference.md.j2",
         library=library,
         ops=[
             _facts(op) | {"prototype": text.wrapped(Interface(library, op.entry).prototype() + ";")}
             for op in sorted(ops, key=lambda op: op.entry.name)
         ],
+        pictures=pictures,
         dtype_sets={name: _members(rule) for name, rule in schema.dtype_sets.items()},
         definitions=list(map(_definition, schema.definitions.values())),
     )
+    return {"reference.md": page, **pictures}
 
 
 def _facts(op: Op) -> dict[str, object]:

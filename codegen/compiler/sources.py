@@ -31,7 +31,7 @@ def render_ops(library: Library, ops: Sequence[Op]) -> Files:
             "ops/header.h.j2", library=library, ops=interfaces, **_TEXT
         ),
         "registry.c": render("ops/registry.c.j2", library=library, ops=by_name, **_TEXT),
-        "reference.md": render_reference(library, ops),
+        **render_reference(library, ops),
     }
 
 

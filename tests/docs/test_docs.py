@@ -2,7 +2,7 @@
 
 - C is linked with opweave and run. Without a `main`, it is the body of one.
 - YAML is checked as a schema. It may leave out `version`, or be just a list of entries.
-- A page's Python blocks run in order, in one namespace.
+- A page's Python blocks run in order, in one namespace, beside its first YAML as `my_ops.yaml`.
 - `<!-- from: PATH -->` before a block makes it an excerpt of PATH instead.
 - A text block after a line that ends in "prints:" is the output of the C before it.
 """
@@ -72,9 +72,12 @@ def test_yaml_is_a_valid_schema(block, tmp_path):
 
 @pytest.mark.package
 @pytest.mark.parametrize("name", sorted({block.page.name for block in runnable("python")}))
-def test_python_runs(name, tmp_path):
+def test_python_runs(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPWEAVE_CACHE", str(tmp_path))
     code = "".join(block.code for block in runnable("python") if block.page.name == name)
     (tmp_path / "page.py").write_text(code, encoding="utf-8")
+    schema = next((block.code for block in runnable("yaml") if block.page.name == name), "")
+    (tmp_path / "my_ops.yaml").write_text(schema, encoding="utf-8")
     run(sys.executable, "page.py", cwd=tmp_path)
 
 

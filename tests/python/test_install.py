@@ -83,6 +83,20 @@ def test_the_installed_generator_writes_what_the_checkouts_does(run, programs, f
     assert (folder / "mine" / "include" / "my_ops.h").exists()
 
 
+def test_ops_are_built_and_called(run, programs):
+    schema = ROOT / "tests/python/own_ops/my_ops.yaml"
+    code = f"import numpy, opweave; print(opweave.build('{schema}').swap_halves(numpy.arange(2)))"
+    assert run(programs / "python", "-c", code) == "[1 0]\n"
+
+
+def test_a_cmake_project_finds_the_package_and_its_python(run, programs, folder):
+    prefix = run(programs / "opweave", "where").strip()
+    run("cmake", "-S", ROOT / "examples/custom_ops", "-B", "own", f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert f"OPWEAVE_PYTHON:STRING={programs}" in (folder / "own/CMakeCache.txt").read_text()
+    run("cmake", "--build", "own", "--target", "upscale")
+    run(folder / "own" / "upscale")
+
+
 def test_a_git_url_installs_even_without_openmp(run, sdist, folder):
     shutil.unpack_archive(sdist, folder)
     repository = folder / sdist.name.removesuffix(".tar.gz")

@@ -1,6 +1,7 @@
 """Tensor data-movement kernels for NumPy arrays and PyTorch tensors, with PyTorch's results."""
 
 from . import ops
+from ._build import build
 from ._calls import bind, call
 from ._library import load_library
 from ._native import BoundCall, Error, get_num_threads, list_ops, set_num_threads
@@ -11,6 +12,7 @@ __all__ = [
     "Error",
     "Step",
     "bind",
+    "build",
     "call",
     "get_num_threads",
     "list_ops",

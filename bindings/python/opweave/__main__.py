@@ -1,6 +1,6 @@
-"""`python -m opweave` is the generator's command."""
+import sys
 
-import runpy
+from ._command import main
 
 if __name__ == "__main__":
-    runpy.run_module("opweave.codegen", run_name="__main__")
+    sys.exit(main())
