@@ -12,10 +12,10 @@ from typing import Any
 from ._native import Error, Op, add_library, built_in_ops
 
 
-def _function(op: Op, doc: str) -> Callable[..., Any]:
+def _function(op: Op) -> Callable[..., Any]:
     function = op.function()
     function.__name__ = function.__qualname__ = op.short_name
-    function.__doc__ = f"{doc}\n\n{op.schema}".lstrip()
+    function.__doc__ = f"{op.doc}\n\n{op.schema}".lstrip()
     return function
 
 
@@ -23,9 +23,9 @@ def built_in_functions() -> dict[str, Callable[..., Any]]:
     """The functions of `opweave.ops`, with the signatures and docstrings of their stubs."""
     stubs = importlib.import_module("opweave._stubs")
     functions: dict[str, Callable[..., Any]] = {}
-    for op, doc in built_in_ops:
+    for op in built_in_ops:
         stub = stubs.__dict__.get(op.short_name) or stubs.__dict__[f"{op.short_name}_"]
-        function = functools.wraps(stub)(_function(op, doc))
+        function = functools.wraps(stub)(_function(op))
         function.__module__ = "opweave.ops"
         functions[stub.__name__] = function
     return functions
@@ -55,4 +55,4 @@ def load(path: Path, name: str | None, replace: bool) -> SimpleNamespace:
         raise Error(f"{file} has no {symbols[0]}; pass the name that opweave_add_ops was given")
     registry.restype = ctypes.c_void_p
     ops = add_library(registry(), replace)
-    return SimpleNamespace(**{op.short_name: _function(op, doc) for op, doc in ops})
+    return SimpleNamespace(**{op.short_name: _function(op) for op in ops})

@@ -13,6 +13,7 @@ class Op:
     name: str
     short_name: str
     schema: str
+    doc: str
     def function(self) -> Callable[..., Any]: ...
 
 def call(name: str | Op, /, *args: object, **kwargs: object) -> Any: ...
@@ -26,7 +27,7 @@ def result_layouts(
 ) -> list[tuple[str, tuple[int, ...], tuple[int, ...]]]:
     """The default dtype, the shape and the strides of each result."""
 
-def add_library(address: int, replace: bool, /) -> list[tuple[Op, str]]:
-    """Each op of the registry at `address`, with its doc."""
+def add_library(address: int, replace: bool, /) -> list[Op]:
+    """The ops of the registry at `address`."""
 
-built_in_ops: list[tuple[Op, str]]
+built_in_ops: list[Op]

@@ -18,8 +18,9 @@ constexpr size_t most_results = size_t{1} << 20;
 // Copying the room for its message would slow a small call down.
 struct Context : ow_context {
   // NOLINTNEXTLINE(*-member-init)
-  explicit Context(const ow_context &settings) {
+  Context(const ow_context &settings, const Op &op) {
     std::memcpy(static_cast<ow_context *>(this), &settings, offsetof(ow_context, message));
+    isa = isa == OW_ISA_AVX512 && !op.knows_avx512 ? OW_ISA_AVX2 : isa;
   }
 };
 
@@ -56,7 +57,7 @@ nb::object Call::run_bound(const ow_context &settings) const {
 }
 
 void Call::run(const ow_context &settings) const {
-  Context context(settings);
+  Context context(settings, op_);
   const auto call = [&] { return op_.call(&context, arguments_.values(), op_.parameter_count); };
   if (without_gil_if_large(call) != OW_OK) {
     throw Refusal(context.message);
@@ -84,7 +85,7 @@ void Call::note_writes() const {
 }
 
 std::vector<ow_tensor> Call::result_layouts(const ow_context &settings) const {
-  Context context(settings);
+  Context context(settings, op_);
   const Outputs outputs = outputs_of(op_);
   std::vector<ow_tensor> layouts(outputs.any_number ? 16 : outputs.count);
   for (;;) {
@@ -154,9 +155,10 @@ void Call::check_dtypes() const {
   std::vector<std::pair<const char *, ow_dtype>> given;
   for (size_t k = 0; k < op_.parameter_count; k++) {
     const ow_value &value = arguments_.values()[k];
-    const ow_outputs outputs = value.kind == OW_KIND_OUTPUTS
-                                   ? value.as.outputs
-                                   : ow_outputs{&value.as.output, value.kind == OW_KIND_OUTPUT};
+    const ow_outputs outputs =
+        value.kind == OW_KIND_OUTPUTS
+            ? value.as.outputs
+            : ow_outputs{&value.as.output, value.kind == OW_KIND_OUTPUT ? 1U : 0U};
     for (size_t item = 0; item < outputs.count; item++) {
       given.emplace_back(op_.parameters[k].name, outputs.at[item]->dtype);
     }

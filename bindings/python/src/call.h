@@ -3,13 +3,14 @@
 #define OPWEAVE_PYTHON_CALL_H
 
 #include "arguments.h"
+#include "registry.h"
 
 namespace opweave {
 
 // Whatever goes wrong is a Refusal.
 class Call {
 public:
-  Call(const ow_op &op, Given given) : op_(op), arguments_(op, given) {}
+  Call(const Op &op, Given given) : op_(op), arguments_(op, given) {}
 
   // What the op's shape function says of the results.
   std::vector<ow_tensor> result_layouts(const ow_context &settings) const;
@@ -23,7 +24,7 @@ public:
   // Returns the output. Threads may run one bound call at the same time.
   nb::object run_bound(const ow_context &settings) const;
 
-  const ow_op &op() const { return op_; }
+  const Op &op() const { return op_; }
 
 private:
   void provide_output(const ow_context &settings, Access access);
@@ -35,7 +36,7 @@ private:
 
   template <typename Action> ow_status without_gil_if_large(Action action) const;
 
-  const ow_op &op_;
+  const Op &op_;
   Arguments arguments_;
 };
 

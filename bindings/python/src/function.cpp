@@ -1,7 +1,5 @@
 #include "function.h"
 
-#include "registry.h"
-
 #include <cstddef>
 #include <structmember.h>
 
@@ -14,7 +12,7 @@ struct Function {
   PyObject *attributes;
   PyObject *weak_references;
   Action action;
-  const ow_op *op;
+  const Op *op;
 };
 
 // The module keeps them alive.
@@ -101,7 +99,7 @@ void add_function_types(nb::module_ &module) {
   module.attr("Function") = function_type = type;
 }
 
-nb::object make_function(Action action, const ow_op *op) {
+nb::object make_function(Action action, const Op *op) {
   nb::object function =
       checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject *>(function_type.ptr()), 0));
   fields(function.ptr()).vectorcall = vectorcall;

@@ -41,17 +41,17 @@ size_t get_num_threads() {
   return settings.parallel_for == nullptr ? 1 : settings.threads;
 }
 
-nb::object call(const ow_op &op, Given given) {
+nb::object call(const Op &op, Given given) {
   return Call(op, given).run_once(settings);
 }
 
-nb::object bind(const ow_op &op, Given given) {
+nb::object bind(const Op &op, Given given) {
   auto bound = std::make_unique<Call>(op, given);
   bound->bind(settings);
   return nb::cast(std::move(bound));
 }
 
-nb::object result_layouts(const ow_op &op, Given given) {
+nb::object result_layouts(const Op &op, Given given) {
   nb::list layouts;
   for (const ow_tensor &layout : Call(op, given).result_layouts(settings)) {
     const auto rank = static_cast<size_t>(layout.rank);
@@ -124,11 +124,12 @@ NB_MODULE(_native, module) {
   module.def("get_num_threads", get_num_threads, "The most threads that a call may use.");
 
   // For the rest of the package.
-  nb::class_<ow_op>(module, "Op")
-      .def_ro("name", &ow_op::name)
-      .def_ro("short_name", &ow_op::short_name)
-      .def_ro("schema", &ow_op::schema)
-      .def("function", [](const ow_op &op) { return make_function(call, &op); });
+  nb::class_<Op>(module, "Op")
+      .def_ro("name", &Op::name)
+      .def_ro("short_name", &Op::short_name)
+      .def_ro("schema", &Op::schema)
+      .def_ro("doc", &Op::doc)
+      .def("function", [](const Op &op) { return make_function(call, &op); });
   module.attr("call") = make_function(call, nullptr);
   module.attr("bind") = make_function(opweave::bind, nullptr);
   module.def("find_op", find_op, nb::rv_policy::reference);

@@ -2,13 +2,31 @@
 
 #include <nanobind/stl/string_view.h>
 
+#include <cstddef>
+#include <cstring>
 #include <map>
 
 namespace opweave {
 namespace {
 
 // Guarded by the GIL. Libraries are never unloaded, so the entries stay valid.
-std::map<std::string_view, const ow_op *> ops;
+std::map<const ow_op *, Op> entries;
+std::map<std::string_view, const Op *> ops;
+
+const Op *adopt(const ow_registry &registry, size_t k) {
+  const bool current = registry.revision >= 1;
+  Op &op = entries[registry.ops[k]];
+  const size_t released_bytes = offsetof(ow_op, shape) + sizeof op.shape;
+  std::memcpy(static_cast<ow_op *>(&op), registry.ops[k], current ? sizeof(ow_op) : released_bytes);
+  op.doc = current && registry.docs != nullptr ? registry.docs[k] : "";
+  op.knows_avx512 = current;
+  return &op;
+}
+
+bool is_built_in(const Op &op) {
+  const ow_op *built_in = ow_find_op(op.name);
+  return built_in != nullptr && built_in->call == op.call;
+}
 
 // The end of a message that names the op whose full or short name is nearest to `name`.
 std::string suggestion(nb::handle name) {
@@ -35,25 +53,23 @@ nb::list add_ops(const ow_registry &registry, bool replace) {
   for (size_t k = 0; k < registry.count; k++) {
     const ow_op *op = registry.ops[k];
     const auto known = ops.find(op->name);
-    if (!replace && known != ops.end() && known->second != op &&
-        known->second != ow_find_op(op->name)) {
+    if (!replace && known != ops.end() && known->second->call != op->call &&
+        !is_built_in(*known->second)) {
       throw Refusal(std::string("there is already an op called ") + op->name);
     }
   }
-  nb::list descriptions;
+  nb::list added;
   for (size_t k = 0; k < registry.count; k++) {
-    const ow_op *op = registry.ops[k];
+    const Op *op = adopt(registry, k);
     ops[op->name] = op;
-    const bool documented = registry.revision >= 1 && registry.docs != nullptr;
-    descriptions.append(
-        nb::make_tuple(nb::cast(op, nb::rv_policy::reference), documented ? registry.docs[k] : ""));
+    added.append(nb::cast(op, nb::rv_policy::reference));
   }
-  return descriptions;
+  return added;
 }
 
-const ow_op &find_op(nb::handle name) {
-  if (nb::isinstance<ow_op>(name)) {
-    return *nb::inst_ptr<ow_op>(name);
+const Op &find_op(nb::handle name) {
+  if (nb::isinstance<Op>(name)) {
+    return *nb::inst_ptr<Op>(name);
   }
   std::string_view text;
   if (!nb::try_cast(name, text)) {

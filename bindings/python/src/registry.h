@@ -6,12 +6,18 @@
 
 namespace opweave {
 
+// A registry's entry, as this release lays it out.
+struct Op : ow_op {
+  const char *doc;
+  bool knows_avx512; // A library from opweave 0.1 would take it for no instruction set at all.
+};
+
 // Adds all of the registry's ops, which take their names over from built-in ones. It adds none if
-// another library has one of the names, unless told to `replace`. Returns each op with its doc.
+// another library has one of the names, unless told to `replace`. Returns the ops.
 nb::list add_ops(const ow_registry &registry, bool replace);
 
 // `name` is a full name, or an op from add_ops. Throws a Refusal that suggests a name.
-const ow_op &find_op(nb::handle name);
+const Op &find_op(nb::handle name);
 
 // Sorted.
 nb::list op_names();
