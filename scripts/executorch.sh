@@ -6,6 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 work=$root/build-executorch
 python=$root/.venv-torch/bin/python
 wheels=$work/wheels
+package=${OPWEAVE_PACKAGE_BUILD:-$work/package}
 
 need_commands cc=gcc c++=g++ ninja=ninja-build ccache
 "$root/scripts/torch-env" "$root/.venv-torch"
@@ -21,7 +22,7 @@ if ! cmp -s "$root/scripts/executorch-requirements.txt" "$wheels/requirements.tx
   cp "$root/scripts/executorch-requirements.txt" "$wheels/requirements.txt"
 fi
 export PATH=$wheels/cmake/data/bin:$PATH
-export PYTHONPATH=$work/package/site:$wheels
+export PYTHONPATH=$package/site:$wheels
 export TORCHAO_FORCE_SKIP_LOADING_SO_FILES=1 # They are for CUDA.
 
 # build NAME SOURCE CMAKE_ARGUMENT...: builds a project in $work/NAME, showing only failures.
@@ -29,16 +30,14 @@ build() {
   echo "Building $1"
   {
     cmake -S "$2" -B "$work/$1" -G Ninja -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$python" \
-      -DCMAKE_PREFIX_PATH="$wheels/executorch;$wheels/nanobind;$work/prefix" \
+      -DCMAKE_PREFIX_PATH="$wheels/executorch;$wheels/nanobind;$package/site/opweave" \
       -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}" &&
       cmake --build "$work/$1" --parallel "$jobs"
   } >"$work/$1.log" 2>&1 || { cat "$work/$1.log" >&2 && fail "could not build $1"; }
 }
 
-# Installs this checkout under $work: the CMake package, and the Python one for exporting.
+# Builds this checkout's Python package, for exporting. It carries the CMake package too.
 install_opweave() {
-  build opweave "$root" -DBUILD_TESTING=OFF
-  cmake --install "$work/opweave" --prefix "$work/prefix" >/dev/null
-  echo "Building opweave's Python package"
-  PYTHONPATH="" "$root/scripts/build-package" "$python" "$work/package"
+  echo "Building opweave"
+  PYTHONPATH="" "$root/scripts/build-package" "$python" "$package"
 }

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from opweave._compiler import PREFIX
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,6 +18,7 @@ def own_ops_build(tmp_path_factory):
     """A folder with the libraries of own_ops/CMakeLists.txt."""
     build = tmp_path_factory.mktemp("own_ops")
     options = ["-DCMAKE_BUILD_TYPE=Debug", f"-DOPWEAVE_PYTHON={sys.executable}"]
+    options.append(f"-DCMAKE_PREFIX_PATH={PREFIX}")
     subprocess.check_call(["cmake", Path(__file__).parent / "own_ops", "-B", build, *options])
     subprocess.check_call(["cmake", "--build", build, "--parallel", "2"])
     return build

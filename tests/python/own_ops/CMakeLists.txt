@@ -1,8 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(own_ops C)
 
-set(OPWEAVE_OPS flip CACHE STRING "")
-add_subdirectory(../../.. opweave EXCLUDE_FROM_ALL)
+find_package(opweave REQUIRED)
 opweave_add_ops(my_ops SCHEMA my_ops.yaml SHARED)
 opweave_add_ops(taken SCHEMA taken.yaml SHARED)
 opweave_add_ops(language SCHEMA ../../language/ops.yaml SHARED)
