@@ -3,7 +3,7 @@ enable_language(CXX)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(opweave_python NB_SUPPRESS_WARNINGS NOMINSIZE
+nanobind_add_module(opweave_python NB_SUPPRESS_WARNINGS NOMINSIZE LTO
   src/arguments.cpp src/array.cpp src/call.cpp src/dlpack.cpp src/function.cpp src/module.cpp
   src/numpy.cpp src/pytorch.cpp src/registry.cpp src/values.cpp)
 set_target_properties(opweave_python PROPERTIES OUTPUT_NAME _native CXX_STANDARD 17 CXX_EXTENSIONS OFF)

@@ -123,5 +123,13 @@ def test_a_bound_call_notices_a_changed_tensor(change, message):
     assert not out.any()
 
 
+def test_a_result_ignores_the_default_dtype():
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert flip(X).dtype == ops.clone(X[0, 0]).dtype == X.dtype
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 def test_a_result_owns_its_memory():
     assert flip(X).resize_(100)[:4].tolist() == [2, 3, 0, 1]

@@ -1,7 +1,10 @@
-"""Judges unusual PyTorch tensors for the extension module, which imports this once it meets one.
+"""PyTorch's tensors, for the extension module, which imports this once it meets one.
 
 A ValueError here says what is unsuitable, in a sentence whose subject the caller supplies.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch.autograd import forward_ad
@@ -17,6 +20,33 @@ WATCHERS = (
 """Cheap to call. While none is true and no dual level is open, check_unwatched has no complaint."""
 
 _USE_DEFINE_OP = "call the op through torch.ops (opweave.executorch.define_op adds your own)"
+_CPU = torch.device("cpu")
+_TENSOR_TYPES = {
+    kind.dtype: kind
+    for name in (
+        "Bool",
+        "Byte",
+        "Char",
+        "Short",
+        "Int",
+        "Long",
+        "Half",
+        "BFloat16",
+        "Float",
+        "Double",
+    )
+    for kind in [getattr(torch, f"{name}Tensor")]
+}
+
+
+def row_major_allocator(name: str) -> Callable[..., torch.Tensor]:
+    """A function of the sizes. A tensor type is the quickest, as it has no keywords to parse."""
+    dtype = getattr(torch, name)
+    return _TENSOR_TYPES.get(dtype) or partial(torch.empty, dtype=dtype, device=_CPU)
+
+
+def allocate_strided(name: str, sizes: tuple[int, ...], strides: tuple[int, ...]) -> torch.Tensor:
+    return torch.empty_strided(sizes, strides, dtype=getattr(torch, name), device=_CPU)
 
 
 def share(tensor: torch.Tensor, writable: bool) -> object:

@@ -13,9 +13,8 @@ struct Torch {
   dlpack::View view = dlpack::find_view(tensor);
   nb::object is_conj = tensor.attr("is_conj");
   nb::object is_neg = tensor.attr("is_neg");
-  nb::object empty = torch.attr("empty");
-  nb::object empty_strided = torch.attr("empty_strided");
-  nb::object allocation_keywords[OW_UINT64 + 1]; // By dtype.
+  nb::object row_major_allocators[OW_UINT64 + 1]; // By dtype.
+  nb::object allocate_strided = helper("_pytorch", "allocate_strided");
   nb::object forward_ad = torch.attr("autograd").attr("forward_ad");
   nb::object increment_version = torch.attr("_C").attr("_increment_version");
   nb::tuple watchers = nb::tuple(helper("_pytorch", "WATCHERS"));
@@ -100,20 +99,17 @@ void note_write(nb::handle tensor) {
 
 nb::object allocate(const ow_tensor &layout) {
   Torch &torch = *loaded;
-  nb::object &keywords = torch.allocation_keywords[layout.dtype];
-  if (!keywords.is_valid()) {
-    nb::dict made;
-    made["dtype"] = torch.torch.attr(ow_dtype_name(layout.dtype));
-    made["device"] = torch.torch.attr("device")("cpu");
-    keywords = made;
-  }
   const auto rank = static_cast<size_t>(layout.rank);
   const nb::tuple sizes = to_tuple({layout.sizes, rank});
-  if (rank > 0 && is_row_major(layout)) { // PyTorch parses `empty(8, 8)` soonest.
-    return checked(PyObject_Call(torch.empty.ptr(), sizes.ptr(), keywords.ptr()));
+  if (rank == 0 || !is_row_major(layout)) {
+    const nb::tuple strides = to_tuple({layout.strides, rank});
+    return torch.allocate_strided(ow_dtype_name(layout.dtype), sizes, strides);
   }
-  const nb::tuple arguments = nb::make_tuple(sizes, to_tuple({layout.strides, rank}));
-  return checked(PyObject_Call(torch.empty_strided.ptr(), arguments.ptr(), keywords.ptr()));
+  nb::object &allocator = torch.row_major_allocators[layout.dtype];
+  if (!allocator.is_valid()) {
+    allocator = helper("_pytorch", "row_major_allocator")(ow_dtype_name(layout.dtype));
+  }
+  return checked(PyObject_Call(allocator.ptr(), sizes.ptr(), nullptr));
 }
 
 } // namespace opweave::pytorch
