@@ -11,11 +11,13 @@ from pathlib import Path
 import opweave
 
 from . import report
-from .measure import WrongResult, measure
+from .measure import WrongResult, keep_freed_memory, measure
 from .peer import Peer, load_peer, peer_names
 from .report import Run
 from .workload import SETS, Case, read_cases
 
+_BASELINE = "baseline"
+_PEERS = [name for name in peer_names() if name != _BASELINE]
 _SECONDS = 0.06
 _QUICK_SECONDS = 0.015
 
@@ -29,17 +31,18 @@ def _parser() -> argparse.ArgumentParser:
     add("--name", metavar="REGEX", default="", help="only the cases whose name has a match")
     add("--op", metavar="REGEX", default="", help="only the cases whose op has a match")
     add("--threads", type=int, default=1, help="for opweave and its peers (default: 1)")
-    add("--peers", nargs="*", choices=peer_names(), help="default: all that are installed")
+    add("--peers", nargs="*", choices=_PEERS, help="default: all that are installed")
+    add("--baseline", metavar="REVISION", help="a git revision of opweave, to be one more peer")
     add("--quick", action="store_true", help="short timings of core and family, beside memcpy only")
     add("--seconds", type=float, help=f"for each case and contender (default: {_SECONDS})")
     add("--out", type=Path, default=Path("build-bench/results"), help="the folder for the results")
-    add("--publish", action="store_true", help="run everything and update docs/performance.md")
+    add("--publish", action="store_true", help="run everything and update the figures in the docs")
     return parser
 
 
 def _load_peers(names: Sequence[str] | None) -> list[Peer]:
     peers = []
-    for name in peer_names()[::-1] if names is None else names:
+    for name in _PEERS[::-1] if names is None else names:
         try:
             peers.append(load_peer(name))
         except ImportError as error:
@@ -74,7 +77,8 @@ def _save(run: Run, folder: Path, with_chart: bool) -> None:
         from .chart import draw  # Matplotlib takes longer to load than a quick run should.
 
         draw(run, stem.with_suffix(".png"))
-    print(f"\n{report.overview(run)}\nWrote {stem}.{{md,json{',png' if with_chart else ''}}}")
+    print("", report.overview(run), report.lost_cases(run), sep="\n")
+    print(f"Wrote {stem}.{{md,json{',png' if with_chart else ''}}}")
 
 
 def main() -> None:
@@ -96,7 +100,9 @@ def main() -> None:
     if not cases:
         parser.error("no case matches")
 
-    peers = _load_peers(options.peers or [] if options.quick else options.peers)
+    keep_freed_memory()
+    names = options.peers or [] if options.quick else options.peers
+    peers = _load_peers(names) + (_load_peers([_BASELINE]) if options.baseline else [])
     seconds = options.seconds or (_QUICK_SECONDS if options.quick else _SECONDS)
     run = _run(cases, peers, options.threads, seconds)
     _save(run, options.out, with_chart=not options.quick)
@@ -107,6 +113,8 @@ def main() -> None:
     if options.publish:
         from .publish import publish
 
+        # On threads, PyTorch's index_put has no one result where indices repeat.
+        cases = [case for case in cases if case.workload != "cliffs"]
         two_threads = _run(cases, [peer for peer in peers if peer.NAME == "PyTorch"], 2, seconds)
         _save(two_threads, options.out, with_chart=True)
         publish(run, two_threads)

@@ -6,13 +6,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .measure import ONE_THREAD, OPWEAVE, Result
-from .report import LARGE_MODELS, MAIN, Run, mean_of_memcpy
+from .report import LARGE_MODELS, SMALL_MODELS, Run, mean_of_memcpy
 
 _OURS = "#2a78b5"
 _MARKS = {
     "PyTorch": ("#d55e00", "o"),
     "NumPy": ("#111111", "x"),
     "ExecuTorch": ("#e6b000", "D"),
+    "ONNX Runtime": ("#009e73", "^"),
     ONE_THREAD: ("#009e73", "|"),
 }
 _OTHER_MARK = ("#cc79a7", "s")
@@ -22,11 +23,13 @@ _ROW_INCHES = 0.19
 def draw(run: Run, path: Path) -> None:
     """A bar for each case; the models' many cases are drawn as one sorted curve."""
     groups = run.groups()
-    named = groups.get(MAIN) or [r for r in run.results if r.case.workload != "models"]
-    models = groups.get(LARGE_MODELS, [])
-    panels = [(_draw_cases, named or run.results, 1.2 + _ROW_INCHES * len(named or run.results))]
-    if models:
-        panels = [*(panels if named else []), (_draw_curve, models, 3.0)]
+    panels = [
+        (_draw_curve, results, 3.0)
+        if name == LARGE_MODELS
+        else (_draw_cases, results, 1.2 + _ROW_INCHES * len(results))
+        for name, results in groups.items()
+        if name != SMALL_MODELS or len(groups) == 1
+    ]
 
     heights = [height for _, _, height in panels]
     figure = Figure(figsize=(9, sum(heights)), layout="constrained")

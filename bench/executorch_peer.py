@@ -1,6 +1,7 @@
 """ExecuTorch's own kernels, the optimized ones where it has them. Run executorch/build first."""
 
 import importlib
+import re
 import sys
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+import yaml
 from opweave.codegen.dtypes import DTYPES
 from opweave.codegen.model import MEMORY_FORMATS
 
@@ -23,6 +25,24 @@ importlib.import_module("executorch.extension.llm.custom_ops.op_tile_crop_aot")
 
 NAME = "ExecuTorch"
 VERSION = version("executorch")
+
+
+_WHEEL = _BUILD / "wheels/executorch"
+
+
+def _portable_ops() -> set[str]:
+    """The wheel's library has an op's portable function only if it has no optimized one."""
+    library = (_WHEEL / "lib/libexecutorch_kernels_optimized.so").read_bytes()
+    exported = set(re.findall(rb"executor6native\d+(\w+?)ERN", library))
+    entries = yaml.safe_load((_WHEEL / "kernels/portable/functions.yaml").read_bytes())
+    return {
+        f"aten::{entry.get('op')}"
+        for entry in entries
+        if entry["kernels"][0]["kernel_name"].split("::")[-1].encode() in exported
+    }
+
+
+_PORTABLE_OPS = _portable_ops()
 
 
 def set_threads(count: int) -> None:
@@ -40,8 +60,11 @@ def _add(call: Any, value: Any, schema_type: str = "") -> Any:
             dim_order.sort()
         dtype = DTYPES[value.dtype.name].number
         return call.add_tensor(value.ctypes.data, dtype, value.shape, dim_order)
+    if isinstance(value, str):
+        is_text = "str" in schema_type
+        return call.add_string(value) if is_text else call.add_number(MEMORY_FORMATS.index(value))
     if not isinstance(value, list):
-        return call.add_number(MEMORY_FORMATS.index(value) if isinstance(value, str) else value)
+        return call.add_number(value)
     if "float" in schema_type:
         return call.add_floats(value)
     items = [_add(call, item) for item in value]
@@ -50,14 +73,25 @@ def _add(call: Any, value: Any, schema_type: str = "") -> Any:
     return call.add_tensors(items) if "Tensor" in schema_type else call.add_ints(items)
 
 
+def _indexes_by_a_large_mask(operands: Operands) -> bool:
+    """Such a call of ExecuTorch's takes minutes."""
+    indices = operands.args[1] if operands.case.base_name in ("index", "index_put") else []
+    return any(x is not None and x.dtype == bool and x.size > 10_000 for x in indices)
+
+
 def idioms(operands: Operands) -> Iterator[Idiom]:
     name = operands.case.op
+    if _indexes_by_a_large_mask(operands):
+        return
     parameters = torch._C._get_schema(*name.partition(".")[::2]).arguments
     given = dict(zip((p.name for p in parameters), operands.args, strict=False))
-    given |= {**operands.kwargs, "out": operands.out}
+    outs = [p.name for p in parameters if p.is_out]
+    given |= operands.kwargs
+    given |= zip(outs, operands.outputs if len(outs) > 1 else [operands.out], strict=True)
 
     call = _kernels.Call()
     stack = [_add(call, given.get(p.name, p.default_value), str(p.type)) for p in parameters]
-    # The output comes again, as the result.
-    if call.bind(name, [*stack, stack[-1]]) and call():
-        yield Idiom("kernel", call)
+    # The outputs come again, as the results.
+    if call.bind(name, [*stack, *stack[-len(outs) :]]) and call():
+        is_optimized = name.startswith("aten::") and name not in _PORTABLE_OPS
+        yield Idiom("optimized" if is_optimized else "portable", call)

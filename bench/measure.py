@@ -1,5 +1,6 @@
 """Checks and times one case."""
 
+import ctypes
 import gc
 import math
 import time
@@ -53,10 +54,9 @@ class Result:
     def of_memcpy(self, contender: str = OPWEAVE) -> float:
         return self.seconds[MEMCPY] / self.seconds[contender]
 
-    def lead_over(self, rivals: Sequence[str]) -> float | None:
-        """How many times as fast opweave is as the best of `rivals`, if any of them ran."""
-        times = [self.seconds[rival] for rival in rivals if rival in self.seconds]
-        return min(times) / self.seconds[OPWEAVE] if times else None
+    def lead_over(self, rival: str) -> float:
+        """How many times as fast opweave is."""
+        return self.seconds[rival] / self.seconds[OPWEAVE]
 
 
 @dataclass
@@ -82,6 +82,14 @@ class _Runner:
             if now > end and (batch >= _MIN_BATCHES or each > _BEYOND_CACHE_SECONDS):
                 return
             calls = math.ceil(_BATCH_SECONDS / max(each, 1e-8))
+
+
+def keep_freed_memory() -> None:
+    """So that a peer that allocates pays for no page faults. These are glibc's options."""
+    trim_threshold, most_mappings = -1, -4
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(trim_threshold, -1)
+        mallopt(most_mappings, 0)
 
 
 def measure(case: Case, peers: Sequence[Peer], threads: int, seconds: float) -> Result:
@@ -143,7 +151,8 @@ def _check(operands: Operands, runners: Sequence[_Runner]) -> None:
     for runner in runners[1:]:
         opweave.set_num_threads(runner.opweave_threads)
         actual = _results(operands, runner.idiom, junk=0xA5)
-        if len(actual) != len(expected) or not all(map(_same, actual, expected)):
+        agrees = _close if operands.case.computes else _same
+        if not actual or not all(map(agrees, actual, expected)):
             raise WrongResult(f"opweave and {runner.contender} ({runner.idiom.label}) disagree")
 
 
@@ -152,6 +161,16 @@ def _same(a: Array, b: Array) -> bool:
     if (a.dtype, a.shape) != (b.dtype, b.shape):
         return False
     return np.array_equal(a.ravel().view(bits), b.ravel().view(bits))
+
+
+def _close(a: Array, b: Array) -> bool:
+    """Sums taken in another order differ by a share of their terms, not of their result."""
+    if a.dtype.kind in "biu" or (a.dtype, a.shape) != (b.dtype, b.shape):
+        return _same(a, b)
+    tolerance = 2e-2 if a.itemsize == 2 else 1e-4
+    a, b = a.astype(np.float64), b.astype(np.float64)
+    scale = np.abs(b[np.isfinite(b)]).mean() if np.isfinite(b).any() else 0
+    return np.allclose(a, b, tolerance, tolerance * scale, equal_nan=True)
 
 
 def _race(runners: Sequence[_Runner], seconds: float) -> list[_Runner]:

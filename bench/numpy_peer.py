@@ -43,7 +43,8 @@ def _writing_call(op: str, args: list[Any], out: Array) -> Callable[[], object] 
             return partial(x.take, index, dim, out, "clip")
         case "index", [x, indices] if sum(index is not None for index in indices) == 1:
             dim = next(d for d, index in enumerate(indices) if index is not None)
-            return partial(x.take, indices[dim], dim, out, "clip")
+            if indices[dim].dtype != bool:
+                return partial(x.take, indices[dim], dim, out, "clip")
         case ("full" | "full_like", [_, value]) | ("scalar_tensor", [value]):
             return partial(out.fill, value)
         case "index_put", [x, indices, values]:

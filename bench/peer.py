@@ -16,7 +16,7 @@ class Idiom:
     label: str
     run: Callable[[], Any]
     results: Callable[[Any], Sequence[Array]] | None = None
-    """Gets the results from what `run` returns. None if it writes to the operands' outputs."""
+    """Gets the leading results from what `run` returns. None if it writes the operands' own."""
 
 
 class Peer(Protocol):

@@ -26,7 +26,7 @@ def to_torch(value: Any) -> Any:
     """An operand as PyTorch takes it. An array keeps its memory."""
     if isinstance(value, list):
         return [to_torch(item) for item in value]
-    if isinstance(value, str):
+    if isinstance(value, str) and isinstance(getattr(torch, value, None), torch.memory_format):
         return getattr(torch, value)
     if not isinstance(value, np.ndarray):
         return value
@@ -62,10 +62,12 @@ def _op_idioms(operands: Operands) -> Iterator[Idiom]:
     kwargs = {name: to_torch(value) for name, value in operands.kwargs.items()}
     packet = getattr(torch.ops.aten, case.base_name)
     overload = getattr(packet, case.op.partition(".")[2] or "default")
-    yield Idiom(".out", partial(overload, *args, out=out, **kwargs))
+    names = [parameter.name for parameter in overload._schema.arguments if parameter.is_out]
+    outs = dict(zip(names, out if len(names) > 1 else [out], strict=True))
+    yield Idiom(".out", partial(overload, *args, **outs, **kwargs))
 
     # Where torch has the function itself, it costs less to call than torch.ops.
-    function = getattr(torch, case.base_name, packet)
+    function = getattr(torch, case.base_name, getattr(torch._C._nn, case.base_name, packet))
     if function is not packet:
         yield Idiom("out=", partial(function, *args, out=out, **kwargs))
     if case.out_dtype:

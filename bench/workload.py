@@ -12,15 +12,22 @@ import ml_dtypes  # noqa: F401  (it teaches NumPy the name bfloat16)
 import numpy as np
 import opweave
 from numpy.typing import NDArray
+from opweave.codegen import diagnostics, loader
 
 Array = NDArray[Any]
 
 FOLDER = Path(__file__).parent / "workloads"
-SETS = ("core", "family", "models")
+SETS = ("core", "family", "cliffs", "models")
 
 _ALIGNMENT = 64
 _POOL_SIZE = 65521  # A prime, so that its repeats line up with no shape.
 _FILLS = {"full", "full_like", "fill", "zeros", "ones", "scalar_tensor"}
+
+
+@cache
+def _computing_ops() -> set[str]:
+    schema = loader.load(FOLDER.parent.parent / "ops.yaml", diagnostics.Diagnostics())
+    return {entry.signature.full_name for entry in schema.entries if entry.copy is None}
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,11 @@ class Case:
     def base_name(self) -> str:
         """The `flip` of `aten::flip.out`."""
         return self.op.partition("::")[2].partition(".")[0]
+
+    @property
+    def computes(self) -> bool:
+        """Whether the op does more than move data."""
+        return self.op in _computing_ops()
 
     def describe(self) -> str:
         """The call in few words: `flip(float32[3,8], [1])`."""
@@ -58,8 +70,9 @@ def _describe(value: Any) -> str:
 
 
 def read_cases(workload: str) -> list[Case]:
-    """The cases of one of `SETS`, or of any file of that format."""
-    path = FOLDER / f"{workload}.jsonl" if workload in SETS else Path(workload)
+    """The cases of a file in `FOLDER`, by its stem, or of any file of that format."""
+    shipped = FOLDER / f"{workload}.jsonl"
+    path = shipped if shipped.exists() else Path(workload)
     lines = path.read_text(encoding="utf-8").splitlines()
     return [Case(path.stem, **json.loads(line)) for line in lines if line.strip()]
 
@@ -73,24 +86,28 @@ def aligned_array(shape: tuple[int, ...] | list[int], dtype: Any) -> Array:
 
 
 @cache
-def _pool(dtype: str) -> Array:
-    """Random values that every cast takes."""
-    values = np.random.default_rng(0).uniform(0, 100, _POOL_SIZE)
+def _pool(dtype: str, computes: bool) -> Array:
+    """Normal floats to compute on, and otherwise values that every cast takes."""
+    random = np.random.default_rng(0)
+    if computes and "float" in dtype:
+        return random.normal(size=_POOL_SIZE).astype(dtype)
+    values = random.uniform(0, 100, _POOL_SIZE)
     return values > 50 if dtype == "bool" else values.astype(dtype)
 
 
-def _operand(value: Any, random: np.random.Generator) -> Any:
+def _operand(value: Any, computes: bool, random: np.random.Generator) -> Any:
     if isinstance(value, list):
-        return [_operand(item, random) for item in value]
+        return [_operand(item, computes, random) for item in value]
     if not isinstance(value, dict):
         return value
     if "torch" in value:
         return value["torch"]
     array = aligned_array(value["shape"], value["dtype"])
     if "high" in value:
-        array[...] = random.integers(value["high"], size=array.shape)
+        draw = random.uniform if "float" in value["dtype"] else random.integers
+        array[...] = draw(value.get("low", 0), value["high"], array.shape)
         return array
-    pool = np.roll(_pool(value["dtype"]), random.integers(_POOL_SIZE))
+    pool = np.roll(_pool(value["dtype"], computes), random.integers(_POOL_SIZE))
     flat = array.reshape(-1)
     whole, rest = divmod(flat.size, _POOL_SIZE)
     flat[: flat.size - rest].reshape(whole, _POOL_SIZE)[...] = pool
@@ -115,12 +132,14 @@ class Operands:
     def __init__(self, case: Case) -> None:
         random = np.random.default_rng(0)
         self.case = case
-        self.args: list[Any] = _operand(case.args, random)
-        self.kwargs = {name: _operand(value, random) for name, value in case.kwargs.items()}
+        self.args: list[Any] = _operand(case.args, case.computes, random)
+        self.kwargs = {
+            name: _operand(value, case.computes, random) for name, value in case.kwargs.items()
+        }
 
         model = opweave.call(case.op, *self.args, out_dtype=case.out_dtype, **self.kwargs)
         self.many = isinstance(model, list)
-        """Whether the op takes a list of outputs."""
+        """Whether the op has a list of outputs, or several."""
         self.outputs = [_aligned_like(array) for array in (model if self.many else [model])]
 
     @property
@@ -133,10 +152,14 @@ class Operands:
 
     @property
     def traffic(self) -> int:
-        """Half of the bytes read and written, with one element of data read for each one written.
+        """Half of the bytes read and written.
 
-        Indices and masks are not counted, which can only understate an op's speed.
+        An op that computes reads its inputs. One that moves reads an element of data for each one
+        written; its indices and masks are not counted, which can only understate its speed.
         """
+        if self.case.computes:
+            arrays = [x for x in (*self.args, *self.kwargs.values()) if isinstance(x, np.ndarray)]
+            return (sum(array.nbytes for array in arrays) + self.output_bytes) // 2
         data = [tensor for tensor in _tensors(self.case.args) if "high" not in tensor]
         widths = [np.dtype(tensor["dtype"]).itemsize for tensor in data]
         width = 0 if self.case.base_name in _FILLS else max(widths, default=0)

@@ -31,6 +31,10 @@ public:
         std::move(sizes), data, std::move(dim_order), {}, static_cast<ScalarType>(dtype))));
   }
 
+  size_t add_string(std::string_view text) {
+    return add(keep(ArrayRef<char>(keep(std::string(text))->data(), text.size())));
+  }
+
   size_t add_floats(const std::vector<double> &items) {
     return add(keep(ArrayRef<double>(keep(items)->data(), items.size())));
   }
@@ -80,7 +84,7 @@ private:
   std::vector<EValue *> values_;
   std::vector<EValue *> stack_;
   OpFunction kernel_ = nullptr;
-  uint8_t scratch_[4096] = {};
+  static inline uint8_t scratch_[1 << 24];
 };
 
 } // namespace
@@ -96,6 +100,7 @@ NB_MODULE(stock_kernels, module) {
       .def("add_number", &Call::add<int64_t>)
       .def("add_number", &Call::add<double>)
       .def("add_tensor", &Call::add_tensor)
+      .def("add_string", &Call::add_string)
       .def("add_floats", &Call::add_floats)
       .def("add_ints", [](Call &call, Numbers items) { return call.add_list(items, int64_t{0}); })
       .def("add_tensors",

@@ -1,6 +1,7 @@
 """The benchmark's own logic. Nothing here depends on how fast anything is."""
 
 import json
+import shutil
 import sys
 import time
 from types import SimpleNamespace
@@ -92,30 +93,30 @@ def test_a_case_is_lost_to_a_faster_peer_only(monkeypatch):
     assert measure(MIRROR, [rival(0.95)], threads=1, seconds=0).lost_to == []
 
 
-def test_the_report_shows_missed_targets_and_lost_cases():
+def test_the_report_shows_means_the_least_lead_and_lost_cases():
     results = [
         result("core", 1.0, PyTorch=4.0, NumPy=8.0),
-        result("family", 4.0, ["NumPy"], name="slow one", PyTorch=9.0, NumPy=2.0),
+        result("family", 4.0, ["NumPy"], name="slow one", NumPy=2.0),
     ]
-    text = report.overview(report.Run(results, {"PyTorch": "1", "NumPy": "2"}, threads=1))
-    assert "| core: of memcpy | at least 0.6 | 1.00 | yes |" in text
-    assert "| core and family: of memcpy | at least 0.75 | 0.50 | **no** |" in text
-    assert "NumPy | at least 2.2 | 1.41 | **no** |" in text
+    text = report.full_report(report.Run(results, {"PyTorch": "1", "NumPy": "2"}, threads=1))
+    assert "| core and family | 2 | 0.50 | 0.25 (on 1) | 0.25 |" in text
+    assert "| core and family | 4.00, least 4.00 | 2.00, least 0.50 |" in text
     assert "takes 2.00 times as long as NumPy" in text
-    assert "runs at 0.25 of memcpy" in text
 
 
 def test_publishing_replaces_the_figures_and_keeps_the_prose(tmp_path, monkeypatch):
-    page = tmp_path / "performance.md"
-    page.write_text(publish.PAGE.read_text(encoding="utf-8"), encoding="utf-8")
-    monkeypatch.setattr(publish, "PAGE", page)
-    results = [result(workload, 1.25, PyTorch=5.0) for workload in ("core", "family", "models")]
+    (tmp_path / "docs").mkdir()
+    for page in publish.PAGES:
+        shutil.copy(publish.ROOT / page, tmp_path / page)
+    monkeypatch.setattr(publish, "ROOT", tmp_path)
+    results = [result(workload, 1.25, PyTorch=5.0) for workload in ("core", "models")]
     publish.publish(*(report.Run(results, {"PyTorch": "1"}, threads) for threads in (1, 2)))
-    text = page.read_text(encoding="utf-8")
-    assert "| core | 1 | 0.80 | 0.20 | 4.00 |" in text
+    text = (tmp_path / "docs/performance.md").read_text(encoding="utf-8")
+    assert "| core and family | 1 | 0.80 | 0.20 |" in text
     assert "## Method" in text
-    assert "vit patches" not in text
-    assert page.with_suffix(".png").exists()
+    assert "| cliffs |" not in text
+    assert "case `flip(" in (tmp_path / publish.CASES_PAGE).read_text(encoding="utf-8")
+    assert (tmp_path / publish.CASES_PAGE).with_suffix(".png").exists()
 
 
 def test_the_command_writes_a_table_and_a_chart(tmp_path, monkeypatch, capsys):
