@@ -43,9 +43,9 @@ INLINE char *next(cursor *place) {
 }
 
 #define OUTPUT(name, width) cursor name = {ROW(0), step * (width)}
-#define INPUT(name, operand, width) \
-  vbits name##_copies;              \
-  cursor name =                     \
+#define INPUT(name, input, width) \
+  vbits name##_copies;            \
+  cursor name =                   \
       start_input(ROW(operand), width, step, MATRIX->constant >> (operand)&1, &name##_copies)
 
 #endif
