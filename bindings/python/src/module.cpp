@@ -132,6 +132,7 @@ NB_MODULE(_native, module) {
       .def("function", [](const Op &op) { return make_function(call, &op); });
   module.attr("call") = make_function(call, nullptr);
   module.attr("bind") = make_function(opweave::bind, nullptr);
+  module.def("schema", [](nb::handle name) { return find_op(name).schema; });
   module.def("find_op", find_op, nb::rv_policy::reference);
   module.attr("result_layouts") = make_function(result_layouts, nullptr);
   module.def("add_library", add_library);
