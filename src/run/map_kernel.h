@@ -46,6 +46,6 @@ INLINE char *next(cursor *place) {
 #define INPUT(name, input, width) \
   vbits name##_copies;            \
   cursor name =                   \
-      start_input(ROW(operand), width, step, MATRIX->constant >> (operand)&1, &name##_copies)
+      start_input(ROW(1 + (input)), width, step, MATRIX->constant >> (input)&1, &name##_copies)
 
 #endif

@@ -77,7 +77,7 @@ def built(tmp_path_factory):
 def run(kernel, result, arguments, columns, in_place):
     operands = [Padded(argument) for argument in arguments]
     out = operands[0] if in_place else Padded(np.zeros((3, columns), result))
-    constant = sum(2 << k for k, argument in enumerate(arguments) if argument.shape[1] == 1)
+    constant = sum(1 << k for k, argument in enumerate(arguments) if argument.shape[1] == 1)
     strides = [each.stride * (len(each.bytes) > 1) for each in (out, *operands)]
     matrix = Matrix(3, columns, constant, tuple(strides))
     call(kernel, [each.address for each in (out, *operands)], matrix)
