@@ -46,7 +46,7 @@ INLINE vf32 power_of_two(vf32 power) {
 // x * 2^power, in two steps so that it can overflow, or be subnormal.
 INLINE vf32 scale_f32(vf32 x, vf32 power) {
   const vf32 first = clamped(power, -125, 127);
-  return x * power_of_two(first) * power_of_two(power - first);
+  return x * power_of_two(first) * power_of_two(greater_f32(power - first, all_f32(-126)));
 }
 #endif
 
@@ -65,9 +65,11 @@ INLINE vf32 exp_of_rest(vf32 rest) {
   return fma_f32(fma_f32(POLYNOMIAL(f32, rest, EXP), rest, all_f32(1)), rest, all_f32(1));
 }
 
+// Far below zero it scales a zero, as some CPUs take a hundred times as long to underflow, and a
+// masked softmax is full of such inputs.
 INLINE vf32 exp_f32(vf32 x) {
-  const exp_parts parts = split_for_exp(clamped(x, -170, 90));
-  return scale_f32(exp_of_rest(parts.rest), parts.power);
+  const exp_parts parts = split_for_exp(lesser_f32(all_f32(90), x));
+  return scale_f32((vf32)((vi32)exp_of_rest(parts.rest) & ~(x < -104)), parts.power);
 }
 
 OUT_OF_LINE vf32 expm1_f32(vf32 x) {
