@@ -63,15 +63,6 @@ constexpr struct {
     {OW_COMPLEX128, Code::Complex, 128},
 };
 
-ow_dtype dtype_of(nb::dlpack::dtype element) {
-  for (const auto &[dtype, code, bits] : dtypes) {
-    if (element == nb::dlpack::dtype{static_cast<uint8_t>(code), bits, 1}) {
-      return dtype;
-    }
-  }
-  throw Unsuitable("has a dtype that opweave does not know");
-}
-
 // Null unless `capsule` is one, and has that name.
 template <typename T> const T *contents(nb::handle capsule, const char *name) {
   return PyCapsule_IsValid(capsule.ptr(), name) != 0
@@ -80,6 +71,15 @@ template <typename T> const T *contents(nb::handle capsule, const char *name) {
 }
 
 } // namespace
+
+std::optional<ow_dtype> find_dtype(const Tensor &tensor) {
+  for (const auto &[dtype, code, bits] : dtypes) {
+    if (tensor.dtype == nb::dlpack::dtype{static_cast<uint8_t>(code), bits, 1}) {
+      return dtype;
+    }
+  }
+  return std::nullopt;
+}
 
 View find_view(nb::handle type) {
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
@@ -94,15 +94,19 @@ void describe(const Tensor &from, ow_tensor &to) {
   if (from.device.device_type != nb::device::cpu::value) {
     throw Unsuitable("is not on the CPU");
   }
+  const std::optional<ow_dtype> dtype = find_dtype(from);
+  if (!dtype) {
+    throw Unsuitable("has a dtype that opweave does not know");
+  }
   check_rank(from.ndim);
   const ow_ints sizes = {from.shape, static_cast<size_t>(from.ndim)};
   void *data = static_cast<char *>(from.data) + from.byte_offset;
   if (from.strides == nullptr) {
-    to = ow_dense_tensor(data, dtype_of(from.dtype), sizes);
+    to = ow_dense_tensor(data, *dtype, sizes);
     return;
   }
   to.data = data;
-  to.dtype = dtype_of(from.dtype);
+  to.dtype = *dtype;
   to.rank = from.ndim;
   std::copy_n(from.shape, from.ndim, to.sizes);
   std::copy_n(from.strides, from.ndim, to.strides);

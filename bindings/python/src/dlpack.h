@@ -5,6 +5,7 @@
 #include "refusal.h"
 
 #include <nanobind/ndarray.h>
+#include <optional>
 #include <opweave/tensor.h>
 
 namespace opweave {
@@ -29,6 +30,8 @@ using View = int (*)(void *object, Tensor *tensor);
 
 // That function of a type's C exchange API, or null if the type has none.
 View find_view(nb::handle type);
+
+std::optional<ow_dtype> find_dtype(const Tensor &tensor);
 
 void describe(const Tensor &from, ow_tensor &to);
 

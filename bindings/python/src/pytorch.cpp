@@ -41,7 +41,8 @@ bool view_plain(nb::handle tensor, Access access, dlpack::Tensor &view) {
     PyErr_Clear();
     return false;
   }
-  if (view.device.device_type != nb::device::cpu::value || view.data == nullptr) {
+  if (view.device.device_type != nb::device::cpu::value || view.data == nullptr ||
+      !dlpack::find_dtype(view)) {
     return false;
   }
   if (access == Access::initialize) {
