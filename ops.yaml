@@ -12,6 +12,16 @@ include:
   - ops/parts.yaml
   - ops/padding.yaml
   - ops/indexing.yaml
+  - ops/pointwise.yaml
+  - ops/maths.yaml
+  - ops/arithmetic.yaml
+  - ops/logic.yaml
+  - ops/activations.yaml
+  - ops/quantization.yaml
+  - ops/reductions.yaml
+  - ops/norms.yaml
+  - ops/pooling.yaml
+  - ops/resizing.yaml
 
 dtypes:
   integral: [uint8, uint16, uint32, uint64, int8, int16, int32, int64]

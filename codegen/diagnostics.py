@@ -39,6 +39,8 @@ class SchemaError(Exception):
 class Diagnostics:
     def __init__(self) -> None:
         self.mistakes: list[Mistake] = []
+        self.slips: list[Mistake] = []
+        """Mistakes that the first release let pass. A file that has them must still generate."""
 
     def report(self, where: Location, message: str) -> None:
         self.mistakes.append(Mistake(where, message))

@@ -51,6 +51,22 @@ DTYPES = {
     )
 }
 
+REAL_DTYPES = frozenset(
+    name for name, d in DTYPES.items() if d.arithmetic and d.category is not Category.COMPLEX
+)
+"""Those that a `compute` formula takes."""
+
+WORKING_DTYPES = ("int32", "int64", "float32", "float64")
+"""Those that it computes in, from the lowest."""
+
+
+def working_dtype(*names: str) -> str:
+    """The first working dtype that is no lower than any of these real ones."""
+    if any(DTYPES[name].category is Category.FLOATING for name in names):
+        return "float64" if "float64" in names else "float32"
+    return "int64" if {"uint32", "int64", "uint64"} & set(names) else "int32"
+
+
 OTHER_SPELLINGS = {
     "byte": "uint8",
     "char": "int8",

@@ -164,6 +164,8 @@ class Entry:
     """Its short name, unique in the file. An in-place op's ends in `_`."""
     doc: str
     where: Location
+    pattern: str
+    """The last that it is `like`, if any."""
     dtypes: Mapping[str, DtypeSet | Source]
     """Per tensor argument, the dtypes that it may have, or an expression for the one it must have.
 
@@ -181,7 +183,14 @@ class Entry:
     broadcast: bool
     """A fixed-shape output may have any shape that the result broadcasts to."""
     copy: Source | None
+    compute: Source | None
+    promotions: Mapping[str, Source]
+    """The dtype that `compute` casts an argument to when it reads it."""
     examples: tuple[Example, ...]
+
+    @property
+    def formula(self) -> Source | None:
+        return self.copy or self.compute
 
     @property
     def c_name(self) -> str:

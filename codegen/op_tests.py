@@ -24,7 +24,8 @@ def render_op_tests(library: Library) -> Files:
     }
     for entry in entries:
         traits = {
-            "writes": entry.copy is not None,
+            "writes": entry.formula is not None,
+            "computes": entry.compute is not None,
             "adds": entry.copy is not None and "+=" in entry.copy.text,
             "broadcasts": entry.broadcast,
         }

@@ -11,7 +11,22 @@ set(op_names
   constant_pad_nd reflection_pad1d reflection_pad2d reflection_pad3d replication_pad1d
   replication_pad2d replication_pad3d embedding index_select index_copy gather scatter_src
   scatter_add scatter_value index index_put index_put_ where masked_fill masked_select
-  masked_scatter)
+  masked_scatter exp expm1 log log1p log2 log10 sqrt rsqrt erf sin cos tan asin acos atan sinh cosh
+  tanh asinh acosh atanh atan2 reciprocal floor ceil trunc round add add_scalar sub sub_scalar rsub
+  mul mul_scalar div div_scalar div_mode div_scalar_mode floor_divide remainder remainder_scalar
+  fmod fmod_scalar pow pow_of_scalar pow_scalar neg abs sign maximum minimum clamp clamp_tensor
+  arange arange_start eq eq_scalar ne ne_scalar lt lt_scalar le le_scalar gt gt_scalar ge ge_scalar
+  isnan isinf logical_not logical_and logical_or logical_xor bitwise_not bitwise_and
+  bitwise_and_scalar bitwise_or bitwise_or_scalar bitwise_xor bitwise_xor_scalar bitwise_left_shift
+  bitwise_left_shift_scalar bitwise_right_shift bitwise_right_shift_scalar relu leaky_relu elu
+  hardtanh hardsigmoid hardswish sigmoid silu gelu logit glu batch_norm quantize_per_tensor
+  quantize_per_tensor_tensor quantize_per_channel quantize_per_token dequantize_per_tensor
+  dequantize_per_tensor_tensor dequantize_per_channel dequantize_per_token quantized_add
+  embedding_byte embedding_byte_dtype embedding_4bit embedding_4bit_dtype embedding_2bit
+  embedding_2bit_dtype choose_qparams choose_qparams_per_token_asymmetric sum prod_dim prod mean
+  mean_all any any_dims any_all amax max argmax max_dim amin min argmin min_dim var var_unbiased
+  var_mean softmax log_softmax layer_norm group_norm max_pool2d_with_indices avg_pool2d
+  adaptive_avg_pool2d upsample_bilinear2d upsample_bilinear2d_aa grid_sampler_2d)
 set(op_c_names
   flip unfold_copy diagonal_copy split_with_sizes_copy tile_crop alias_copy detach_copy
   lift_fresh_copy clone to_copy clone_dim_order to_dim_order_copy copy copy_inplace empty
@@ -22,7 +37,22 @@ set(op_c_names
   repeat upsample_nearest2d constant_pad_nd reflection_pad1d reflection_pad2d reflection_pad3d
   replication_pad1d replication_pad2d replication_pad3d embedding index_select index_copy gather
   scatter_src scatter_add scatter_value index index_put index_put_inplace where masked_fill
-  masked_select masked_scatter)
+  masked_select masked_scatter exp expm1 log log1p log2 log10 sqrt rsqrt erf sin cos tan asin acos
+  atan sinh cosh tanh asinh acosh atanh atan2 reciprocal floor ceil trunc round add add_scalar sub
+  sub_scalar rsub mul mul_scalar div div_scalar div_mode div_scalar_mode floor_divide remainder
+  remainder_scalar fmod fmod_scalar pow pow_of_scalar pow_scalar neg abs sign maximum minimum clamp
+  clamp_tensor arange arange_start eq eq_scalar ne ne_scalar lt lt_scalar le le_scalar gt gt_scalar
+  ge ge_scalar isnan isinf logical_not logical_and logical_or logical_xor bitwise_not bitwise_and
+  bitwise_and_scalar bitwise_or bitwise_or_scalar bitwise_xor bitwise_xor_scalar bitwise_left_shift
+  bitwise_left_shift_scalar bitwise_right_shift bitwise_right_shift_scalar relu leaky_relu elu
+  hardtanh hardsigmoid hardswish sigmoid silu gelu logit glu batch_norm quantize_per_tensor
+  quantize_per_tensor_tensor quantize_per_channel quantize_per_token dequantize_per_tensor
+  dequantize_per_tensor_tensor dequantize_per_channel dequantize_per_token quantized_add
+  embedding_byte embedding_byte_dtype embedding_4bit embedding_4bit_dtype embedding_2bit
+  embedding_2bit_dtype choose_qparams choose_qparams_per_token_asymmetric sum prod_dim prod mean
+  mean_all any any_dims any_all amax max argmax max_dim amin min argmin min_dim var var_unbiased
+  var_mean softmax log_softmax layer_norm group_norm max_pool2d_with_indices avg_pool2d
+  adaptive_avg_pool2d upsample_bilinear2d upsample_bilinear2d_aa grid_sampler_2d)
 set(op_registry_names
   aten::flip.out aten::unfold_copy.out aten::diagonal_copy.out aten::split_with_sizes_copy.out
   preprocess::tile_crop.out aten::alias_copy.out aten::detach_copy.out aten::lift_fresh_copy.out
@@ -42,7 +72,90 @@ set(op_registry_names
   aten::replication_pad3d.out aten::embedding.out aten::index_select.out aten::index_copy.out
   aten::gather.out aten::scatter.src_out aten::scatter_add.out aten::scatter.value_out
   aten::index.Tensor_out aten::index_put.out aten::index_put_ aten::where.self_out
-  aten::masked_fill.Scalar_out aten::masked_select.out aten::masked_scatter.out)
+  aten::masked_fill.Scalar_out aten::masked_select.out aten::masked_scatter.out aten::exp.out
+  aten::expm1.out aten::log.out aten::log1p.out aten::log2.out aten::log10.out aten::sqrt.out
+  aten::rsqrt.out aten::erf.out aten::sin.out aten::cos.out aten::tan.out aten::asin.out
+  aten::acos.out aten::atan.out aten::sinh.out aten::cosh.out aten::tanh.out aten::asinh.out
+  aten::acosh.out aten::atanh.out aten::atan2.out aten::reciprocal.out aten::floor.out
+  aten::ceil.out aten::trunc.out aten::round.out aten::add.out aten::add.Scalar_out aten::sub.out
+  aten::sub.Scalar_out aten::rsub.Scalar_out aten::mul.out aten::mul.Scalar_out aten::div.out
+  aten::div.Scalar_out aten::div.out_mode aten::div.Scalar_mode_out aten::floor_divide.out
+  aten::remainder.Tensor_out aten::remainder.Scalar_out aten::fmod.Tensor_out aten::fmod.Scalar_out
+  aten::pow.Tensor_Tensor_out aten::pow.Scalar_out aten::pow.Tensor_Scalar_out aten::neg.out
+  aten::abs.out aten::sign.out aten::maximum.out aten::minimum.out aten::clamp.out
+  aten::clamp.Tensor_out aten::arange.out aten::arange.start_out aten::eq.Tensor_out
+  aten::eq.Scalar_out aten::ne.Tensor_out aten::ne.Scalar_out aten::lt.Tensor_out
+  aten::lt.Scalar_out aten::le.Tensor_out aten::le.Scalar_out aten::gt.Tensor_out
+  aten::gt.Scalar_out aten::ge.Tensor_out aten::ge.Scalar_out aten::isnan.out aten::isinf.out
+  aten::logical_not.out aten::logical_and.out aten::logical_or.out aten::logical_xor.out
+  aten::bitwise_not.out aten::bitwise_and.Tensor_out aten::bitwise_and.Scalar_out
+  aten::bitwise_or.Tensor_out aten::bitwise_or.Scalar_out aten::bitwise_xor.Tensor_out
+  aten::bitwise_xor.Scalar_out aten::bitwise_left_shift.Tensor_out
+  aten::bitwise_left_shift.Tensor_Scalar_out aten::bitwise_right_shift.Tensor_out
+  aten::bitwise_right_shift.Tensor_Scalar_out aten::relu.out aten::leaky_relu.out aten::elu.out
+  aten::hardtanh.out aten::hardsigmoid.out aten::hardswish.out aten::sigmoid.out aten::silu.out
+  aten::gelu.out aten::logit.out aten::glu.out aten::_native_batch_norm_legit_no_training.out
+  quantized_decomposed::quantize_per_tensor.out
+  quantized_decomposed::quantize_per_tensor.Tensor_out
+  quantized_decomposed::quantize_per_channel.out quantized_decomposed::quantize_per_token.out
+  quantized_decomposed::dequantize_per_tensor.out
+  quantized_decomposed::dequantize_per_tensor.Tensor_out
+  quantized_decomposed::dequantize_per_channel.out quantized_decomposed::dequantize_per_token.out
+  quantized_decomposed::add.out quantized_decomposed::embedding_byte.out
+  quantized_decomposed::embedding_byte.dtype_out quantized_decomposed::embedding_4bit.out
+  quantized_decomposed::embedding_4bit.dtype_out quantized_decomposed::embedding_2bit.out
+  quantized_decomposed::embedding_2bit.dtype_out quantized_decomposed::choose_qparams.Tensor_out
+  quantized_decomposed::choose_qparams_per_token_asymmetric.out aten::sum.IntList_out
+  aten::prod.int_out aten::prod.out aten::mean.out aten::mean.dtype_out aten::any.out
+  aten::any.dims_out aten::any.all_out aten::amax.out aten::max.unary_out aten::argmax.out
+  aten::max.dim_max aten::amin.out aten::min.unary_out aten::argmin.out aten::min.dim_min
+  aten::var.correction_out aten::var.out aten::var_mean.correction_out aten::_softmax.out
+  aten::_log_softmax.out aten::native_layer_norm.out aten::native_group_norm.out
+  aten::max_pool2d_with_indices.out aten::avg_pool2d.out aten::_adaptive_avg_pool2d.out
+  aten::upsample_bilinear2d.vec_out aten::_upsample_bilinear2d_aa.out aten::grid_sampler_2d.out)
+
+# Those that compute, and so need libm.
+set(op_computing_names
+  exp expm1 log log1p log2 log10 sqrt rsqrt erf sin cos tan asin acos atan sinh cosh tanh asinh
+  acosh atanh atan2 reciprocal floor ceil trunc round add add_scalar sub sub_scalar rsub mul
+  mul_scalar div div_scalar div_mode div_scalar_mode floor_divide remainder remainder_scalar fmod
+  fmod_scalar pow pow_of_scalar pow_scalar neg abs sign maximum minimum clamp clamp_tensor arange
+  arange_start eq eq_scalar ne ne_scalar lt lt_scalar le le_scalar gt gt_scalar ge ge_scalar isnan
+  isinf logical_not logical_and logical_or logical_xor bitwise_not bitwise_and bitwise_and_scalar
+  bitwise_or bitwise_or_scalar bitwise_xor bitwise_xor_scalar bitwise_left_shift
+  bitwise_left_shift_scalar bitwise_right_shift bitwise_right_shift_scalar relu leaky_relu elu
+  hardtanh hardsigmoid hardswish sigmoid silu gelu logit glu batch_norm quantize_per_tensor
+  quantize_per_tensor_tensor quantize_per_channel quantize_per_token dequantize_per_tensor
+  dequantize_per_tensor_tensor dequantize_per_channel dequantize_per_token quantized_add
+  embedding_byte embedding_byte_dtype embedding_4bit embedding_4bit_dtype embedding_2bit
+  embedding_2bit_dtype choose_qparams choose_qparams_per_token_asymmetric sum prod_dim prod mean
+  mean_all any any_dims any_all amax max argmax max_dim amin min argmin min_dim var var_unbiased
+  var_mean softmax log_softmax layer_norm group_norm max_pool2d_with_indices avg_pool2d
+  adaptive_avg_pool2d upsample_bilinear2d upsample_bilinear2d_aa grid_sampler_2d)
+
+# Those whose checks are in patterns/, and the stem of each one's file there.
+set(op_sharing_names
+  exp expm1 log log1p log2 log10 sqrt rsqrt erf sin cos tan asin acos atan sinh cosh tanh asinh
+  acosh atanh reciprocal sigmoid atan2 div floor ceil trunc round neg abs relu sub_scalar rsub mul
+  maximum minimum floor_divide remainder fmod remainder_scalar fmod_scalar eq ne lt le gt ge
+  logical_and logical_or logical_xor eq_scalar ne_scalar lt_scalar le_scalar gt_scalar ge_scalar
+  isnan isinf logical_not bitwise_and bitwise_or bitwise_xor bitwise_and_scalar bitwise_or_scalar
+  bitwise_xor_scalar bitwise_left_shift bitwise_right_shift bitwise_left_shift_scalar
+  bitwise_right_shift_scalar hardsigmoid hardswish silu amax amin max min argmax argmin softmax
+  log_softmax)
+set(op_patterns
+  unary_floating unary_floating unary_floating unary_floating unary_floating unary_floating
+  unary_floating unary_floating unary_floating unary_floating unary_floating unary_floating
+  unary_floating unary_floating unary_floating unary_floating unary_floating unary_floating
+  unary_floating unary_floating unary_floating unary_floating unary_floating binary_floating
+  binary_floating unary_numeric unary_numeric unary_numeric unary_numeric unary_numeric
+  unary_numeric unary_numeric scaled_difference scaled_difference binary binary binary
+  integer_division integer_division integer_division integer_division2 integer_division2 comparison
+  comparison comparison comparison comparison comparison comparison comparison comparison
+  comparison2 comparison2 comparison2 comparison2 comparison2 comparison2 unary_test unary_test
+  unary_test bitwise bitwise bitwise bitwise2 bitwise2 bitwise2 binary_numeric binary_numeric
+  binary_numeric2 binary_numeric2 activation activation activation extreme extreme extreme2
+  extreme2 extreme3 extreme3 normalized_exponential normalized_exponential)
 
 # The files that the schema includes, from its folder.
 set(included_schemas
@@ -52,6 +165,16 @@ set(included_schemas
   "ops/parts.yaml"
   "ops/padding.yaml"
   "ops/indexing.yaml"
+  "ops/pointwise.yaml"
+  "ops/maths.yaml"
+  "ops/arithmetic.yaml"
+  "ops/logic.yaml"
+  "ops/activations.yaml"
+  "ops/quantization.yaml"
+  "ops/reductions.yaml"
+  "ops/norms.yaml"
+  "ops/pooling.yaml"
+  "ops/resizing.yaml"
 )
 
 # Each of PyTorch's names for a dtype, and its value in ow_dtype.

@@ -26,8 +26,9 @@ def reusable_arguments(
         root for node in nodes if ir.is_op(node, *_READS) for root in node.args[0].type.roots
     )
     for statement in ir.statements_in(copy):
-        if isinstance(statement, Sweep):
+        if isinstance(statement, Sweep | ir.Store):
             reads.subtract(statement.target.args[0].type.roots)
+    reads.subtract(_computed_in_place(copy, lets))
     lone = not entry.signature.has_many_results
     if copy and isinstance(copy[0], Sweep) and lone and not entry.broadcast:
         reads.subtract(_read_in_place(copy[0], lets))
@@ -36,7 +37,7 @@ def reusable_arguments(
         cause = f"`{output.name}` is being written, so the formula cannot read its elements"
         if entry.signature.in_place:
             cause += f", but in a first statement `out[i] = {output.name}[i]`"
-        raise Mistake((entry.copy or entry.results[0].shape).where, cause)
+        raise Mistake((entry.formula or entry.results[0].shape).where, cause)
     tensors = (p.name for p in entry.signature.inputs if p.kind in (Kind.TENSOR, Kind.OUTPUT))
     return frozenset(name for name in tensors if reads[name] == 0)
 
@@ -51,11 +52,37 @@ def _read_in_place(sweep: Sweep, lets: Mapping[Variable, Node]) -> Iterator[str]
         if ir.is_op(value, "if"):
             values += value.args[1:]
         elif ir.is_op(value, "element") and value.args[1] == coordinate:
-            tensor = value.args[0]
-            # If it is the output, then broadcasting it to the output's shape changes nothing.
-            while ir.is_op(tensor, "expand", "given") or (
-                isinstance(tensor, ir.Ref) and tensor.variable in lets
-            ):
-                tensor = lets[tensor.variable] if isinstance(tensor, ir.Ref) else tensor.args[0]
-            if isinstance(tensor, ir.Ref):
-                yield from tensor.type.roots
+            yield from _whole_roots(value.args[0], lets)
+
+
+def _computed_in_place(
+    formula: tuple[Statement, ...], lets: Mapping[Variable, Node]
+) -> Iterator[str]:
+    """The same for a `compute` that makes one store for each `i`, and reduces nothing."""
+    match [each for each in ir.statements_in(formula) if isinstance(each, ir.Computation)]:
+        case [ir.Computation(ir.Loop(Variable() as i), body) as computation]:
+            targets = [store.target.args for store in computation.stores]
+            is_whole = all(isinstance(t, ir.Ref) and at == ir.ref(i) for t, at in targets)
+            if is_whole and _most_stores(body) == 1 and not computation.reductions:
+                nodes = ir.descendants(*ir.expressions_in(body))
+                for node in (n for n in nodes if ir.is_op(n, "value_at")):
+                    tensor, coordinate = node.args[0].args
+                    yield from _whole_roots(tensor, lets) if coordinate == ir.ref(i) else ()
+
+
+def _most_stores(statements: tuple[Statement, ...]) -> int:
+    return sum(
+        max(map(_most_stores, (each.then, each.otherwise)))
+        if isinstance(each, ir.When)
+        else isinstance(each, ir.Store)
+        for each in statements
+    )
+
+
+def _whole_roots(tensor: Node, lets: Mapping[Variable, Node]) -> tuple[str, ...]:
+    """If it is the output, then broadcasting it to the output's shape changes nothing."""
+    while ir.is_op(tensor, "expand", "broadcast", "given") or (
+        isinstance(tensor, ir.Ref) and tensor.variable in lets
+    ):
+        tensor = lets[tensor.variable] if isinstance(tensor, ir.Ref) else tensor.args[0]
+    return tensor.type.roots if isinstance(tensor, ir.Ref) else ()

@@ -2,23 +2,27 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 
-from . import ir, types
+from . import arithmetic, ir
 from .conversions import (
     TRUE,
     Fault,
     expect,
     given,
+    known_dtypes,
     map_items,
     mismatch,
     to_bool,
+    to_dtype,
     to_float,
     to_int,
     to_ints,
     to_iterable,
     to_numbers,
     to_plain_tensor,
+    to_scalar,
     unify,
 )
 from .ir import Node, apply
@@ -45,10 +49,19 @@ def is_countable(stream: Node) -> bool:
 
 
 def _abs(x: Node) -> Node:
-    return apply("abs", INT, to_int(x))
+    [x] = to_numbers(x)
+    return apply("math.abs" if x.type.sort is Sort.FLOAT else "abs", x.type, x)
+
+
+def _float(x: Node) -> Node:
+    if isinstance(x, ir.Const) and x.value in ("inf", "-inf", "nan"):
+        raise Fault(f"write `{x.value}`, without `float` and the quotes")
+    return apply("scalar_to_float", FLOAT, given(x)) if x.type.sort is Sort.SCALAR else to_float(x)
 
 
 def _int(x: Node) -> Node:
+    if x.type.sort is Sort.SCALAR:
+        return apply("scalar_to_int", INT, given(x))
     return apply("truncate", INT, given(x)) if x.type.sort is Sort.FLOAT else to_int(x)
 
 
@@ -135,16 +148,58 @@ def _nth_true(mask: Node, n: Node) -> Node:
     return apply("nth_true", INT, to_plain_tensor(mask), to_int(n))
 
 
+def _operands(*operands: Node) -> list[Node]:
+    """Tensors and Scalars, which may be None."""
+    for node in operands:
+        if node.type.is_tensor:
+            to_plain_tensor(node)
+    return [n if n.type.is_tensor or n.type.sort is Sort.SCALAR else to_scalar(n) for n in operands]
+
+
+def _tensors(*operands: Node) -> list[Node]:
+    return [node for node in _operands(*operands) if node.type.is_tensor]
+
+
+def _broadcast_shapes(first: Node, *others: Node) -> Node:
+    if first.type.is_iterable and not others:
+        return _reduction("broadcast_shapes", INTS, to_ints, first)
+    return apply("common_shape", INTS, *_tensors(first, *others))
+
+
+def _broadcast_order(first: Node, *others: Node) -> Node:
+    return apply("common_order", INTS, *_tensors(first, *others))
+
+
+def _result_type(first: Node, *others: Node) -> Node:
+    if first.type.is_iterable and not others:
+        return _reduction("result_type", DTYPE, to_plain_tensor, first)
+    return apply("common_dtype", DTYPE, *_operands(first, *others))
+
+
+def _any_zero(operand: Node, dtype: Node) -> Node:
+    op = "is_zero" if operand.type.sort is Sort.SCALAR else "any_zero"
+    return apply(op, BOOL, *map(given, _operands(operand)), to_dtype(dtype))
+
+
+def _fits(number: Node, dtype: Node) -> Node:
+    return apply("scalar_fits", BOOL, to_scalar(number), to_dtype(dtype))
+
+
 FUNCTIONS: dict[str, Builtin] = {
+    **{name: partial(arithmetic.maths, name) for name in arithmetic.MATHS},
     "abs": _abs,
     "all": partial(_reduction, "all", BOOL, to_bool),
     "any": partial(_reduction, "any", BOOL, to_bool),
-    "broadcast_shapes": partial(_reduction, "broadcast_shapes", INTS, to_ints),
+    "any_zero": _any_zero,
+    "broadcast_order": _broadcast_order,
+    "broadcast_shapes": _broadcast_shapes,
     "coords": _coords,
     "count_true": _count_true,
     "distinct": _distinct,
     "enumerate": _enumerate,
     "first": _first,
+    "fits": _fits,
+    "float": _float,
     "int": _int,
     "len": _len,
     "list": _list,
@@ -154,7 +209,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "offsets": _offsets,
     "prod": partial(_reduction, "prod", INT, to_int),
     "range": _range,
-    "result_type": partial(_reduction, "result_type", DTYPE, to_plain_tensor),
+    "result_type": _result_type,
     "reversed": _reversed,
     "round_float32": _round_float32,
     "sum": partial(_reduction, "sum", INT, to_int),
@@ -164,25 +219,27 @@ FUNCTIONS: dict[str, Builtin] = {
 }
 
 
-def _view(op: str, tensor: Node, *args: Node) -> Node:
-    return apply(op, Type(Sort.VIEW, roots=tensor.type.roots), to_plain_tensor(tensor), *args)
+def view(op: str, tensor: Node, *args: Node) -> Node:
+    dtypes = known_dtypes(args[0]) if op == "bitcast" else tensor.type.dtypes
+    type_ = Type(Sort.VIEW, roots=tensor.type.roots, dtypes=dtypes)
+    return apply(op, type_, to_plain_tensor(tensor), *args)
 
 
 def _expand(tensor: Node, shape: Node) -> Node:
-    return _view("expand", tensor, to_ints(shape))
+    return view("expand", tensor, to_ints(shape))
 
 
 def _bitcast(tensor: Node, dtype: Node) -> Node:
-    return _view("bitcast", tensor, expect(dtype, Sort.DTYPE))
+    return view("bitcast", tensor, expect(dtype, Sort.DTYPE))
 
 
 def _memory(tensor: Node) -> Node:
-    return _view("memory", tensor)
+    return view("memory", tensor)
 
 
 def _reshape(tensor: Node, shape: Node) -> Node:
     base = tensor.args[0] if ir.is_op(tensor, "reshape") else to_plain_tensor(tensor)
-    return apply("reshape", types.Type(Sort.RESHAPED, roots=base.type.roots), base, to_ints(shape))
+    return apply("reshape", replace(base.type, sort=Sort.RESHAPED), base, to_ints(shape))
 
 
 def _index(items: Node, item: Node) -> Node:

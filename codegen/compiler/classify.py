@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from . import ir
-from .conversions import to_bool, to_int
+from .conversions import TRUE, to_bool, to_int
 from .ir import Apply, Call, For, Generator, Node, Statement, Sweep, Variable, When
 from .syntax import quote
 from .types import ELEMENT, INT, Sort
@@ -50,7 +50,7 @@ _CUTTING = (*_COMPARISONS, "min", "max", "abs")
 # The operations that take forms: in any operand, or only in the one at a given position.
 _ANY_OPERAND = (*_CUTTING, "+", "-", "neg", "if", "items", "join", "list", "len", "sum", "load")
 _ANY_OPERAND_STREAMS = ("enumerate", "zip", "reversed")
-_ONE_OPERAND = {"//": 0, "%": 0, "at": 0, "slice": 0, "element": 1, "load_wrapped": 0}
+_ONE_OPERAND = {"//": 0, "%": 0, "at": 0, "unpack": 0, "slice": 0, "element": 1, "load_wrapped": 0}
 
 
 class _General(Exception):
@@ -96,6 +96,8 @@ def _plan(statements: tuple[Statement, ...], findings: _Findings) -> tuple[State
         match statement:
             case Sweep():
                 planned.append(_plan_sweep(statement, findings))
+            case ir.Computation():
+                planned.append(_plan_computation(statement, findings))
             case When(condition, then, otherwise):
                 planned.append(When(condition, _plan(then, findings), _plan(otherwise, findings)))
             case For():
@@ -156,6 +158,41 @@ def _plan_choice(value: Node, analysis: _Analysis) -> Node | None:
     return replace(value, args=(test, analysis.rewrite(then), analysis.rewrite(otherwise)))
 
 
+def _plan_computation(computation: ir.Computation, findings: _Findings) -> ir.Computation:
+    coordinates = ir.pattern_variables(computation.loop.pattern)
+    analysis = _Analysis(dict.fromkeys(coordinates, _Varies.AFFINE), findings)
+    lookups = []
+    for node in ir.descendants(*ir.expressions_in(computation.body)):
+        if ir.is_op(node, "value_to_int"):
+            raise _General(f"{_spelling(node)} makes an int of a computed value")
+
+    def plan(node: Node) -> Node:
+        if node.type.sort is not Sort.VALUE and not ir.is_op(node, "coords", "range"):
+            lookups.append(analysis.looks_up(node))
+            return analysis.rewrite(node)
+        for clause in node.clauses if isinstance(node, ir.Reduce) else ():
+            if clause.condition != TRUE or not ir.is_op(clause.source, "coords", "range"):
+                cause = "needs a plain `coords` or `range`, with no `if`, to be planned"
+                raise _General(f"the reduction over {_spelling(clause.source)} {cause}")
+            analysis.bind(clause.pattern, _Varies.AFFINE)
+        return replace(node, args=tuple(map(plan, node.args)))
+
+    def plan_statement(statement: Statement) -> Statement:
+        match statement:
+            case When(condition, then, otherwise):
+                sides = (tuple(map(plan_statement, side)) for side in (then, otherwise))
+                return When(plan(condition), *sides)
+            case ir.Store(target, value):
+                return ir.Store(plan(target), plan(value))
+        assert isinstance(statement, ir.Name)
+        if statement.value.type.sort is not Sort.VALUE:
+            analysis.bind(statement.variable, analysis.varies(statement.value))
+        return replace(statement, value=plan(statement.value))
+
+    body = tuple(map(plan_statement, computation.body))
+    return replace(computation, body=body, indexed=any(lookups))
+
+
 class _Analysis:
     """Of the expressions in one sweep, or in one function for one kind of arguments."""
 
@@ -176,7 +213,7 @@ class _Analysis:
         if isinstance(node, ir.Ref):
             return self._variables.get(node.variable, _Varies.FIXED)
         if isinstance(node, Generator):
-            self._bind(node.pattern, self._items(node.args[0]))
+            self.bind(node.pattern, self._items(node.args[0]))
         operands = [self.varies(arg) for arg in node.args]
         if node.type.sort is Sort.BOOL or ir.is_op(node, "len") or not any(operands):
             return _Varies.FIXED
@@ -193,12 +230,12 @@ class _Analysis:
             return tuple(map(self._items, stream.args))
         return self.varies(stream)
 
-    def _bind(self, pattern: ir.Pattern, items: _Items) -> None:
+    def bind(self, pattern: ir.Pattern, items: _Items) -> None:
         if isinstance(items, _Varies):
             self._variables.update(dict.fromkeys(ir.pattern_variables(pattern), items))
         elif isinstance(pattern, tuple):
             for part, item in zip(pattern, items, strict=True):
-                self._bind(part, item)
+                self.bind(part, item)
 
     def _callee(self, call: Call) -> _Callee:
         key = (call.function, tuple(map(self.varies, call.args)))
@@ -268,7 +305,7 @@ class _Analysis:
         return (
             isinstance(node, ir.Ref)
             or ir.is_op(node, *_LOADS)
-            or (ir.is_op(node, "at") and not self.varies(node.args[1]))
+            or (ir.is_op(node, "at", "unpack") and not self.varies(node.args[1]))
         )
 
     def keys(self, root: Node, is_key: Callable[[Node], bool]) -> list[Node] | None:
@@ -343,7 +380,7 @@ class _Analysis:
         if isinstance(node, Call):
             return next(iter(self._callee(node).reasons))
         if ir.is_op(node, "to_scalar"):
-            return f"{_spelling(node)} computes each element's value, where a copy would move it"
+            return f"{_spelling(node)} computes each element's value, which is for `compute:`"
         return f"{_spelling(node)} is neither affine nor a function of one varying integer"
 
     def _note(self, node: Node) -> None:

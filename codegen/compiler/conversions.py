@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..dtypes import REAL_DTYPES
 from . import ir, types
 from .ir import Const, Node, apply
 from .syntax import quote
@@ -21,6 +22,12 @@ def mismatch(node: Node, wanted: str) -> Fault:
     subject = "this" if node.written is None else quote(node.written)
     divides = wanted == "an int" and node.type.sort is Sort.FLOAT
     hint = "; divide with `//`, or use `int(...)`" if divides else ""
+    if node.type.sort is Sort.VALUE and wanted in ("an int", "a bool", "a number"):
+        hint = "; `int(...)` makes an int of it"
+    elif node.type.is_tensor and wanted in ("an int", "a number"):
+        hint = "; subscript it for an element"
+    elif node.type.sort is Sort.SCALAR and wanted in ("an int", "a number"):
+        hint = "; use `float(...)` or `int(...)`, or write the formula under `compute:`"
     return Fault(f"{subject} is {node.type}, but {wanted} is needed{hint}")
 
 
@@ -100,6 +107,27 @@ def to_dtype(node: Node) -> Node:
     return expect(node, Sort.DTYPE)
 
 
+def dtype_constant(name: str) -> Const:
+    return Const(types.DTYPE, (), name)
+
+
+def known_dtypes(node: Node) -> frozenset[str]:
+    """What a dtype may be, or that of a tensor. Empty if nothing is known."""
+    if isinstance(node, Const):
+        return frozenset([str(node.value)])
+    if ir.is_op(node, "dtype"):
+        return known_dtypes(node.args[0])
+    if ir.is_op(node, "if"):
+        then, otherwise = map(known_dtypes, node.args[1:])
+        return then | otherwise if then and otherwise else frozenset()
+    return node.type.dtypes
+
+
+def possible_dtypes(node: Node) -> frozenset[str]:
+    """The same in `compute`, which has only real ones."""
+    return known_dtypes(node) & REAL_DTYPES or REAL_DTYPES
+
+
 def to_iterable(node: Node) -> Node:
     if not node.type.is_iterable:
         raise mismatch(node, "a list or a stream")
@@ -160,7 +188,9 @@ def unify(nodes: list[Node]) -> tuple[Type, list[Node]]:
     elif sorts == {Sort.STRING}:
         choices = tuple(dict.fromkeys(word for node in nodes for word in node.type.choices))
         return Type(Sort.STRING, choices=choices), [given(node) for node in nodes]
-    elif sorts in ({Sort.DTYPE}, {Sort.FORMAT}, {Sort.FLOATS}):
+    elif sorts == {Sort.DTYPE}:
+        return types.DTYPE, [given(node) for node in nodes]
+    elif sorts in ({Sort.FORMAT}, {Sort.FLOATS}):
         nodes = [given(node) for node in nodes]
     else:
         found = " and ".join(dict.fromkeys(str(node.type) for node in nodes))

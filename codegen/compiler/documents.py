@@ -49,6 +49,8 @@ def render_reference(library: Library, ops: Sequence[Op]) -> Files:
 def _facts(op: Op) -> dict[str, object]:
     entry, classification = op.entry, op.classification
     name, runs_as = _CLASSES[classification.formula_class]
+    if entry.compute and classification.plan is not None:
+        runs_as = "kernels that are made for its arithmetic, on tiles of its boxes"
     reasons = classification.reasons or ("every coordinate is a sum of multiples of the loop's",)
     return {
         "entry": entry,
@@ -113,8 +115,9 @@ def _formula(entry: Entry) -> list[str]:
         result.append(_equation(f"{each.name}.shape", each.shape))
         if each.dim_order:
             result.append(_equation(f"{each.name}.dim_order", each.dim_order))
-    if entry.copy:
-        result.append(textwrap.dedent(entry.copy.text).rstrip())
+    result += [f"{name} is read as {_line(dtype)}" for name, dtype in entry.promotions.items()]
+    if entry.formula:
+        result.append(textwrap.dedent(entry.formula.text).rstrip())
     if entry.for_each:
         lines.append(f"one out for each {_line(entry.for_each)}:")
         result = [textwrap.indent(part, "  ") for part in result]

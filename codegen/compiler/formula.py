@@ -4,9 +4,9 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..diagnostics import Diagnostics
+from ..diagnostics import Diagnostics, Mistake
 from ..model import Source
-from . import ir, operators, syntax
+from . import ir, operators, slips, syntax
 from .checker import Checker, Context, bind_pattern
 from .conversions import ZERO, Fault, negated, to_bool, to_iterable, to_stored
 from .ir import For, Loop, Node, Statement, Sweep, Variable, When, apply
@@ -25,6 +25,8 @@ class Formula:
     """With the shape of each one's result."""
     broadcast: bool
     """An output may be larger than its result."""
+    tests_dtypes: bool
+    """The op may keep some of its dtypes from a statement."""
 
     def check(self, context: Context) -> tuple[Statement, ...]:
         statements = self._block(syntax.parse_statements(context.source), context)
@@ -55,6 +57,7 @@ class Formula:
             raise Fault(
                 f"{quote(tree)} cannot stand in `copy`, "
                 "which takes `out[...] = x`, `out[...] += x`, `for` and `if`"
+                + ("; `compute:` can name values" if isinstance(tree, ast.Assign) else "")
             )
 
     def _store(
@@ -81,10 +84,14 @@ class Formula:
             mapping = Context(Source(_UNBROADCAST, context.source.where), known, in_op=False)
             context = context.binding({"i": self.checker.check(mapping)})
         stored = to_stored(self.checker.expression(value, context))
+        slip = None if self.tests_dtypes else slips.arithmetic_on_floats(stored)
+        if slip := slips.float_as_int(element, stored) or slip:
+            message = f"{slip}; write the formula under `compute:`"
+            self.diagnostics.slips.append(Mistake(syntax.locate(context.source, target), message))
         return Sweep(loops, (), element, stored, accumulate, whole)
 
 
-def _as_loop(statement: For) -> Loop | None:
+def as_loop(statement: For) -> Loop | None:
     if ir.is_op(statement.source, "coords"):
         return Loop(statement.pattern, statement.source.args[0])
     if ir.is_op(statement.source, "range") and len(statement.source.args) == 1:
@@ -107,7 +114,7 @@ def _can_sweep(statement: For) -> bool:
         if isinstance(inner, Sweep) and inner.whole:
             return False
         if isinstance(inner, For):
-            loop = _as_loop(inner)
+            loop = as_loop(inner)
             if loop is None or (
                 ir.is_op(inner.source, "coords") and ir.is_op(statement.source, "range")
             ):
@@ -117,7 +124,7 @@ def _can_sweep(statement: For) -> bool:
     return not any(loop.shape.variables & bound for loop in loops)
 
 
-def _merged(loops: tuple[Loop, ...], loop: Loop) -> tuple[Loop, ...]:
+def merged(loops: tuple[Loop, ...], loop: Loop) -> tuple[Loop, ...]:
     """Loops that name each of their dimensions are written as one."""
     parts = [*loops[-1:], loop]
     patterns = [part.pattern for part in parts if isinstance(part.pattern, tuple)]
@@ -146,8 +153,8 @@ def _gather(
                 gathered.append(
                     When(condition, _gather(then, loops, ()), _gather(otherwise, loops, ()))
                 )
-            case For() if (loop := _as_loop(statement)) and (loops or _can_sweep(statement)):
-                gathered += _gather(statement.body, _merged(loops, loop), guards)
+            case For() if (loop := as_loop(statement)) and (loops or _can_sweep(statement)):
+                gathered += _gather(statement.body, merged(loops, loop), guards)
             case For():
                 gathered.append(replace(statement, body=_gather(statement.body, (), ())))
     return tuple(gathered)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .types import Type
+from ..kernels import terms
+from .types import Sort, Type
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,12 @@ class Variable:
     type: Type
     in_scope: bool = False
     """It is a member of the op's scope: an argument, a `let` or a `for_each` name."""
+    definition: Node | None = None
+    """What a statement of `compute` gives it."""
+
+    @cached_property
+    def varies_along_row(self) -> bool:
+        return self.definition is None or varies_along_row(self.definition)
 
 
 Pattern = Variable | tuple["Pattern", ...]
@@ -105,6 +112,71 @@ class Table(Node):
     variable: Variable
 
 
+@dataclass(frozen=True)
+class Clause:
+    """`for pattern in source if condition`."""
+
+    pattern: Pattern
+    source: Node
+    condition: Node
+
+
+# ---- Values, which `compute` has. Those that are no class of their own are `Apply`s: value_at,
+# value_of, value_of_index, cast, position and if.
+
+
+@dataclass(frozen=True)
+class Operation(Node):
+    """One of `terms.OPERATIONS`, before it is fused into a map."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Map(Node):
+    """A term. Its `args` are its inputs, values and then Scalars, and any dtype to cast it to."""
+
+    term: terms.Term
+    computes: frozenset[str]
+    """The dtypes that it needs kernels for."""
+    widens: bool
+    """The dtype that it is cast to counts towards the working dtype."""
+
+    @property
+    def dtype(self) -> Node | None:
+        return self.args[-1] if self.args and self.args[-1].type.sort is Sort.DTYPE else None
+
+    def inputs(self, sort: Sort) -> list[Node]:
+        return [arg for arg in self.args if arg.type.sort is sort]
+
+
+@dataclass(frozen=True)
+class Reduce(Node):
+    """Its `args` are the body, `at` or True, and `over` or each clause's source and condition."""
+
+    name: str
+    patterns: tuple[Pattern, ...]
+    locates: bool = False
+    wide: bool = False
+    """A sum, mean or product is given in float64."""
+
+    @property
+    def body(self) -> Node:
+        return self.args[0]
+
+    @property
+    def at(self) -> Node | None:
+        return self.args[1] if self.args[1].type.sort is Sort.INT else None
+
+    @property
+    def over(self) -> Node | None:
+        return None if self.patterns else self.args[2]
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return list(map(Clause, self.patterns, self.args[2::2], self.args[3::2]))
+
+
 def apply(op: str, type_: Type, *args: Node) -> Apply:
     return Apply(type_, args, op)
 
@@ -136,6 +208,30 @@ def pattern_variables(pattern: Pattern) -> Iterator[Variable]:
     else:
         for part in pattern:
             yield from pattern_variables(part)
+
+
+def _depends_on_loop(node: Node, bound: frozenset[Variable], *, within_row: bool) -> bool:
+    if isinstance(node, Ref):
+        if node.variable.definition is not None:
+            return not within_row or node.variable.varies_along_row
+        return not node.variable.in_scope and not node.type.is_tensor and node.variable not in bound
+    if isinstance(node, Generator):
+        bound = bound.union(pattern_variables(node.pattern))
+    elif isinstance(node, Reduce):
+        if within_row and node.over is not None:
+            return False
+        bound = bound.union(pattern_variables(node.patterns))
+    return any(_depends_on_loop(arg, bound, within_row=within_row) for arg in node.args)
+
+
+def varies(node: Node) -> bool:
+    """Whether it depends on the variables of a loop around it."""
+    return _depends_on_loop(node, frozenset(), within_row=False)
+
+
+def varies_along_row(node: Node) -> bool:
+    """Whether it does so other than through a reduction that has `over=`."""
+    return _depends_on_loop(node, frozenset(), within_row=True)
 
 
 def descendants(*nodes: Node) -> Iterator[Node]:
@@ -229,7 +325,40 @@ class Sweep:
         return tensor.args[0] if is_op(tensor, "reshape") else tensor
 
 
-Statement = Assign | Evaluate | Refuse | Yield | When | For | Sweep
+@dataclass(frozen=True)
+class Name:
+    """`name = value` in `compute`."""
+
+    variable: Variable
+    value: Node
+
+
+@dataclass(frozen=True)
+class Store:
+    target: Node
+    value: Node
+
+
+@dataclass(frozen=True)
+class Computation:
+    """Names, stores and conditions, for each coordinate of a loop, in any order."""
+
+    loop: Loop
+    body: tuple[Statement, ...]
+    indexed: bool = False
+    """It has lookups."""
+
+    @property
+    def stores(self) -> list[Store]:
+        return [each for each in statements_in(self.body) if isinstance(each, Store)]
+
+    @property
+    def reductions(self) -> list[Reduce]:
+        nodes = descendants(*expressions_in(self.body))
+        return list(dict.fromkeys(node for node in nodes if isinstance(node, Reduce)))
+
+
+Statement = Assign | Evaluate | Refuse | Yield | When | For | Sweep | Computation | Name | Store
 
 
 def statements_in(statements: tuple[Statement, ...]) -> Iterator[Statement]:
@@ -237,7 +366,7 @@ def statements_in(statements: tuple[Statement, ...]) -> Iterator[Statement]:
         yield statement
         if isinstance(statement, When):
             yield from statements_in(statement.then + statement.otherwise)
-        elif isinstance(statement, For):
+        elif isinstance(statement, For | Computation):
             yield from statements_in(statement.body)
 
 
@@ -255,3 +384,9 @@ def expressions_in(statements: tuple[Statement, ...]) -> Iterator[Node]:
             case Sweep():
                 yield from (loop.shape for loop in statement.loops)
                 yield from (*statement.guards, statement.target, statement.value)
+            case Computation():
+                yield statement.loop.shape
+            case Name():
+                yield statement.value
+            case Store():
+                yield from (statement.target, statement.value)

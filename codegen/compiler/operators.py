@@ -55,7 +55,7 @@ def binary(operator: ast.operator, left: Node, right: Node) -> Node:
         return apply(op, left.type, left, right)
     if op := _INTEGER_ONLY.get(type(operator)):
         return apply(op, INT, to_int(left), to_int(right))
-    raise Fault("the language has no `**` or `@`; write `x * x`, or `1 << n`")
+    raise Fault("ints and floats have no `**` or `@`; write `x * x`, `1 << n` or `pow(x, y)`")
 
 
 def _repeated(items: Node, times: Node) -> Node:
@@ -73,9 +73,13 @@ def minus(operand: Node) -> Node:
     return apply("neg", operand.type, operand)
 
 
+def _compared(node: Node) -> Node:
+    return apply("scalar_to_float", FLOAT, given(node)) if node.type.sort is Sort.SCALAR else node
+
+
 def compare(operator: ast.cmpop, left: Node, right: Node) -> Node:
     if op := _ORDERINGS.get(type(operator)):
-        return apply(op, BOOL, *to_numbers(left, right))
+        return apply(op, BOOL, *to_numbers(_compared(left), _compared(right)))
     if isinstance(operator, ast.Eq | ast.NotEq):
         return _equal(left, right, "==" if isinstance(operator, ast.Eq) else "!=")
     if isinstance(operator, ast.In | ast.NotIn):
@@ -110,7 +114,7 @@ def _equal(left: Node, right: Node, op: str) -> Node:
     elif left.type.sort in (Sort.DTYPE, Sort.FORMAT):
         return apply(op, BOOL, left, expect(right, left.type.sort))
     else:
-        return apply(op, BOOL, *to_numbers(left, right))
+        return apply(op, BOOL, *to_numbers(_compared(left), _compared(right)))
     return same if op == "==" else negated(same)
 
 
@@ -164,6 +168,19 @@ def item(container: Node, position: Node) -> Node:
     if container.type.sort is Sort.STREAM and not ir.is_op(container, "items"):
         container = to_ints(container)
     return apply("at", container.type.item, given(container), to_int(position))
+
+
+def unpacked(items: Node, count: int) -> list[Node]:
+    """The items of a list that must have `count` of them."""
+    items = to_ints(items)
+    if not ir.is_op(items, "items"):
+        return [
+            apply("unpack", INT, items, Const(INT, (), k), Const(INT, (), count))
+            for k in range(count)
+        ]
+    if len(items.args) != count:
+        raise Fault(f"{len(items.args)} items cannot be unpacked into {count} names")
+    return list(items.args)
 
 
 def part(container: Node, start: Node | None, stop: Node | None) -> Node:

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from ..diagnostics import Diagnostics, Mistake
+from ..dtypes import DTYPES
 from ..model import Check, Definition, DtypeSet, Entry, Kind, Parameter, Result, Schema, Source
-from . import aliasing, builtins, ir, syntax, types
-from .checker import Checker, Clause, Context, FunctionCache, builtin_constant
+from . import aliasing, ir, operators, syntax, types
+from .checker import BUILTIN_FUNCTIONS, Checker, Context, FunctionCache, builtin_constant
 from .classify import Classification, classify
+from .computation import Computations
 from .conversions import TRUE, mismatch, negated, to_bool, to_dtype, to_ints, to_numbers
 from .formula import Formula
-from .ir import Node, Statement, Variable, apply
+from .fusion import Fuser
+from .ir import Clause, Node, Statement, Variable, apply
 from .types import Sort, Type
 
 _SORTS = {
@@ -61,7 +64,7 @@ def _check_names(
         with diagnostics.recovering():
             for name in syntax.free_names(syntax.parse_expression(definition.body)):
                 if not (
-                    name.id in (*(definition.parameters or ()), *builtins.FUNCTIONS)
+                    name.id in (*(definition.parameters or ()), *BUILTIN_FUNCTIONS)
                     or checker.find(name.id, context)
                     or builtin_constant(name.id)
                 ):
@@ -70,10 +73,25 @@ def _check_names(
                         raise checker.unknown(name.id, context.binding(parameters))
 
 
+def _listed_dtypes(name: str, entry: Entry) -> frozenset[str]:
+    """Those that the entry names for a tensor, or for the one that it must be like."""
+    rule = entry.dtypes.get(name)
+    if isinstance(rule, Source) and rule.text not in entry.dtypes:
+        hidden = rule.text in (*entry.lets, *(p.name for p in entry.signature.inputs))
+        return frozenset([rule.text] if rule.text in DTYPES and not hidden else [])
+    rule = entry.dtypes[rule.text] if isinstance(rule, Source) else rule
+    return (
+        frozenset(dtype.name for dtype in rule.dtypes)
+        if isinstance(rule, DtypeSet)
+        else frozenset()
+    )
+
+
 def _type_of(parameter: Parameter, entry: Entry) -> Type:
     if parameter.kind is Kind.STRING:
         return Type(Sort.STRING, parameter.optional, choices=entry.choices[parameter.name])
-    tensor = Type(Sort.TENSOR, parameter.optional, roots=(parameter.name,))
+    dtypes = _listed_dtypes(parameter.name, entry)
+    tensor = Type(Sort.TENSOR, parameter.optional, roots=(parameter.name,), dtypes=dtypes)
     if parameter.kind is Kind.TENSORS:
         return Type(Sort.TENSORS, parts=(tensor,))
     return replace(_SORTS.get(parameter.kind, tensor), optional=parameter.optional)
@@ -282,12 +300,39 @@ class _Compilation:
 
     def _formula(self, results: dict[Variable, ir.Yield]) -> tuple[Statement, ...]:
         entry = self._entry
-        if entry.copy is None:
+        if entry.formula is None:
             return ()
         out = {name: ir.ref(output) for name, output in self._outputs.items()}
+        context = Context(entry.formula, {**self._pieces, **out})
+        if entry.compute is not None:
+            return self._compute(results, context)
         shapes = {output: result.shape for output, result in results.items()}
-        formula = Formula(self._checker, self._diagnostics, shapes, entry.broadcast)
-        return formula.check(Context(entry.copy, {**self._pieces, **out}))
+        tests_dtypes = any(
+            "dtype" in s.text for s in (entry.formula, *(c.condition for c in entry.checks))
+        )
+        formula = Formula(self._checker, self._diagnostics, shapes, entry.broadcast, tests_dtypes)
+        return formula.check(context)
+
+    def _compute(
+        self, results: dict[Variable, ir.Yield], context: Context
+    ) -> tuple[Statement, ...]:
+        entry, checker = self._entry, self._checker
+        if entry.broadcast:
+            raise Mistake(context.source.where, "`broadcast` is for `copy`; leave it out")
+        promotions = {
+            name: self._typed(dtype, to_dtype) for name, dtype in entry.promotions.items()
+        }
+        checker.fuser = Fuser(promotions)
+        for output, result in results.items():
+            checker.equals[operators.attribute(ir.ref(output), "shape")] = result.shape
+        computations = Computations(checker, self._diagnostics, results)
+        statements = computations.check(context)
+        checks = (
+            ir.Evaluate(apply("check_category", types.BOOL, ir.ref(output), results[output].dtype))
+            for output in computations.rounded
+            if entry.cast
+        )
+        return (*checks, *statements)
 
 
 def _fit_checks(copy: tuple[Statement, ...]) -> tuple[Statement, ...]:

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..cmake_lists import render_cmake
 from ..dtypes import DTYPES
+from ..kernels.maps import Maps
 from ..library import Library
 from ..model import DtypeSet, Kind, Parameter
 from ..render import Files, render
@@ -13,8 +15,10 @@ from .emit import statements, sweeps, text
 from .emit.block import function_text
 from .emit.emitter import Emitter
 from .emit.functions import Functions, SharedFunctions
+from .emit.value_loops import ReferenceWriter
+from .emit.value_plans import PlanWriter
 from .emit.values import Value, declaration, dtype_mask
-from .ir import Statement, Sweep, statements_in
+from .ir import Computation, Statement, Sweep, statements_in
 from .ops import Op
 
 _TEXT = {"wrapped": text.wrapped, "comment": text.comment, "string": text.string}
@@ -22,7 +26,13 @@ _TEXT = {"wrapped": text.wrapped, "comment": text.comment, "string": text.string
 
 def render_ops(library: Library, ops: Sequence[Op]) -> Files:
     shared = _Shared(library)
-    files = {f"ops/{op.entry.c_name}.c": _OpSource(library, op, shared).render() for op in ops}
+    sources = [_OpSource(library, op, shared) for op in ops]
+    patterns = _shared_checks(sources)
+    files = {f"ops/{each.op.entry.c_name}.c": each.render(patterns.get(each)) for each in sources}
+    for pattern, source in {pattern: source for source, pattern in patterns.items()}.items():
+        files |= source.render_checks(pattern)
+    files |= shared.maps.render()
+    files |= render_cmake(library, {each.op.entry.name: name for each, name in patterns.items()})
     interfaces = [Interface(library, op.entry) for op in ops]
     by_name = sorted(interfaces, key=lambda interface: interface.entry.signature.full_name)
     return files | {
@@ -35,6 +45,20 @@ def render_ops(library: Library, ops: Sequence[Op]) -> Files:
     }
 
 
+def _shared_checks(sources: list["_OpSource"]) -> dict["_OpSource", str]:
+    """Ops of a pattern whose checks and shapes are the same C have one copy, under this name."""
+    groups: dict[tuple[str, ...], list[_OpSource]] = {}
+    for source in sources:
+        if source.op.entry.compute and source.op.entry.pattern:
+            groups.setdefault(source.checks_text, []).append(source)
+    names: dict[_OpSource, str] = {}
+    taken: set[str] = set()
+    for group in (group for group in groups.values() if len(group) > 1):
+        taken.add(name := text.identifier(group[0].op.entry.pattern.lower(), taken))
+        names |= dict.fromkeys(group, name)
+    return names
+
+
 class _Shared:
     """What the ops of a library have in common."""
 
@@ -42,6 +66,7 @@ class _Shared:
         files = (library.schema, library.schema.prelude)
         names = (name for file in files if file for name in file.definitions)
         self.functions = SharedFunctions(library.prefix, names)
+        self.maps = Maps(library)
         self.dtype_sets: dict[str, tuple[str, ...]] = {}
 
     def dtypes(self, rule: object) -> str:
@@ -73,21 +98,47 @@ class _Section:
 
 class _OpSource:
     def __init__(self, library: Library, op: Op, shared: _Shared) -> None:
-        self._op = op
+        self.op = op
         self._shared = shared
         self._interface = Interface(library, op.entry)
         own = (let.name for let in op.entry.lets.values() if let.parameters is not None)
         self._functions = Functions(shared.functions, own)
         for variable in op.arguments.values():
             statements.member(self._functions.emitter(), variable)
+        self._checks = [self._check_arguments(), self._validate(), self._infer_shapes()]
+        self._members = [
+            declaration(value.c_type, value.code.removeprefix("op->"))
+            for value in self._functions.members.values()
+        ]
+        if len(op.outputs) > 1:
+            self._members.append(f"ow_tensor owi_targets[{len(op.outputs)}]")
+        self._check_helpers = self._sections(self._checks, [], [])[0].helpers
+        self.checks_text = (*self._members, *self._check_helpers, *self._checks)
 
-    def render(self) -> str:
-        op, plan = self._op, self._op.classification.plan
-        common = [self._check_arguments(), self._validate(), self._infer_shapes()]
-        reference = (
-            [self._copy("copy_elements", op.copy, sweeps.write_reference)] if op.copy else []
-        )
-        planned = [self._copy("plan_moves", plan, sweeps.write_plan)] if plan else []
+    def _symbol_prefix(self, pattern: str) -> str:
+        library = self._interface.library
+        return f"owi_{pattern}" if library.shipped else f"owi_{library.name}_{pattern}"
+
+    def render_checks(self, pattern: str) -> Files:
+        values = {
+            "pattern": pattern,
+            "prefix": self._symbol_prefix(pattern),
+            "members": self._members,
+            "helpers": self._check_helpers,
+            "functions": [code.removeprefix("static ") for code in self._checks],
+        }
+        return {
+            f"patterns/{pattern}.{end}": render(f"ops/pattern.{end}.j2", **values) for end in "hc"
+        }
+
+    def render(self, pattern: str | None) -> str:
+        """`pattern` names the checks that it shares with other ops, if it does."""
+        op, plan = self.op, self.op.classification.plan
+        common = [] if pattern else self._checks
+        if op.entry.compute:
+            plan = None  # PENDING
+        reference = [self._copy("copy_elements", op.copy, self._write_reference)] if op.copy else []
+        planned = [self._copy("plan_moves", plan, self._write_plan)] if plan else []
         if plan is None:
             common, reference = common + reference, []
         sections = self._sections(common, reference, planned)
@@ -101,9 +152,9 @@ class _OpSource:
             op=op,
             entry=op.entry,
             interface=self._interface,
-            members=[
-                declaration(value.c_type, value.code[len("op->") :]) for value in members.values()
-            ],
+            pattern=pattern,
+            prefix=f"{self._symbol_prefix(pattern)}_" if pattern else "",
+            members=self._members,
             arguments=arguments,
             sections=sections,
             casts=self._shared.dtypes(op.entry.cast) if op.entry.cast else None,
@@ -112,6 +163,18 @@ class _OpSource:
             ),
             **_TEXT,
         )
+
+    def _write_reference(self, emitter: Emitter, loop: Sweep | Computation) -> None:
+        if isinstance(loop, Sweep):
+            sweeps.write_reference(emitter, loop)
+        else:
+            ReferenceWriter().write(emitter, loop)
+
+    def _write_plan(self, emitter: Emitter, loop: Sweep | Computation) -> None:
+        if isinstance(loop, Sweep):
+            sweeps.write_plan(emitter, loop)
+        else:
+            PlanWriter(self._shared.maps, self.op.entry.c_name).write(emitter, loop)
 
     def _sections(self, *groups: list[str]) -> list[_Section]:
         """The first is in both builds, the second in the reference, the third in the library."""
@@ -135,51 +198,51 @@ class _OpSource:
 
     def _check_arguments(self) -> str:
         emitter = self._functions.emitter()
-        checks = filter(None, map(self._argument_check, self._op.entry.signature.inputs))
+        checks = filter(None, map(self._argument_check, self.op.entry.signature.inputs))
         emitter.block.add(f"return {' && '.join(checks) or 'true'};")
         return self._function("bool check_arguments(owi_call *call, const owi_scope *op)", emitter)
 
     def _argument_check(self, parameter: Parameter) -> str | None:
         name = text.string(parameter.name)
-        value = self._functions.members[self._op.arguments[parameter.name]].code
+        value = self._functions.members[self.op.arguments[parameter.name]].code
         if parameter.kind in (Kind.TENSOR, Kind.TENSORS, Kind.OUTPUT):
             flags = ["OWI_OPTIONAL"] * parameter.optional
-            flags += ["OWI_REUSABLE"] * (parameter.name in self._op.reusable)
-            dtypes = self._shared.dtypes(self._op.entry.dtypes.get(parameter.name))
+            flags += ["OWI_REUSABLE"] * (parameter.name in self.op.reusable)
+            dtypes = self._shared.dtypes(self.op.entry.dtypes.get(parameter.name))
             function = "owi_check_tensors" if parameter.kind is Kind.TENSORS else "owi_check_tensor"
             listed = [name, value, dtypes, " | ".join(flags) or "OWI_REQUIRED"]
             return f"{function}(call, {', '.join(listed)})"
         if parameter.kind is Kind.STRING:
-            choices = text.string(", ".join(self._op.entry.choices[parameter.name]))
+            choices = text.string(", ".join(self.op.entry.choices[parameter.name]))
             listed = [name, value, choices]
             test = f"owi_check_string(call, {', '.join(listed)})"
             return f"({value} == NULL || {test})" if parameter.optional else test
         whole, part = (f"*{value}", f"{value}->") if parameter.optional else (value, f"{value}.")
+        computes = self.op.entry.compute is not None
+        dtype_check = "real_dtype" if computes else "scalar_type"
         check = {
             Kind.INTS: f"owi_check_list(call, {name}, {part}at, {part}count)",
             Kind.FLOATS: f"owi_check_list(call, {name}, {part}at, {part}count)",
-            Kind.SCALAR: f"owi_check_scalar(call, {name}, {whole})",
+            Kind.SCALAR: f"owi_check_{'real_' * computes}scalar(call, {name}, {whole})",
             Kind.MEMORY_FORMAT: f"owi_check_memory_format(call, {name}, {whole})",
-            Kind.DTYPE: f"owi_check_scalar_type(call, {name}, {whole})",
+            Kind.DTYPE: f"owi_check_{dtype_check}(call, {name}, {whole})",
         }.get(parameter.kind)
         return f"({value} == NULL || {check})" if check and parameter.optional else check
 
     def _validate(self) -> str:
         emitter = self._functions.emitter()
-        statements.write(emitter, self._op.validation)
+        statements.write(emitter, self.op.validation)
         emitter.block.add("return owi_ok(call);")
         return self._function("bool validate(owi_call *call, owi_scope *op)", emitter)
 
     def _infer_shapes(self) -> str:
         emitter = self._functions.emitter()
-        statements.write(emitter, self._op.shapes)
+        statements.write(emitter, self.op.shapes)
         return self._function("void infer_shapes(owi_call *call, owi_scope *op)", emitter)
 
-    def _copy(
-        self, name: str, formula: tuple[Statement, ...], sweep: statements.SweepWriter
-    ) -> str:
+    def _copy(self, name: str, formula: tuple[Statement, ...], sweep: statements.LoopWriter) -> str:
         emitter = self._functions.emitter()
-        out, outputs = emitter.block.name("out"), self._op.outputs
+        out, outputs = emitter.block.name("out"), self.op.outputs
         for k, output in enumerate(outputs):
             value = Value(f"&{out}[{k}]" if len(outputs) > 1 else out, output.type)
             emitter.variables[output] = emitter.named(value, output.name)

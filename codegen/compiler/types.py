@@ -25,6 +25,7 @@ class Sort(Enum):
     VIEW = "a view of a tensor"
     RESHAPED = "a reshaped tensor"
     ELEMENT = "an element of a tensor"
+    VALUE = "a computed value"
     STREAM = "a stream"
     TUPLE = "a tuple"
 
@@ -39,6 +40,8 @@ class Type:
     """The arguments whose memory a tensor may lie in."""
     choices: tuple[str, ...] = ()
     """What a string may be."""
+    dtypes: frozenset[str] = frozenset()
+    """What a dtype may be, or that of a tensor or a value, where that is known."""
 
     def __str__(self) -> str:
         return self.sort.value + (" or None" if self.optional else "")
@@ -67,6 +70,7 @@ class Type:
             Sort.DTYPE_SET,
             Sort.RESHAPED,
             Sort.ELEMENT,
+            Sort.VALUE,
             Sort.STREAM,
             Sort.TUPLE,
         )
@@ -81,6 +85,7 @@ DTYPE = Type(Sort.DTYPE)
 DTYPE_SET = Type(Sort.DTYPE_SET)
 FORMAT = Type(Sort.FORMAT)
 ELEMENT = Type(Sort.ELEMENT)
+VALUE = Type(Sort.VALUE)
 INTS = Type(Sort.INTS, parts=(INT,))
 FLOATS = Type(Sort.FLOATS, parts=(FLOAT,))
 

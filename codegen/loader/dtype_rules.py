@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable
 
 from ..diagnostics import Diagnostics, Location, Mistake, suggestion
-from ..dtypes import DTYPES
+from ..dtypes import DTYPES, REAL_DTYPES
 from ..model import DtypeSet, Kind, Signature, Source
 from .definitions import words_in
-from .dtype_sets import dtype_suggestion
+from .dtype_sets import ANY_DTYPE, dtype_suggestion
 from .nodes import Pair, Scalar, quoted
 from .parts import Part
 from .scope import Scope
@@ -53,6 +53,27 @@ def dtype_rules(
             message = f"the op gives no dtype for `{name}`; add `dtypes: {{{name}: {guess.text}}}`"
             diagnostics.report(where, message)
     return rules
+
+
+def real_set(listed: DtypeSet) -> DtypeSet:
+    dtypes = tuple(dtype for dtype in listed.dtypes if dtype.name in REAL_DTYPES)
+    if dtypes == listed.dtypes:
+        return listed
+    return DtypeSet(dtypes, "real" if len(dtypes) == len(REAL_DTYPES) else None)
+
+
+def real_rules(
+    rules: dict[str, Rule], signature: Signature, where: Location, diagnostics: Diagnostics
+) -> dict[str, Rule]:
+    """The rules of an op that computes, which takes neither complex numbers nor 8-bit floats."""
+    narrowed: dict[str, Rule] = {}
+    for name, rule in (dict.fromkeys(_names(signature, TENSOR_KINDS), ANY_DTYPE) | rules).items():
+        narrowed[name] = kept = real_set(rule) if isinstance(rule, DtypeSet) else rule
+        is_empty = isinstance(kept, DtypeSet) and not kept.dtypes
+        if is_empty or (isinstance(kept, Source) and kept.text in DTYPES.keys() - REAL_DTYPES):
+            diagnostics.report(where, f"`compute` takes only real dtypes, and `{name}` has none")
+            narrowed[name] = real_set(ANY_DTYPE)
+    return narrowed
 
 
 def _names(signature: Signature, kinds: Iterable[Kind]) -> list[str]:

@@ -6,7 +6,7 @@ from ..diagnostics import Diagnostics, Location, Mistake, suggestion
 from ..model import DtypeSet, Entry, Example, Kind, Result, Signature, Source
 from . import nodes
 from .definitions import words_in
-from .dtype_rules import dtype_rules
+from .dtype_rules import dtype_rules, real_rules, real_set
 from .examples import ElementBudget, ExampleReader
 from .names import check_name
 from .nodes import Node
@@ -46,13 +46,18 @@ class EntryReader:
         rules = dtype_rules(part, own, signature, where, self._scope, self._diagnostics)
         results = self._results(part, signature, where)
         each_fits = self._check_for_each(part, signature, where)
+        cast = part.cast
+        if "compute" in part.formulas:
+            rules = real_rules(rules, signature, where, self._diagnostics)
+            cast = cast and real_set(cast)
         entry = Entry(
             signature=signature,
             name=self._name(fields.values.get("name"), signature, where),
             doc=own.doc,
             where=where,
+            pattern=patterns[-1].name if patterns else "",
             dtypes=rules,
-            cast=part.cast,
+            cast=cast,
             choices=self._choices(part, signature, where),
             lets=part.lets,
             checks=tuple(part.checks),
@@ -60,6 +65,8 @@ class EntryReader:
             results=results,
             broadcast=bool(part.broadcast),
             copy=part.formulas.get("copy"),
+            compute=part.formulas.get("compute"),
+            promotions=self._promotions(part, own, signature),
             examples=self._examples(fields.values.get("examples"), signature, rules),
         )
         sound = bool(results) and each_fits and not self._lacks_names(part, signature)
@@ -136,6 +143,18 @@ class EntryReader:
             elif parameter.default not in (None, *choices[name]):
                 self._diagnostics.report(where, f"the default of `{name}` is not among its choices")
         return choices
+
+    def _promotions(self, part: Part, own: Part, signature: Signature) -> dict[str, Source]:
+        """A pattern may name arguments that only some of its ops have."""
+        kinds = (Kind.TENSOR, Kind.TENSORS, Kind.OUTPUT, Kind.SCALAR, Kind.INT, Kind.FLOAT)
+        names = [p.name for p in signature.inputs if p.kind in kinds]
+        for name, source in own.promotions.items():
+            if name not in names:
+                message = f"{nodes.quoted(name)} in `promote` is not a tensor or a number"
+                self._diagnostics.report(source.where, message + suggestion(name, names))
+            elif "compute" not in part.formulas:
+                self._report_lack(part, "compute", source.where, "`promote` needs `compute`")
+        return {name: source for name, source in part.promotions.items() if name in names}
 
     def _check_for_each(self, part: Part, signature: Signature, where: Location) -> bool:
         for_each = part.formulas.get("for_each")

@@ -20,6 +20,7 @@ PART_KEYS = (
     "like",
     "dtypes",
     "cast",
+    "promote",
     "choices",
     "let",
     "checks",
@@ -28,7 +29,10 @@ PART_KEYS = (
     "broadcast",
     "dim_order",
     "copy",
+    "compute",
 )
+
+FORMULA_KEYS = {"copy", "compute"}
 
 ANY_RESULT = ""
 """Stands for a result's name where a `shape` or `dim_order` is that of them all."""
@@ -42,11 +46,12 @@ class Part:
     like: list[Source] = field(default_factory=list)
     dtypes: dict[str, tuple[Pair, DtypeSet | Source]] = field(default_factory=dict)
     cast: DtypeSet | None = None
+    promotions: dict[str, Source] = field(default_factory=dict)
     choices: dict[str, list[Source]] = field(default_factory=dict)
     lets: dict[str, Definition] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     formulas: dict[str, Source] = field(default_factory=dict)
-    """Those of `for_each` and `copy` that it has."""
+    """Those of `for_each`, `copy` and `compute` that it has."""
     layouts: dict[str, dict[str, Source]] = field(default_factory=dict)
     """Those of `shape` and `dim_order` that it has, by the name of the result."""
     broadcast: bool | None = None
@@ -63,6 +68,9 @@ class Part:
         self.layouts |= later.layouts
         self.lets |= later.lets
         self.checks += later.checks
+        self.promotions |= later.promotions
+        if later.formulas.keys() & FORMULA_KEYS:
+            self.formulas = {k: v for k, v in self.formulas.items() if k not in FORMULA_KEYS}
         self.formulas |= later.formulas
         self.broadcast = self.broadcast if later.broadcast is None else later.broadcast
         self.unread |= later.unread
@@ -72,7 +80,7 @@ class Part:
         yield from (rule for _, rule in self.dtypes.values() if isinstance(rule, Source))
         yield from (definition.body for definition in self.lets.values())
         yield from (text for check in self.checks for text in (check.condition, check.message))
-        yield from self.formulas.values()
+        yield from (*self.formulas.values(), *self.promotions.values())
         yield from (text for layout in self.layouts.values() for text in layout.values())
 
     @contextmanager
@@ -131,7 +139,12 @@ def _read_key(
             part.layouts[key] = {
                 name: nodes.as_expression(pair.value, what) for name, pair in each.items()
             } or {ANY_RESULT: nodes.as_expression(node, what)}
-        case "for_each" | "copy":
+        case "promote":
+            for pair in nodes.as_pairs(node, what, "a mapping such as `{self: dtype}`"):
+                part.promotions[pair.key] = nodes.as_source(pair.value, what)
+        case "for_each" | "copy" | "compute":
+            if key in FORMULA_KEYS and part.formulas.keys() & FORMULA_KEYS:
+                raise Mistake(node.where, "a formula stands under `copy` or `compute`, not both")
             part.formulas[key] = nodes.as_source(node, what)
 
 

@@ -29,7 +29,8 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "start %d is out of range for dimension %d of size %d", op->start,
         op->dim, op->n);
   }
-  if (!(0 <= op->length && op->length <= owi_sub(call, op->n, from_end(call, op->start, op->n)))) {
+  if (!(0 <= op->length &&
+      op->length <= owi_sub(call, op->n, from_end_v2(call, op->start, op->n)))) {
     return OWI_REFUSE(call, "length %d from start %d does not fit size %d", op->length, op->start,
         op->n);
   }
@@ -50,7 +51,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
-    moved(call, owi_items(&i), op->axis, from_end(call, op->start, op->n), &at);
+    moved(call, owi_items(&i), op->axis, from_end_v2(call, op->start, op->n), &at);
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
@@ -60,7 +61,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX_OF(call, out) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
-    moved_forms(call, i, op->axis, from_end(call, op->start, op->n), &at);
+    moved_forms(call, i, op->axis, from_end_v2(call, op->start, op->n), &at);
     owi_read_at(call, "self", op->self, owi_form_items(&at));
     owi_write_all(call, "out", out);
   }

@@ -39,7 +39,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 
 #ifdef OW_REFERENCE
 static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_list *result) {
-  inserted(call, j, op->axis, from_end(call, op->index, op->n), result);
+  inserted(call, j, op->axis, from_end_v2(call, op->index, op->n), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -57,7 +57,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j,
     owi_form_list *result) {
-  inserted_forms(call, j, op->axis, from_end(call, op->index, op->n), result);
+  inserted_forms(call, j, op->axis, from_end_v2(call, op->index, op->n), result);
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {

@@ -7,6 +7,9 @@
 
 #include "plan/op.h"
 
+#define DTYPES_INDEX_TYPES \
+  (OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64))
+
 #define DTYPES_CASTABLE \
   (OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_UINT16) | \
       OW_DTYPE_BIT(OW_UINT32) | OW_DTYPE_BIT(OW_UINT64) | OW_DTYPE_BIT(OW_INT8) | \
@@ -14,11 +17,24 @@
       OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) | \
       OW_DTYPE_BIT(OW_FLOAT64) | OW_DTYPE_BIT(OW_COMPLEX64) | OW_DTYPE_BIT(OW_COMPLEX128))
 
-#define DTYPES_INDEX_TYPES \
-  (OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64))
-
 #define DTYPES_MASK_TYPES \
   (OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8))
+
+#define DTYPES_REAL \
+  (OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_UINT16) | \
+      OW_DTYPE_BIT(OW_UINT32) | OW_DTYPE_BIT(OW_UINT64) | OW_DTYPE_BIT(OW_INT8) | \
+      OW_DTYPE_BIT(OW_INT16) | OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64) | \
+      OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) | \
+      OW_DTYPE_BIT(OW_FLOAT64))
+
+#define DTYPES_FLOATING \
+  (OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) | \
+      OW_DTYPE_BIT(OW_FLOAT64))
+
+#define DTYPES_INTEGRAL \
+  (OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_UINT16) | OW_DTYPE_BIT(OW_UINT32) | \
+      OW_DTYPE_BIT(OW_UINT64) | OW_DTYPE_BIT(OW_INT8) | OW_DTYPE_BIT(OW_INT16) | \
+      OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64))
 
 static inline void replaced(owi_call *call, ow_ints xs, int64_t axis, int64_t value,
     owi_list *result) {
@@ -40,21 +56,6 @@ static inline void picked(owi_call *call, ow_ints xs, ow_ints axes, owi_list *re
   for (int64_t k = 0; k < OWI_LEN(axes); ++k) {
     const int64_t d = axes.at[k];
     owi_push(call, result, owi_at(call, xs, d));
-  }
-}
-
-static inline void moved(owi_call *call, ow_ints xs, int64_t axis, int64_t by, owi_list *result) {
-  for (int64_t d = 0; d < OWI_LEN(xs); ++d) {
-    const int64_t x = xs.at[d];
-    owi_push(call, result, d == axis ? owi_add(call, x, by) : x);
-  }
-}
-
-static inline void moved_forms(owi_call *call, owi_forms xs, int64_t axis, int64_t by,
-    owi_form_list *result) {
-  for (int64_t d = 0; d < OWI_LEN(xs); ++d) {
-    const owi_form x = xs.at[d];
-    owi_form_push(call, result, d == axis ? owi_form_add(call, x, owi_const(by)) : x);
   }
 }
 
@@ -81,24 +82,7 @@ static inline void removed(owi_call *call, ow_ints xs, int64_t axis, owi_list *r
   owi_extend(call, result, owi_slice(xs, owi_add(call, axis, 1), OWI_END));
 }
 
-static inline void removed_forms(owi_call *call, owi_forms xs, int64_t axis,
-    owi_form_list *result) {
-  owi_form_extend(call, result, owi_form_slice(xs, 0, axis));
-  owi_form_extend(call, result, owi_form_slice(xs, owi_add(call, axis, 1), OWI_END));
-}
-
-static inline int64_t from_end(owi_call *call, int64_t x, int64_t n) {
-  return x < 0 ? owi_add(call, x, n) : x;
-}
-
-static inline void inserted_forms(owi_call *call, owi_forms xs, int64_t axis, int64_t value,
-    owi_form_list *result) {
-  owi_form_extend(call, result, owi_form_slice(xs, 0, axis));
-  owi_form_push(call, result, owi_const(value));
-  owi_form_extend(call, result, owi_form_slice(xs, axis, OWI_END));
-}
-
-static inline int64_t from_end_v2(owi_call *call, const int64_t *x, int64_t n) {
+static inline int64_t from_end(owi_call *call, const int64_t *x, int64_t n) {
   return OWI_GIVEN(call, int64_t, x) < 0 ? owi_add(call, OWI_GIVEN(call, int64_t, x), n)
       : OWI_GIVEN(call, int64_t, x);
 }
@@ -111,8 +95,8 @@ static inline int64_t ceil_div(owi_call *call, int64_t a, int64_t b) {
   return owi_neg(call, owi_div(call, owi_neg(call, a), b));
 }
 
-static inline owi_form clamp_forms(owi_call *call, owi_form x, int64_t low, int64_t high) {
-  return owi_form_min(call, owi_form_max(call, x, owi_const(low)), owi_const(high));
+static inline int64_t from_end_v2(owi_call *call, int64_t x, int64_t n) {
+  return x < 0 ? owi_add(call, x, n) : x;
 }
 
 static inline owi_list unread(owi_call *call, const ow_tensor *indices, const ow_tensor *t) {
@@ -127,6 +111,60 @@ static inline owi_list shape_1d(owi_call *call, const ow_tensor *t) {
   return result;
 }
 
+static inline bool is_mask(const ow_tensor *t) {
+  return t != NULL && owi_dtype_in(t->dtype, OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8));
+}
+
+static inline ow_dtype floating_dtype(ow_dtype dtype) {
+  return owi_dtype_in(dtype, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
+      OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64)) ? dtype : OW_FLOAT32;
+}
+
+static inline ow_dtype unrounded_dtype(ow_dtype dtype) {
+  return dtype == OW_FLOAT16 || dtype == OW_BFLOAT16 ? OW_FLOAT32 : dtype;
+}
+
+static inline int64_t dtype_max(ow_dtype dtype) {
+  return dtype == OW_UINT8 ? 255 : dtype == OW_INT8 ? 127 : dtype == OW_UINT16 ? 65535
+      : dtype == OW_INT16 ? 32767 : 2147483647;
+}
+
+static inline int64_t dtype_min(owi_call *call, ow_dtype dtype) {
+  return dtype == OW_UINT8 || dtype == OW_UINT16 ? 0 : owi_sub(call, -1, dtype_max(dtype));
+}
+
+static inline void moved(owi_call *call, ow_ints xs, int64_t axis, int64_t by, owi_list *result) {
+  for (int64_t d = 0; d < OWI_LEN(xs); ++d) {
+    const int64_t x = xs.at[d];
+    owi_push(call, result, d == axis ? owi_add(call, x, by) : x);
+  }
+}
+
+static inline void moved_forms(owi_call *call, owi_forms xs, int64_t axis, int64_t by,
+    owi_form_list *result) {
+  for (int64_t d = 0; d < OWI_LEN(xs); ++d) {
+    const owi_form x = xs.at[d];
+    owi_form_push(call, result, d == axis ? owi_form_add(call, x, owi_const(by)) : x);
+  }
+}
+
+static inline void removed_forms(owi_call *call, owi_forms xs, int64_t axis,
+    owi_form_list *result) {
+  owi_form_extend(call, result, owi_form_slice(xs, 0, axis));
+  owi_form_extend(call, result, owi_form_slice(xs, owi_add(call, axis, 1), OWI_END));
+}
+
+static inline void inserted_forms(owi_call *call, owi_forms xs, int64_t axis, int64_t value,
+    owi_form_list *result) {
+  owi_form_extend(call, result, owi_form_slice(xs, 0, axis));
+  owi_form_push(call, result, owi_const(value));
+  owi_form_extend(call, result, owi_form_slice(xs, axis, OWI_END));
+}
+
+static inline owi_form clamp_forms(owi_call *call, owi_form x, int64_t low, int64_t high) {
+  return owi_form_min(call, owi_form_max(call, x, owi_const(low)), owi_const(high));
+}
+
 static inline void replaced_forms(owi_call *call, owi_forms xs, int64_t axis, owi_form value,
     owi_form_list *result) {
   for (int64_t d = 0; d < OWI_LEN(xs); ++d) {
@@ -135,8 +173,8 @@ static inline void replaced_forms(owi_call *call, owi_forms xs, int64_t axis, ow
   }
 }
 
-static inline bool is_mask(const ow_tensor *t) {
-  return t != NULL && owi_dtype_in(t->dtype, OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8));
+static inline double clamp_v2(double x, int64_t low, int64_t high) {
+  return owi_float_min(owi_float_max(x, (double)low), (double)high);
 }
 
 #endif

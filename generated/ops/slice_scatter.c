@@ -34,8 +34,8 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
   op->n = owi_at(call, owi_shape(op->self), op->axis);
-  op->low = op->start == NULL ? 0 : clamp(from_end_v2(call, op->start, op->n), 0, op->n);
-  op->high = op->end == NULL ? op->n : clamp(from_end_v2(call, op->end, op->n), op->low, op->n);
+  op->low = op->start == NULL ? 0 : clamp(from_end(call, op->start, op->n), 0, op->n);
+  op->high = op->end == NULL ? op->n : clamp(from_end(call, op->end, op->n), op->low, op->n);
   op->part_shape.count = 0;
   replaced(call, owi_shape(op->self), op->axis,
       ceil_div(call, owi_sub(call, op->high, op->low), op->step), &op->part_shape);

@@ -11,6 +11,79 @@ if TYPE_CHECKING:
 
     from ._types import Array, Dtype, Ints, Kind, MemoryFormat, Scalar
 
+def abs(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The absolute value.
+
+    aten::abs.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def acos(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The arccosine.
+
+    aten::acos.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def acosh(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The inverse hyperbolic cosine.
+
+    aten::acosh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def adaptive_avg_pool2d(
+    self: Kind,
+    output_size: Ints | SupportsIndex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The means of windows that cover each plane as evenly as they can.
+
+    aten::_adaptive_avg_pool2d.out(Tensor self, SymInt[2] output_size, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def add(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    alpha: Scalar = 1,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Add `alpha` times `other`.
+
+    aten::add.out(Tensor self, Tensor other, *, Scalar alpha=1, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def add_scalar(
+    self: Kind,
+    other: Scalar,
+    alpha: Scalar = 1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Add `alpha` times `other`, where `other` is a number.
+
+    aten::add.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
 def alias_copy(
     self: Kind,
     *,
@@ -20,6 +93,126 @@ def alias_copy(
     """Copy `self`.
 
     aten::alias_copy.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def amax(
+    self: Kind,
+    dim: Ints | SupportsIndex = (),
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The greatest element along `dim`, or NaN if there is one.
+
+    aten::amax.out(Tensor self, int[1] dim=[], bool keepdim=False, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def amin(
+    self: Kind,
+    dim: Ints | SupportsIndex = (),
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The least element along `dim`, or NaN if there is one.
+
+    aten::amin.out(Tensor self, int[1] dim=[], bool keepdim=False, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def any(
+    self: Kind,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether any element along `dim` is not zero.
+
+    aten::any.out(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def any_all(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether any element is not zero.
+
+    aten::any.all_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def any_dims(
+    self: Kind,
+    dim: Ints | None = None,
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether any element along `dim` is not zero. An empty list reduces nothing.
+
+    aten::any.dims_out(Tensor self, int[]? dim=None, bool keepdim=False, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def arange(
+    end: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Any:
+    """The numbers from 0 up to, but not including, `end`.
+
+    aten::arange.out(Scalar end, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def arange_start(
+    start: Scalar,
+    end: Scalar,
+    step: Scalar = 1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Any:
+    """The numbers from `start`, `step` apart, that stop short of `end`.
+
+    aten::arange.start_out(Scalar start, Scalar end, Scalar step=1, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def argmax(
+    self: Kind,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The position of the first NaN, or else of the first greatest element, along `dim` or among
+    all.
+
+    aten::argmax.out(Tensor self, int? dim=None, bool keepdim=False, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def argmin(
+    self: Kind,
+    dim: SupportsIndex | None = None,
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The position of the first NaN, or else of the first least element, along `dim` or among all.
+
+    aten::argmin.out(Tensor self, int? dim=None, bool keepdim=False, *, Tensor(a!) out) ->
+    Tensor(a!)
     """
 
 def as_strided_copy(
@@ -38,6 +231,235 @@ def as_strided_copy(
     storage_offset=None, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def asin(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The arcsine.
+
+    aten::asin.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def asinh(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The inverse hyperbolic sine.
+
+    aten::asinh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def atan(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The arctangent.
+
+    aten::atan.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def atan2(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The angle of the point (`other`, `self`).
+
+    aten::atan2.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def atanh(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The inverse hyperbolic tangent.
+
+    aten::atanh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def avg_pool2d(
+    self: Kind,
+    kernel_size: Ints | SupportsIndex,
+    stride: Ints | SupportsIndex = (),
+    padding: Ints | SupportsIndex = (0, 0),
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: SupportsIndex | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The mean of each window. What a window has beyond the padding never counts.
+
+    aten::avg_pool2d.out(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0,
+    bool ceil_mode=False, bool count_include_pad=True, int? divisor_override=None, *, Tensor(a!)
+    out) -> Tensor(a!)
+    """
+
+def batch_norm(
+    input: Kind | complex,
+    weight: Array | complex | None,
+    bias: Array | complex | None,
+    running_mean: Array | complex,
+    running_var: Array | complex,
+    momentum: float,
+    eps: float,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """Normalise each channel by its running statistics. `out1` and `out2` are empty.
+
+    aten::_native_batch_norm_legit_no_training.out(Tensor input, Tensor? weight, Tensor? bias,
+    Tensor running_mean, Tensor running_var, float momentum, float eps, *, Tensor(a!) out0,
+    Tensor(b!) out1, Tensor(c!) out2) -> (Tensor(a!), Tensor(b!), Tensor(c!))
+    """
+
+def bitwise_and(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The bits that are set here and in `other`.
+
+    aten::bitwise_and.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def bitwise_and_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The bits that are set here and in `other`, where `other` is a number.
+
+    aten::bitwise_and.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def bitwise_left_shift(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Shift left by `other` bits.
+
+    aten::bitwise_left_shift.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def bitwise_left_shift_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Shift left by `other` bits, where `other` is a number.
+
+    aten::bitwise_left_shift.Tensor_Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def bitwise_not(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Flip every bit, or negate a bool.
+
+    aten::bitwise_not.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def bitwise_or(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The bits that are set here or in `other`.
+
+    aten::bitwise_or.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def bitwise_or_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The bits that are set here or in `other`, where `other` is a number.
+
+    aten::bitwise_or.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def bitwise_right_shift(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Shift right by `other` bits.
+
+    aten::bitwise_right_shift.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def bitwise_right_shift_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Shift right by `other` bits, where `other` is a number.
+
+    aten::bitwise_right_shift.Tensor_Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def bitwise_xor(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The bits that differ from those of `other`.
+
+    aten::bitwise_xor.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def bitwise_xor_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The bits that differ from those of `other`, where `other` is a number.
+
+    aten::bitwise_xor.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def cat(
     tensors: Sequence[Kind],
     dim: SupportsIndex = 0,
@@ -48,6 +470,76 @@ def cat(
     """Join tensors along `dim`, skipping those of shape [0].
 
     aten::cat.out(Tensor[] tensors, int dim=0, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def ceil(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Round up.
+
+    aten::ceil.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def choose_qparams(
+    input: Kind,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    eps: float,
+    dtype: Dtype,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The scale and zero point that map the range of `input`, with 0 in it, to that of the
+    integers.
+
+    quantized_decomposed::choose_qparams.Tensor_out(Tensor input, int quant_min, int quant_max,
+    float eps, ScalarType dtype, *, Tensor(a!) scale_out, Tensor(b!) zero_point_out) ->
+    (Tensor(a!), Tensor(b!))
+    """
+
+def choose_qparams_per_token_asymmetric(
+    input: Kind,
+    dtype: Dtype,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The scale and zero point that map each row of the last dimension, with 0 in it, to int8.
+
+    quantized_decomposed::choose_qparams_per_token_asymmetric.out(Tensor input, ScalarType
+    dtype, *, Tensor(a!) scale_out, Tensor(b!) zero_point_out) -> (Tensor(a!), Tensor(b!))
+    """
+
+def clamp(
+    self: Kind,
+    min: Scalar | None = None,
+    max: Scalar | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Keep each element between two numbers. If they cross, `max` wins.
+
+    aten::clamp.out(Tensor self, Scalar? min=None, Scalar? max=None, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def clamp_tensor(
+    self: Kind | complex,
+    min: Array | complex | None = None,
+    max: Array | complex | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Keep each element between those of two tensors. Where they cross, `max` wins.
+
+    aten::clamp.Tensor_out(Tensor self, Tensor? min=None, Tensor? max=None, *, Tensor(a!) out)
+    -> Tensor(a!)
     """
 
 def clone(
@@ -115,6 +607,102 @@ def copy_(
     aten::copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)
     """
 
+def cos(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The cosine.
+
+    aten::cos.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def cosh(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The hyperbolic cosine.
+
+    aten::cosh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def dequantize_per_channel(
+    input: Kind | complex,
+    scales: Array | complex,
+    zero_points: Array | complex | None,
+    axis: SupportsIndex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out_dtype: Dtype | None = None,
+    out: Array | None = None,
+) -> Kind:
+    """Dequantize by parameters for each position along `axis`.
+
+    quantized_decomposed::dequantize_per_channel.out(Tensor input, Tensor scales, Tensor?
+    zero_points, int axis, int quant_min, int quant_max, ScalarType dtype, *, ScalarType?
+    out_dtype=None, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def dequantize_per_tensor(
+    input: Kind,
+    scale: float,
+    zero_point: SupportsIndex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out_dtype: Dtype | None = None,
+    out: Array | None = None,
+) -> Kind:
+    """Subtract `zero_point`, and multiply by `scale`.
+
+    quantized_decomposed::dequantize_per_tensor.out(Tensor input, float scale, int zero_point,
+    int quant_min, int quant_max, ScalarType dtype, *, ScalarType? out_dtype=None, Tensor(a!)
+    out) -> Tensor(a!)
+    """
+
+def dequantize_per_tensor_tensor(
+    input: Kind | complex,
+    scale: Array | complex,
+    zero_point: Array | complex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out_dtype: Dtype | None = None,
+    out: Array | None = None,
+) -> Kind:
+    """Dequantize by parameters that are tensors of one element.
+
+    quantized_decomposed::dequantize_per_tensor.Tensor_out(Tensor input, Tensor scale, Tensor
+    zero_point, int quant_min, int quant_max, ScalarType dtype, *, ScalarType? out_dtype=None,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def dequantize_per_token(
+    input: Kind | complex,
+    scales: Array | complex,
+    zero_points: Array | complex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    output_dtype: Dtype,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Dequantize by parameters for each row of the last dimension.
+
+    quantized_decomposed::dequantize_per_token.out(Tensor input, Tensor scales, Tensor
+    zero_points, int quant_min, int quant_max, ScalarType dtype, ScalarType output_dtype, *,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
 def detach_copy(
     self: Kind,
     *,
@@ -141,6 +729,73 @@ def diagonal_copy(
     out) -> Tensor(a!)
     """
 
+def div(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Divide. Integers give float32.
+
+    aten::div.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def div_mode(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    rounding_mode: str | None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Divide, and round as `rounding_mode` says.
+
+    aten::div.out_mode(Tensor self, Tensor other, *, str? rounding_mode, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def div_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Divide by a number. Integers give float32.
+
+    aten::div.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def div_scalar_mode(
+    self: Kind,
+    other: Scalar,
+    *,
+    rounding_mode: str | None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Divide by a number, and round as `rounding_mode` says.
+
+    aten::div.Scalar_mode_out(Tensor self, Scalar other, *, str? rounding_mode, Tensor(a!) out)
+    -> Tensor(a!)
+    """
+
+def elu(
+    self: Kind,
+    alpha: Scalar = 1,
+    scale: Scalar = 1,
+    input_scale: Scalar = 1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The exponential linear unit.
+
+    aten::elu.out(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1, *,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
 def embedding(
     weight: Kind | complex,
     indices: Array | complex,
@@ -155,6 +810,119 @@ def embedding(
 
     aten::embedding.out(Tensor weight, Tensor indices, SymInt padding_idx=-1, bool
     scale_grad_by_freq=False, bool sparse=False, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def embedding_2bit(
+    weight: Kind | complex,
+    weight_scales: Array | complex,
+    weight_zero_points: Array | complex | None,
+    weight_quant_min: SupportsIndex,
+    weight_quant_max: SupportsIndex,
+    indices: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Look up rows of `weight`, and dequantize them by groups of columns. Each byte has four
+    integers from -2, the low one first.
+
+    quantized_decomposed::embedding_2bit.out(Tensor weight, Tensor weight_scales, Tensor?
+    weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def embedding_2bit_dtype(
+    weight: Kind | complex,
+    weight_scales: Array | complex,
+    weight_zero_points: Array | complex | None,
+    weight_quant_min: SupportsIndex,
+    weight_quant_max: SupportsIndex,
+    indices: Array | complex,
+    dtype: Dtype | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The same as embedding_2bit, with a choice of dtype.
+
+    quantized_decomposed::embedding_2bit.dtype_out(Tensor weight, Tensor weight_scales, Tensor?
+    weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, ScalarType?
+    dtype=None, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def embedding_4bit(
+    weight: Kind | complex,
+    weight_scales: Array | complex,
+    weight_zero_points: Array | complex | None,
+    weight_quant_min: SupportsIndex,
+    weight_quant_max: SupportsIndex,
+    indices: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Look up rows of `weight`, and dequantize them by groups of columns. Each byte has two
+    integers from -8, the high one first.
+
+    quantized_decomposed::embedding_4bit.out(Tensor weight, Tensor weight_scales, Tensor?
+    weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def embedding_4bit_dtype(
+    weight: Kind | complex,
+    weight_scales: Array | complex,
+    weight_zero_points: Array | complex | None,
+    weight_quant_min: SupportsIndex,
+    weight_quant_max: SupportsIndex,
+    indices: Array | complex,
+    dtype: Dtype | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The same as embedding_4bit, with a choice of dtype.
+
+    quantized_decomposed::embedding_4bit.dtype_out(Tensor weight, Tensor weight_scales, Tensor?
+    weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, ScalarType?
+    dtype=None, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def embedding_byte(
+    weight: Kind | complex,
+    weight_scales: Array | complex,
+    weight_zero_points: Array | complex | None,
+    weight_quant_min: SupportsIndex,
+    weight_quant_max: SupportsIndex,
+    indices: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Look up rows of `weight`, and dequantize them by groups of columns.
+
+    quantized_decomposed::embedding_byte.out(Tensor weight, Tensor weight_scales, Tensor?
+    weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def embedding_byte_dtype(
+    weight: Kind | complex,
+    weight_scales: Array | complex,
+    weight_zero_points: Array | complex | None,
+    weight_quant_min: SupportsIndex,
+    weight_quant_max: SupportsIndex,
+    indices: Array | complex,
+    *,
+    dtype: Dtype | None = None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The same as embedding_byte, with a choice of dtype.
+
+    quantized_decomposed::embedding_byte.dtype_out(Tensor weight, Tensor weight_scales, Tensor?
+    weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *,
+    ScalarType? dtype=None, Tensor(a!) out) -> Tensor(a!)
     """
 
 def empty(
@@ -183,6 +951,52 @@ def empty_dim_order(
     Tensor(a!)
     """
 
+def eq(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element equals `other`.
+
+    aten::eq.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def eq_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element equals `other`, where `other` is a number.
+
+    aten::eq.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def erf(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The error function.
+
+    aten::erf.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def exp(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """e to the power of each element.
+
+    aten::exp.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def expand_copy(
     self: Kind,
     size: Ints,
@@ -195,6 +1009,17 @@ def expand_copy(
 
     aten::expand_copy.out(Tensor self, SymInt[] size, *, bool implicit=False, Tensor(a!) out) ->
     Tensor(a!)
+    """
+
+def expm1(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """`exp(x) - 1`, also where `x` is tiny.
+
+    aten::expm1.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def fill_scalar(
@@ -231,6 +1056,54 @@ def flip(
     """Reverse the order of elements along each of `dims`.
 
     aten::flip.out(Tensor self, int[] dims, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def floor(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Round down.
+
+    aten::floor.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def floor_divide(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Divide, and round down.
+
+    aten::floor_divide.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def fmod(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The remainder of a division by `other` that has the sign of `self`.
+
+    aten::fmod.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def fmod_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The remainder of a division by `other` that has the sign of `self`, where `other` is a
+    number.
+
+    aten::fmod.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def full(
@@ -272,6 +1145,153 @@ def gather(
 
     aten::gather.out(Tensor self, int dim, Tensor index, *, bool sparse_grad=False, Tensor(a!)
     out) -> Tensor(a!)
+    """
+
+def ge(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is at least `other`.
+
+    aten::ge.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def ge_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is at least `other`, where `other` is a number.
+
+    aten::ge.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def gelu(
+    self: Kind,
+    *,
+    approximate: str = "none",
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Each element times the normal distribution function of it, or an approximation of that.
+
+    aten::gelu.out(Tensor self, *, str approximate=\"none\", Tensor(a!) out) -> Tensor(a!)
+    """
+
+def glu(
+    self: Kind,
+    dim: SupportsIndex = -1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The first half along `dim`, times the sigmoid of the second.
+
+    aten::glu.out(Tensor self, int dim=-1, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def grid_sampler_2d(
+    input: Kind | complex,
+    grid: Array | complex,
+    interpolation_mode: SupportsIndex,
+    padding_mode: SupportsIndex,
+    align_corners: bool,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Sample images at the points of `grid`, from -1 to 1 across each. `interpolation_mode` is 0
+    for bilinear, 1 for nearest and 2 for bicubic. `padding_mode` is 0 for zeros, 1 for the
+    border and 2 for reflection.
+
+    aten::grid_sampler_2d.out(Tensor input, Tensor grid, int interpolation_mode, int
+    padding_mode, bool align_corners, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def group_norm(
+    input: Kind | complex,
+    weight: Array | complex | None,
+    bias: Array | complex | None,
+    N: SupportsIndex,
+    C: SupportsIndex,
+    HxW: SupportsIndex,
+    group: SupportsIndex,
+    eps: float,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The same as layer_norm, for each group of channels, with a weight and a bias for each
+    channel.
+
+    aten::native_group_norm.out(Tensor input, Tensor? weight, Tensor? bias, SymInt N, SymInt C,
+    SymInt HxW, int group, float eps, *, Tensor(a!) out0, Tensor(b!) out1, Tensor(c!) out2) ->
+    (Tensor(a!), Tensor(b!), Tensor(c!))
+    """
+
+def gt(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is greater than `other`.
+
+    aten::gt.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def gt_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is greater than `other`, where `other` is a number.
+
+    aten::gt.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def hardsigmoid(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """A sigmoid of three straight pieces.
+
+    aten::hardsigmoid.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def hardswish(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Each element times its hard sigmoid.
+
+    aten::hardswish.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def hardtanh(
+    self: Kind,
+    min_val: Scalar = -1,
+    max_val: Scalar = 1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Keep each element between two numbers, in its own dtype.
+
+    aten::hardtanh.out(Tensor self, Scalar min_val=-1, Scalar max_val=1, *, Tensor(a!) out) ->
+    Tensor(a!)
     """
 
 def index(
@@ -341,6 +1361,82 @@ def index_select(
     aten::index_select.out(Tensor self, int dim, Tensor index, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def isinf(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is infinite.
+
+    aten::isinf.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def isnan(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is NaN.
+
+    aten::isnan.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def layer_norm(
+    input: Kind | complex,
+    normalized_shape: Ints,
+    weight: Array | complex | None,
+    bias: Array | complex | None,
+    eps: float,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """Give the last dimensions a mean of 0 and a variance of 1, then scale and shift them.
+
+    aten::native_layer_norm.out(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor?
+    bias, float eps, *, Tensor(a!) out0, Tensor(b!) out1, Tensor(c!) out2) -> (Tensor(a!),
+    Tensor(b!), Tensor(c!))
+    """
+
+def le(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is at most `other`.
+
+    aten::le.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def le_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is at most `other`, where `other` is a number.
+
+    aten::le.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def leaky_relu(
+    self: Kind,
+    negative_slope: Scalar = 0.01,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Scale the negative elements.
+
+    aten::leaky_relu.out(Tensor self, Scalar negative_slope=0.01, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
 def lift_fresh_copy(
     self: Kind,
     *,
@@ -350,6 +1446,147 @@ def lift_fresh_copy(
     """Copy `self`.
 
     aten::lift_fresh_copy.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def log(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The natural logarithm.
+
+    aten::log.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def log10(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The logarithm to base 10.
+
+    aten::log10.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def log1p(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """`log(1 + x)`, also where `x` is tiny.
+
+    aten::log1p.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def log2(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The logarithm to base 2.
+
+    aten::log2.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def log_softmax(
+    self: Kind,
+    dim: SupportsIndex,
+    half_to_float: bool,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The logarithm of the softmax along `dim`.
+
+    aten::_log_softmax.out(Tensor self, int dim, bool half_to_float, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def logical_and(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether neither element is zero.
+
+    aten::logical_and.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def logical_not(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is zero.
+
+    aten::logical_not.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def logical_or(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether either element is not zero.
+
+    aten::logical_or.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def logical_xor(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether just one of two elements is zero.
+
+    aten::logical_xor.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def logit(
+    self: Kind,
+    eps: float | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The inverse of the sigmoid, with the elements kept `eps` away from 0 and 1.
+
+    aten::logit.out(Tensor self, float? eps=None, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def lt(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is less than `other`.
+
+    aten::lt.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def lt_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element is less than `other`, where `other` is a number.
+
+    aten::lt.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def masked_fill(
@@ -392,6 +1629,149 @@ def masked_select(
     aten::masked_select.out(Tensor self, Tensor mask, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def max(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The greatest of all elements.
+
+    aten::max.unary_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def max_dim(
+    self: Kind,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The greatest element along `dim`, and its position.
+
+    aten::max.dim_max(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) max, Tensor(b!)
+    max_values) -> (Tensor(a!) values, Tensor(b!) indices)
+    """
+
+def max_pool2d_with_indices(
+    self: Kind,
+    kernel_size: Ints | SupportsIndex,
+    stride: Ints | SupportsIndex = (),
+    padding: Ints | SupportsIndex = (0, 0),
+    dilation: Ints | SupportsIndex = (1, 1),
+    ceil_mode: bool = False,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The greatest element of each window, or NaN if there is one, and its position in the plane.
+
+    aten::max_pool2d_with_indices.out(Tensor self, int[2] kernel_size, int[2] stride=[], int[2]
+    padding=0, int[2] dilation=1, bool ceil_mode=False, *, Tensor(a!) out, Tensor(b!) indices)
+    -> (Tensor(a!), Tensor(b!))
+    """
+
+def maximum(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The greater of two elements, or NaN if either is.
+
+    aten::maximum.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def mean(
+    self: Kind,
+    dim: Ints | SupportsIndex | None,
+    keepdim: bool = False,
+    *,
+    dtype: Dtype | None = None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The mean along `dim`, which is NaN over nothing.
+
+    aten::mean.out(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def mean_all(
+    self: Kind,
+    *,
+    dtype: Dtype | None = None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The mean of all elements.
+
+    aten::mean.dtype_out(Tensor self, *, ScalarType? dtype=None, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def min(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The least of all elements.
+
+    aten::min.unary_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def min_dim(
+    self: Kind,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The least element along `dim`, and its position.
+
+    aten::min.dim_min(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) min, Tensor(b!)
+    min_indices) -> (Tensor(a!) values, Tensor(b!) indices)
+    """
+
+def minimum(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The lesser of two elements, or NaN if either is.
+
+    aten::minimum.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def mul(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Multiply. A lone factor is not rounded to float16 or bfloat16 first.
+
+    aten::mul.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def mul_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Multiply by a number.
+
+    aten::mul.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def narrow_copy(
     self: Kind,
     dim: SupportsIndex,
@@ -405,6 +1785,41 @@ def narrow_copy(
 
     aten::narrow_copy.out(Tensor self, int dim, SymInt start, SymInt length, *, Tensor(a!) out)
     -> Tensor(a!)
+    """
+
+def ne(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element differs from `other`.
+
+    aten::ne.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def ne_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Whether each element differs from `other`, where `other` is a number.
+
+    aten::ne.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def neg(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Change the sign.
+
+    aten::neg.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def ones(
@@ -455,6 +1870,178 @@ def pixel_unshuffle(
     Tensor(a!)
     """
 
+def pow(
+    self: Kind | complex,
+    exponent: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Each element to the power of `exponent`.
+
+    aten::pow.Tensor_Tensor_out(Tensor self, Tensor exponent, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def pow_of_scalar(
+    self: Scalar,
+    exponent: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """A number to the power of each element.
+
+    aten::pow.Scalar_out(Scalar self, Tensor exponent, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def pow_scalar(
+    self: Kind,
+    exponent: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Each element to the power of a number.
+
+    aten::pow.Tensor_Scalar_out(Tensor self, Scalar exponent, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def prod(
+    self: Kind,
+    *,
+    dtype: Dtype | None = None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The product of all elements.
+
+    aten::prod.out(Tensor self, *, ScalarType? dtype=None, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def prod_dim(
+    self: Kind,
+    dim: SupportsIndex,
+    keepdim: bool = False,
+    *,
+    dtype: Dtype | None = None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The product along `dim`. Bools and integers give int64.
+
+    aten::prod.int_out(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def quantize_per_channel(
+    input: Kind | complex,
+    scales: Array | complex,
+    zero_points: Array | complex,
+    axis: SupportsIndex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Quantize by parameters for each position along `axis`.
+
+    quantized_decomposed::quantize_per_channel.out(Tensor input, Tensor scales, Tensor
+    zero_points, int axis, int quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def quantize_per_tensor(
+    input: Kind,
+    scale: float,
+    zero_point: SupportsIndex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Multiply by the reciprocal of `scale`, round ties to even, add `zero_point` and clamp.
+
+    quantized_decomposed::quantize_per_tensor.out(Tensor input, float scale, int zero_point, int
+    quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def quantize_per_tensor_tensor(
+    input: Kind | complex,
+    scale: Array | complex,
+    zero_point: Array | complex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Quantize by parameters that are tensors of one element.
+
+    quantized_decomposed::quantize_per_tensor.Tensor_out(Tensor input, Tensor scale, Tensor
+    zero_point, int quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def quantize_per_token(
+    input: Kind | complex,
+    scales: Array | complex,
+    zero_points: Array | complex,
+    quant_min: SupportsIndex,
+    quant_max: SupportsIndex,
+    dtype: Dtype,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Quantize by parameters for each row of the last dimension.
+
+    quantized_decomposed::quantize_per_token.out(Tensor input, Tensor scales, Tensor
+    zero_points, int quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def quantized_add(
+    a: Kind | complex,
+    a_scale: float,
+    a_zero_point: SupportsIndex,
+    a_quant_min: SupportsIndex,
+    a_quant_max: SupportsIndex,
+    b: Array | complex,
+    b_scale: float,
+    b_zero_point: SupportsIndex,
+    b_quant_min: SupportsIndex,
+    b_quant_max: SupportsIndex,
+    out_scale: float,
+    out_zero_point: SupportsIndex,
+    out_quant_min: SupportsIndex,
+    out_quant_max: SupportsIndex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Dequantize two tensors of one shape, add them, and quantize the sum.
+
+    quantized_decomposed::add.out(Tensor a, float a_scale, int a_zero_point, int a_quant_min,
+    int a_quant_max, Tensor b, float b_scale, int b_zero_point, int b_quant_min, int
+    b_quant_max, float out_scale, int out_zero_point, int out_quant_min, int out_quant_max, *,
+    Tensor(a!) out) -> Tensor(a!)
+    """
+
+def reciprocal(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """One over each element.
+
+    aten::reciprocal.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def reflection_pad1d(
     self: Kind,
     padding: Ints | SupportsIndex,
@@ -489,6 +2076,41 @@ def reflection_pad3d(
     """Pad the last three dimensions with their mirror image.
 
     aten::reflection_pad3d.out(Tensor self, SymInt[6] padding, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def relu(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Each element, or 0 if it is negative.
+
+    aten::relu.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def remainder(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The remainder that has the sign of `other`.
+
+    aten::remainder.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def remainder_scalar(
+    self: Kind,
+    other: Scalar,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The remainder that has the sign of `other`, where `other` is a number.
+
+    aten::remainder.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def repeat(
@@ -550,6 +2172,42 @@ def roll(
     """Rotate elements by `shifts` along `dims`, or along the flattened tensor without `dims`.
 
     aten::roll.out(Tensor self, SymInt[1] shifts, int[1] dims=[], *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def round(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Round to the nearest integer, and a tie to the even one.
+
+    aten::round.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def rsqrt(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """One over the square root.
+
+    aten::rsqrt.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def rsub(
+    self: Kind,
+    other: Scalar,
+    alpha: Scalar = 1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Subtract `alpha` times each element from a number.
+
+    aten::rsub.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) ->
     Tensor(a!)
     """
 
@@ -638,6 +2296,61 @@ def select_scatter(
     -> Tensor(a!)
     """
 
+def sigmoid(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The logistic function.
+
+    aten::sigmoid.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def sign(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """1, 0 or -1, and 0 for NaN.
+
+    aten::sign.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def silu(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Each element times its sigmoid.
+
+    aten::silu.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def sin(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The sine.
+
+    aten::sin.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def sinh(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The hyperbolic sine.
+
+    aten::sinh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def slice_copy(
     self: Kind,
     dim: SupportsIndex = 0,
@@ -671,6 +2384,20 @@ def slice_scatter(
     end=None, SymInt step=1, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def softmax(
+    self: Kind,
+    dim: SupportsIndex,
+    half_to_float: bool,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Exponentials that add up to 1 along `dim`.
+
+    aten::_softmax.out(Tensor self, int dim, bool half_to_float, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
 def split_copy(
     self: Kind,
     split_size: SupportsIndex,
@@ -697,6 +2424,17 @@ def split_with_sizes_copy(
 
     aten::split_with_sizes_copy.out(Tensor self, SymInt[] split_sizes, int dim=0, *,
     Tensor(a!)[] out) -> ()
+    """
+
+def sqrt(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The square root.
+
+    aten::sqrt.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def squeeze_copy_dim(
@@ -735,6 +2473,48 @@ def stack(
     aten::stack.out(Tensor[] tensors, int dim=0, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def sub(
+    self: Kind | complex,
+    other: Array | complex,
+    *,
+    alpha: Scalar = 1,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Subtract `alpha` times `other`.
+
+    aten::sub.out(Tensor self, Tensor other, *, Scalar alpha=1, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def sub_scalar(
+    self: Kind,
+    other: Scalar,
+    alpha: Scalar = 1,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Subtract `alpha` times `other`, where `other` is a number.
+
+    aten::sub.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) ->
+    Tensor(a!)
+    """
+
+def sum(
+    self: Kind,
+    dim: Ints | SupportsIndex | None,
+    keepdim: bool = False,
+    *,
+    dtype: Dtype | None = None,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The sum along `dim`. Bools and integers give int64.
+
+    aten::sum.IntList_out(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType?
+    dtype=None, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def t_copy(
     self: Kind,
     *,
@@ -744,6 +2524,28 @@ def t_copy(
     """Transpose a matrix; copy a vector or a 0-d tensor.
 
     aten::t_copy.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def tan(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The tangent.
+
+    aten::tan.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def tanh(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The hyperbolic tangent.
+
+    aten::tanh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     """
 
 def tile_crop(
@@ -824,6 +2626,17 @@ def triu(
     aten::triu.out(Tensor self, SymInt diagonal=0, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def trunc(
+    self: Kind,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Round towards zero.
+
+    aten::trunc.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def unbind_copy(
     self: Kind,
     dim: SupportsIndex = 0,
@@ -864,6 +2677,38 @@ def unsqueeze_copy(
     aten::unsqueeze_copy.out(Tensor self, int dim, *, Tensor(a!) out) -> Tensor(a!)
     """
 
+def upsample_bilinear2d(
+    input: Kind,
+    output_size: Ints | None,
+    align_corners: bool,
+    scale_factors: Sequence[float] | None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Resize images by interpolating between the four nearest pixels.
+
+    aten::upsample_bilinear2d.vec_out(Tensor input, SymInt[]? output_size, bool align_corners,
+    float[]? scale_factors, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def upsample_bilinear2d_aa(
+    self: Kind,
+    output_size: Ints | SupportsIndex,
+    align_corners: bool,
+    scales_h: float | None = None,
+    scales_w: float | None = None,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """Resize images through a triangular filter that is as wide as the pixels of the result are
+    apart.
+
+    aten::_upsample_bilinear2d_aa.out(Tensor self, SymInt[2] output_size, bool align_corners,
+    float? scales_h=None, float? scales_w=None, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
 def upsample_nearest2d(
     input: Kind,
     output_size: Ints | None,
@@ -876,6 +2721,51 @@ def upsample_nearest2d(
 
     aten::upsample_nearest2d.vec_out(Tensor input, SymInt[]? output_size, float[]?
     scale_factors, *, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def var(
+    self: Kind,
+    dim: Ints | SupportsIndex | None = None,
+    *,
+    correction: Scalar | None = None,
+    keepdim: bool = False,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The variance along `dim`, with `correction` fewer degrees of freedom than elements.
+
+    aten::var.correction_out(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool
+    keepdim=False, Tensor(a!) out) -> Tensor(a!)
+    """
+
+def var_mean(
+    self: Kind,
+    dim: Ints | SupportsIndex | None = None,
+    *,
+    correction: Scalar | None = None,
+    keepdim: bool = False,
+    out: Sequence[Array] | None = None,
+    out_dtype: Dtype | Sequence[Dtype] | None = None,
+) -> list[Kind]:
+    """The variance along `dim`, and the mean.
+
+    aten::var_mean.correction_out(Tensor self, int[1]? dim=None, *, Scalar? correction=None,
+    bool keepdim=False, Tensor(a!) out0, Tensor(b!) out1) -> (Tensor(a!), Tensor(b!))
+    """
+
+def var_unbiased(
+    self: Kind,
+    dim: Ints | SupportsIndex | None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    *,
+    out: Array | None = None,
+    out_dtype: Dtype | None = None,
+) -> Kind:
+    """The variance along `dim`.
+
+    aten::var.out(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False, *,
+    Tensor(a!) out) -> Tensor(a!)
     """
 
 def view_as_real_copy(

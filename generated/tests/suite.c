@@ -72,6 +72,148 @@ extern const owt_subject owt_subject_of_where;
 extern const owt_subject owt_subject_of_masked_fill;
 extern const owt_subject owt_subject_of_masked_select;
 extern const owt_subject owt_subject_of_masked_scatter;
+extern const owt_subject owt_subject_of_exp;
+extern const owt_subject owt_subject_of_expm1;
+extern const owt_subject owt_subject_of_log;
+extern const owt_subject owt_subject_of_log1p;
+extern const owt_subject owt_subject_of_log2;
+extern const owt_subject owt_subject_of_log10;
+extern const owt_subject owt_subject_of_sqrt;
+extern const owt_subject owt_subject_of_rsqrt;
+extern const owt_subject owt_subject_of_erf;
+extern const owt_subject owt_subject_of_sin;
+extern const owt_subject owt_subject_of_cos;
+extern const owt_subject owt_subject_of_tan;
+extern const owt_subject owt_subject_of_asin;
+extern const owt_subject owt_subject_of_acos;
+extern const owt_subject owt_subject_of_atan;
+extern const owt_subject owt_subject_of_sinh;
+extern const owt_subject owt_subject_of_cosh;
+extern const owt_subject owt_subject_of_tanh;
+extern const owt_subject owt_subject_of_asinh;
+extern const owt_subject owt_subject_of_acosh;
+extern const owt_subject owt_subject_of_atanh;
+extern const owt_subject owt_subject_of_atan2;
+extern const owt_subject owt_subject_of_reciprocal;
+extern const owt_subject owt_subject_of_floor;
+extern const owt_subject owt_subject_of_ceil;
+extern const owt_subject owt_subject_of_trunc;
+extern const owt_subject owt_subject_of_round;
+extern const owt_subject owt_subject_of_add;
+extern const owt_subject owt_subject_of_add_scalar;
+extern const owt_subject owt_subject_of_sub;
+extern const owt_subject owt_subject_of_sub_scalar;
+extern const owt_subject owt_subject_of_rsub;
+extern const owt_subject owt_subject_of_mul;
+extern const owt_subject owt_subject_of_mul_scalar;
+extern const owt_subject owt_subject_of_div;
+extern const owt_subject owt_subject_of_div_scalar;
+extern const owt_subject owt_subject_of_div_mode;
+extern const owt_subject owt_subject_of_div_scalar_mode;
+extern const owt_subject owt_subject_of_floor_divide;
+extern const owt_subject owt_subject_of_remainder;
+extern const owt_subject owt_subject_of_remainder_scalar;
+extern const owt_subject owt_subject_of_fmod;
+extern const owt_subject owt_subject_of_fmod_scalar;
+extern const owt_subject owt_subject_of_pow;
+extern const owt_subject owt_subject_of_pow_of_scalar;
+extern const owt_subject owt_subject_of_pow_scalar;
+extern const owt_subject owt_subject_of_neg;
+extern const owt_subject owt_subject_of_abs;
+extern const owt_subject owt_subject_of_sign;
+extern const owt_subject owt_subject_of_maximum;
+extern const owt_subject owt_subject_of_minimum;
+extern const owt_subject owt_subject_of_clamp;
+extern const owt_subject owt_subject_of_clamp_tensor;
+extern const owt_subject owt_subject_of_arange;
+extern const owt_subject owt_subject_of_arange_start;
+extern const owt_subject owt_subject_of_eq;
+extern const owt_subject owt_subject_of_eq_scalar;
+extern const owt_subject owt_subject_of_ne;
+extern const owt_subject owt_subject_of_ne_scalar;
+extern const owt_subject owt_subject_of_lt;
+extern const owt_subject owt_subject_of_lt_scalar;
+extern const owt_subject owt_subject_of_le;
+extern const owt_subject owt_subject_of_le_scalar;
+extern const owt_subject owt_subject_of_gt;
+extern const owt_subject owt_subject_of_gt_scalar;
+extern const owt_subject owt_subject_of_ge;
+extern const owt_subject owt_subject_of_ge_scalar;
+extern const owt_subject owt_subject_of_isnan;
+extern const owt_subject owt_subject_of_isinf;
+extern const owt_subject owt_subject_of_logical_not;
+extern const owt_subject owt_subject_of_logical_and;
+extern const owt_subject owt_subject_of_logical_or;
+extern const owt_subject owt_subject_of_logical_xor;
+extern const owt_subject owt_subject_of_bitwise_not;
+extern const owt_subject owt_subject_of_bitwise_and;
+extern const owt_subject owt_subject_of_bitwise_and_scalar;
+extern const owt_subject owt_subject_of_bitwise_or;
+extern const owt_subject owt_subject_of_bitwise_or_scalar;
+extern const owt_subject owt_subject_of_bitwise_xor;
+extern const owt_subject owt_subject_of_bitwise_xor_scalar;
+extern const owt_subject owt_subject_of_bitwise_left_shift;
+extern const owt_subject owt_subject_of_bitwise_left_shift_scalar;
+extern const owt_subject owt_subject_of_bitwise_right_shift;
+extern const owt_subject owt_subject_of_bitwise_right_shift_scalar;
+extern const owt_subject owt_subject_of_relu;
+extern const owt_subject owt_subject_of_leaky_relu;
+extern const owt_subject owt_subject_of_elu;
+extern const owt_subject owt_subject_of_hardtanh;
+extern const owt_subject owt_subject_of_hardsigmoid;
+extern const owt_subject owt_subject_of_hardswish;
+extern const owt_subject owt_subject_of_sigmoid;
+extern const owt_subject owt_subject_of_silu;
+extern const owt_subject owt_subject_of_gelu;
+extern const owt_subject owt_subject_of_logit;
+extern const owt_subject owt_subject_of_glu;
+extern const owt_subject owt_subject_of_batch_norm;
+extern const owt_subject owt_subject_of_quantize_per_tensor;
+extern const owt_subject owt_subject_of_quantize_per_tensor_tensor;
+extern const owt_subject owt_subject_of_quantize_per_channel;
+extern const owt_subject owt_subject_of_quantize_per_token;
+extern const owt_subject owt_subject_of_dequantize_per_tensor;
+extern const owt_subject owt_subject_of_dequantize_per_tensor_tensor;
+extern const owt_subject owt_subject_of_dequantize_per_channel;
+extern const owt_subject owt_subject_of_dequantize_per_token;
+extern const owt_subject owt_subject_of_quantized_add;
+extern const owt_subject owt_subject_of_embedding_byte;
+extern const owt_subject owt_subject_of_embedding_byte_dtype;
+extern const owt_subject owt_subject_of_embedding_4bit;
+extern const owt_subject owt_subject_of_embedding_4bit_dtype;
+extern const owt_subject owt_subject_of_embedding_2bit;
+extern const owt_subject owt_subject_of_embedding_2bit_dtype;
+extern const owt_subject owt_subject_of_choose_qparams;
+extern const owt_subject owt_subject_of_choose_qparams_per_token_asymmetric;
+extern const owt_subject owt_subject_of_sum;
+extern const owt_subject owt_subject_of_prod_dim;
+extern const owt_subject owt_subject_of_prod;
+extern const owt_subject owt_subject_of_mean;
+extern const owt_subject owt_subject_of_mean_all;
+extern const owt_subject owt_subject_of_any;
+extern const owt_subject owt_subject_of_any_dims;
+extern const owt_subject owt_subject_of_any_all;
+extern const owt_subject owt_subject_of_amax;
+extern const owt_subject owt_subject_of_max;
+extern const owt_subject owt_subject_of_argmax;
+extern const owt_subject owt_subject_of_max_dim;
+extern const owt_subject owt_subject_of_amin;
+extern const owt_subject owt_subject_of_min;
+extern const owt_subject owt_subject_of_argmin;
+extern const owt_subject owt_subject_of_min_dim;
+extern const owt_subject owt_subject_of_var;
+extern const owt_subject owt_subject_of_var_unbiased;
+extern const owt_subject owt_subject_of_var_mean;
+extern const owt_subject owt_subject_of_softmax;
+extern const owt_subject owt_subject_of_log_softmax;
+extern const owt_subject owt_subject_of_layer_norm;
+extern const owt_subject owt_subject_of_group_norm;
+extern const owt_subject owt_subject_of_max_pool2d_with_indices;
+extern const owt_subject owt_subject_of_avg_pool2d;
+extern const owt_subject owt_subject_of_adaptive_avg_pool2d;
+extern const owt_subject owt_subject_of_upsample_bilinear2d;
+extern const owt_subject owt_subject_of_upsample_bilinear2d_aa;
+extern const owt_subject owt_subject_of_grid_sampler_2d;
 
 static const owt_subject *const subjects[] = {
 #ifndef OW_WITHOUT_FLIP
@@ -283,6 +425,432 @@ static const owt_subject *const subjects[] = {
 #endif
 #ifndef OW_WITHOUT_MASKED_SCATTER
     &owt_subject_of_masked_scatter,
+#endif
+#ifndef OW_WITHOUT_EXP
+    &owt_subject_of_exp,
+#endif
+#ifndef OW_WITHOUT_EXPM1
+    &owt_subject_of_expm1,
+#endif
+#ifndef OW_WITHOUT_LOG
+    &owt_subject_of_log,
+#endif
+#ifndef OW_WITHOUT_LOG1P
+    &owt_subject_of_log1p,
+#endif
+#ifndef OW_WITHOUT_LOG2
+    &owt_subject_of_log2,
+#endif
+#ifndef OW_WITHOUT_LOG10
+    &owt_subject_of_log10,
+#endif
+#ifndef OW_WITHOUT_SQRT
+    &owt_subject_of_sqrt,
+#endif
+#ifndef OW_WITHOUT_RSQRT
+    &owt_subject_of_rsqrt,
+#endif
+#ifndef OW_WITHOUT_ERF
+    &owt_subject_of_erf,
+#endif
+#ifndef OW_WITHOUT_SIN
+    &owt_subject_of_sin,
+#endif
+#ifndef OW_WITHOUT_COS
+    &owt_subject_of_cos,
+#endif
+#ifndef OW_WITHOUT_TAN
+    &owt_subject_of_tan,
+#endif
+#ifndef OW_WITHOUT_ASIN
+    &owt_subject_of_asin,
+#endif
+#ifndef OW_WITHOUT_ACOS
+    &owt_subject_of_acos,
+#endif
+#ifndef OW_WITHOUT_ATAN
+    &owt_subject_of_atan,
+#endif
+#ifndef OW_WITHOUT_SINH
+    &owt_subject_of_sinh,
+#endif
+#ifndef OW_WITHOUT_COSH
+    &owt_subject_of_cosh,
+#endif
+#ifndef OW_WITHOUT_TANH
+    &owt_subject_of_tanh,
+#endif
+#ifndef OW_WITHOUT_ASINH
+    &owt_subject_of_asinh,
+#endif
+#ifndef OW_WITHOUT_ACOSH
+    &owt_subject_of_acosh,
+#endif
+#ifndef OW_WITHOUT_ATANH
+    &owt_subject_of_atanh,
+#endif
+#ifndef OW_WITHOUT_ATAN2
+    &owt_subject_of_atan2,
+#endif
+#ifndef OW_WITHOUT_RECIPROCAL
+    &owt_subject_of_reciprocal,
+#endif
+#ifndef OW_WITHOUT_FLOOR
+    &owt_subject_of_floor,
+#endif
+#ifndef OW_WITHOUT_CEIL
+    &owt_subject_of_ceil,
+#endif
+#ifndef OW_WITHOUT_TRUNC
+    &owt_subject_of_trunc,
+#endif
+#ifndef OW_WITHOUT_ROUND
+    &owt_subject_of_round,
+#endif
+#ifndef OW_WITHOUT_ADD
+    &owt_subject_of_add,
+#endif
+#ifndef OW_WITHOUT_ADD_SCALAR
+    &owt_subject_of_add_scalar,
+#endif
+#ifndef OW_WITHOUT_SUB
+    &owt_subject_of_sub,
+#endif
+#ifndef OW_WITHOUT_SUB_SCALAR
+    &owt_subject_of_sub_scalar,
+#endif
+#ifndef OW_WITHOUT_RSUB
+    &owt_subject_of_rsub,
+#endif
+#ifndef OW_WITHOUT_MUL
+    &owt_subject_of_mul,
+#endif
+#ifndef OW_WITHOUT_MUL_SCALAR
+    &owt_subject_of_mul_scalar,
+#endif
+#ifndef OW_WITHOUT_DIV
+    &owt_subject_of_div,
+#endif
+#ifndef OW_WITHOUT_DIV_SCALAR
+    &owt_subject_of_div_scalar,
+#endif
+#ifndef OW_WITHOUT_DIV_MODE
+    &owt_subject_of_div_mode,
+#endif
+#ifndef OW_WITHOUT_DIV_SCALAR_MODE
+    &owt_subject_of_div_scalar_mode,
+#endif
+#ifndef OW_WITHOUT_FLOOR_DIVIDE
+    &owt_subject_of_floor_divide,
+#endif
+#ifndef OW_WITHOUT_REMAINDER
+    &owt_subject_of_remainder,
+#endif
+#ifndef OW_WITHOUT_REMAINDER_SCALAR
+    &owt_subject_of_remainder_scalar,
+#endif
+#ifndef OW_WITHOUT_FMOD
+    &owt_subject_of_fmod,
+#endif
+#ifndef OW_WITHOUT_FMOD_SCALAR
+    &owt_subject_of_fmod_scalar,
+#endif
+#ifndef OW_WITHOUT_POW
+    &owt_subject_of_pow,
+#endif
+#ifndef OW_WITHOUT_POW_OF_SCALAR
+    &owt_subject_of_pow_of_scalar,
+#endif
+#ifndef OW_WITHOUT_POW_SCALAR
+    &owt_subject_of_pow_scalar,
+#endif
+#ifndef OW_WITHOUT_NEG
+    &owt_subject_of_neg,
+#endif
+#ifndef OW_WITHOUT_ABS
+    &owt_subject_of_abs,
+#endif
+#ifndef OW_WITHOUT_SIGN
+    &owt_subject_of_sign,
+#endif
+#ifndef OW_WITHOUT_MAXIMUM
+    &owt_subject_of_maximum,
+#endif
+#ifndef OW_WITHOUT_MINIMUM
+    &owt_subject_of_minimum,
+#endif
+#ifndef OW_WITHOUT_CLAMP
+    &owt_subject_of_clamp,
+#endif
+#ifndef OW_WITHOUT_CLAMP_TENSOR
+    &owt_subject_of_clamp_tensor,
+#endif
+#ifndef OW_WITHOUT_ARANGE
+    &owt_subject_of_arange,
+#endif
+#ifndef OW_WITHOUT_ARANGE_START
+    &owt_subject_of_arange_start,
+#endif
+#ifndef OW_WITHOUT_EQ
+    &owt_subject_of_eq,
+#endif
+#ifndef OW_WITHOUT_EQ_SCALAR
+    &owt_subject_of_eq_scalar,
+#endif
+#ifndef OW_WITHOUT_NE
+    &owt_subject_of_ne,
+#endif
+#ifndef OW_WITHOUT_NE_SCALAR
+    &owt_subject_of_ne_scalar,
+#endif
+#ifndef OW_WITHOUT_LT
+    &owt_subject_of_lt,
+#endif
+#ifndef OW_WITHOUT_LT_SCALAR
+    &owt_subject_of_lt_scalar,
+#endif
+#ifndef OW_WITHOUT_LE
+    &owt_subject_of_le,
+#endif
+#ifndef OW_WITHOUT_LE_SCALAR
+    &owt_subject_of_le_scalar,
+#endif
+#ifndef OW_WITHOUT_GT
+    &owt_subject_of_gt,
+#endif
+#ifndef OW_WITHOUT_GT_SCALAR
+    &owt_subject_of_gt_scalar,
+#endif
+#ifndef OW_WITHOUT_GE
+    &owt_subject_of_ge,
+#endif
+#ifndef OW_WITHOUT_GE_SCALAR
+    &owt_subject_of_ge_scalar,
+#endif
+#ifndef OW_WITHOUT_ISNAN
+    &owt_subject_of_isnan,
+#endif
+#ifndef OW_WITHOUT_ISINF
+    &owt_subject_of_isinf,
+#endif
+#ifndef OW_WITHOUT_LOGICAL_NOT
+    &owt_subject_of_logical_not,
+#endif
+#ifndef OW_WITHOUT_LOGICAL_AND
+    &owt_subject_of_logical_and,
+#endif
+#ifndef OW_WITHOUT_LOGICAL_OR
+    &owt_subject_of_logical_or,
+#endif
+#ifndef OW_WITHOUT_LOGICAL_XOR
+    &owt_subject_of_logical_xor,
+#endif
+#ifndef OW_WITHOUT_BITWISE_NOT
+    &owt_subject_of_bitwise_not,
+#endif
+#ifndef OW_WITHOUT_BITWISE_AND
+    &owt_subject_of_bitwise_and,
+#endif
+#ifndef OW_WITHOUT_BITWISE_AND_SCALAR
+    &owt_subject_of_bitwise_and_scalar,
+#endif
+#ifndef OW_WITHOUT_BITWISE_OR
+    &owt_subject_of_bitwise_or,
+#endif
+#ifndef OW_WITHOUT_BITWISE_OR_SCALAR
+    &owt_subject_of_bitwise_or_scalar,
+#endif
+#ifndef OW_WITHOUT_BITWISE_XOR
+    &owt_subject_of_bitwise_xor,
+#endif
+#ifndef OW_WITHOUT_BITWISE_XOR_SCALAR
+    &owt_subject_of_bitwise_xor_scalar,
+#endif
+#ifndef OW_WITHOUT_BITWISE_LEFT_SHIFT
+    &owt_subject_of_bitwise_left_shift,
+#endif
+#ifndef OW_WITHOUT_BITWISE_LEFT_SHIFT_SCALAR
+    &owt_subject_of_bitwise_left_shift_scalar,
+#endif
+#ifndef OW_WITHOUT_BITWISE_RIGHT_SHIFT
+    &owt_subject_of_bitwise_right_shift,
+#endif
+#ifndef OW_WITHOUT_BITWISE_RIGHT_SHIFT_SCALAR
+    &owt_subject_of_bitwise_right_shift_scalar,
+#endif
+#ifndef OW_WITHOUT_RELU
+    &owt_subject_of_relu,
+#endif
+#ifndef OW_WITHOUT_LEAKY_RELU
+    &owt_subject_of_leaky_relu,
+#endif
+#ifndef OW_WITHOUT_ELU
+    &owt_subject_of_elu,
+#endif
+#ifndef OW_WITHOUT_HARDTANH
+    &owt_subject_of_hardtanh,
+#endif
+#ifndef OW_WITHOUT_HARDSIGMOID
+    &owt_subject_of_hardsigmoid,
+#endif
+#ifndef OW_WITHOUT_HARDSWISH
+    &owt_subject_of_hardswish,
+#endif
+#ifndef OW_WITHOUT_SIGMOID
+    &owt_subject_of_sigmoid,
+#endif
+#ifndef OW_WITHOUT_SILU
+    &owt_subject_of_silu,
+#endif
+#ifndef OW_WITHOUT_GELU
+    &owt_subject_of_gelu,
+#endif
+#ifndef OW_WITHOUT_LOGIT
+    &owt_subject_of_logit,
+#endif
+#ifndef OW_WITHOUT_GLU
+    &owt_subject_of_glu,
+#endif
+#ifndef OW_WITHOUT_BATCH_NORM
+    &owt_subject_of_batch_norm,
+#endif
+#ifndef OW_WITHOUT_QUANTIZE_PER_TENSOR
+    &owt_subject_of_quantize_per_tensor,
+#endif
+#ifndef OW_WITHOUT_QUANTIZE_PER_TENSOR_TENSOR
+    &owt_subject_of_quantize_per_tensor_tensor,
+#endif
+#ifndef OW_WITHOUT_QUANTIZE_PER_CHANNEL
+    &owt_subject_of_quantize_per_channel,
+#endif
+#ifndef OW_WITHOUT_QUANTIZE_PER_TOKEN
+    &owt_subject_of_quantize_per_token,
+#endif
+#ifndef OW_WITHOUT_DEQUANTIZE_PER_TENSOR
+    &owt_subject_of_dequantize_per_tensor,
+#endif
+#ifndef OW_WITHOUT_DEQUANTIZE_PER_TENSOR_TENSOR
+    &owt_subject_of_dequantize_per_tensor_tensor,
+#endif
+#ifndef OW_WITHOUT_DEQUANTIZE_PER_CHANNEL
+    &owt_subject_of_dequantize_per_channel,
+#endif
+#ifndef OW_WITHOUT_DEQUANTIZE_PER_TOKEN
+    &owt_subject_of_dequantize_per_token,
+#endif
+#ifndef OW_WITHOUT_QUANTIZED_ADD
+    &owt_subject_of_quantized_add,
+#endif
+#ifndef OW_WITHOUT_EMBEDDING_BYTE
+    &owt_subject_of_embedding_byte,
+#endif
+#ifndef OW_WITHOUT_EMBEDDING_BYTE_DTYPE
+    &owt_subject_of_embedding_byte_dtype,
+#endif
+#ifndef OW_WITHOUT_EMBEDDING_4BIT
+    &owt_subject_of_embedding_4bit,
+#endif
+#ifndef OW_WITHOUT_EMBEDDING_4BIT_DTYPE
+    &owt_subject_of_embedding_4bit_dtype,
+#endif
+#ifndef OW_WITHOUT_EMBEDDING_2BIT
+    &owt_subject_of_embedding_2bit,
+#endif
+#ifndef OW_WITHOUT_EMBEDDING_2BIT_DTYPE
+    &owt_subject_of_embedding_2bit_dtype,
+#endif
+#ifndef OW_WITHOUT_CHOOSE_QPARAMS
+    &owt_subject_of_choose_qparams,
+#endif
+#ifndef OW_WITHOUT_CHOOSE_QPARAMS_PER_TOKEN_ASYMMETRIC
+    &owt_subject_of_choose_qparams_per_token_asymmetric,
+#endif
+#ifndef OW_WITHOUT_SUM
+    &owt_subject_of_sum,
+#endif
+#ifndef OW_WITHOUT_PROD_DIM
+    &owt_subject_of_prod_dim,
+#endif
+#ifndef OW_WITHOUT_PROD
+    &owt_subject_of_prod,
+#endif
+#ifndef OW_WITHOUT_MEAN
+    &owt_subject_of_mean,
+#endif
+#ifndef OW_WITHOUT_MEAN_ALL
+    &owt_subject_of_mean_all,
+#endif
+#ifndef OW_WITHOUT_ANY
+    &owt_subject_of_any,
+#endif
+#ifndef OW_WITHOUT_ANY_DIMS
+    &owt_subject_of_any_dims,
+#endif
+#ifndef OW_WITHOUT_ANY_ALL
+    &owt_subject_of_any_all,
+#endif
+#ifndef OW_WITHOUT_AMAX
+    &owt_subject_of_amax,
+#endif
+#ifndef OW_WITHOUT_MAX
+    &owt_subject_of_max,
+#endif
+#ifndef OW_WITHOUT_ARGMAX
+    &owt_subject_of_argmax,
+#endif
+#ifndef OW_WITHOUT_MAX_DIM
+    &owt_subject_of_max_dim,
+#endif
+#ifndef OW_WITHOUT_AMIN
+    &owt_subject_of_amin,
+#endif
+#ifndef OW_WITHOUT_MIN
+    &owt_subject_of_min,
+#endif
+#ifndef OW_WITHOUT_ARGMIN
+    &owt_subject_of_argmin,
+#endif
+#ifndef OW_WITHOUT_MIN_DIM
+    &owt_subject_of_min_dim,
+#endif
+#ifndef OW_WITHOUT_VAR
+    &owt_subject_of_var,
+#endif
+#ifndef OW_WITHOUT_VAR_UNBIASED
+    &owt_subject_of_var_unbiased,
+#endif
+#ifndef OW_WITHOUT_VAR_MEAN
+    &owt_subject_of_var_mean,
+#endif
+#ifndef OW_WITHOUT_SOFTMAX
+    &owt_subject_of_softmax,
+#endif
+#ifndef OW_WITHOUT_LOG_SOFTMAX
+    &owt_subject_of_log_softmax,
+#endif
+#ifndef OW_WITHOUT_LAYER_NORM
+    &owt_subject_of_layer_norm,
+#endif
+#ifndef OW_WITHOUT_GROUP_NORM
+    &owt_subject_of_group_norm,
+#endif
+#ifndef OW_WITHOUT_MAX_POOL2D_WITH_INDICES
+    &owt_subject_of_max_pool2d_with_indices,
+#endif
+#ifndef OW_WITHOUT_AVG_POOL2D
+    &owt_subject_of_avg_pool2d,
+#endif
+#ifndef OW_WITHOUT_ADAPTIVE_AVG_POOL2D
+    &owt_subject_of_adaptive_avg_pool2d,
+#endif
+#ifndef OW_WITHOUT_UPSAMPLE_BILINEAR2D
+    &owt_subject_of_upsample_bilinear2d,
+#endif
+#ifndef OW_WITHOUT_UPSAMPLE_BILINEAR2D_AA
+    &owt_subject_of_upsample_bilinear2d_aa,
+#endif
+#ifndef OW_WITHOUT_GRID_SAMPLER_2D
+    &owt_subject_of_grid_sampler_2d,
 #endif
     NULL,
 };

@@ -62,7 +62,15 @@ void owi_promote_dtype(owi_call *call, owi_promotion *promotion, ow_dtype dtype,
 }
 
 void owi_promote(owi_call *call, owi_promotion *promotion, const ow_tensor *tensor) {
-  owi_promote_dtype(call, promotion, tensor->dtype, owi_tier_of(tensor));
+  if (tensor != NULL) {
+    owi_promote_dtype(call, promotion, tensor->dtype, owi_tier_of(tensor));
+  }
+}
+
+void owi_promote_scalar(owi_call *call, owi_promotion *promotion, const ow_scalar *scalar) {
+  if (scalar != NULL) {
+    owi_promote_dtype(call, promotion, scalar->dtype, OWI_TIER_NUMBER);
+  }
 }
 
 static ow_dtype join_tiers(owi_call *call, ow_dtype major, ow_dtype minor) {

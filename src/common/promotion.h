@@ -23,7 +23,8 @@ typedef struct owi_promotion {
 } owi_promotion;
 
 void owi_promote_dtype(owi_call *call, owi_promotion *promotion, ow_dtype dtype, owi_tier tier);
-void owi_promote(owi_call *call, owi_promotion *promotion, const ow_tensor *tensor);
+void owi_promote(owi_call *call, owi_promotion *promotion, const ow_tensor *tensor); // Or None.
+void owi_promote_scalar(owi_call *call, owi_promotion *promotion, const ow_scalar *scalar);
 ow_dtype owi_promoted(owi_call *call, const owi_promotion *promotion);
 
 // The dtype that a tensor of just this number gets by default.

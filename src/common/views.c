@@ -29,6 +29,20 @@ ow_tensor owi_expand(owi_call *call, const char *name, const ow_tensor *tensor, 
   return view;
 }
 
+ow_tensor owi_broadcast(const ow_tensor *tensor, ow_ints shape) {
+  ow_tensor view;
+  start_view(&view, tensor);
+  view.rank = (int)owi_max(tensor->rank, OWI_LEN(shape));
+  for (int d = 0; d < view.rank; ++d) {
+    const int own = d - (view.rank - tensor->rank);
+    const int given = d - (view.rank - (int)shape.count);
+    const bool repeats = given >= 0 && (own < 0 || tensor->sizes[own] == 1);
+    view.sizes[d] = repeats ? shape.at[given] : tensor->sizes[own];
+    view.strides[d] = repeats ? 0 : tensor->strides[own];
+  }
+  return view;
+}
+
 ow_tensor owi_bitcast(owi_call *call, const ow_tensor *tensor, ow_dtype dtype) {
   ow_tensor view;
   start_view(&view, tensor);

@@ -7,6 +7,9 @@
 // `tensor` broadcast to `shape`.
 ow_tensor owi_expand(owi_call *call, const char *name, const ow_tensor *tensor, ow_ints shape);
 
+// `tensor` with the sizes of a valid `shape` in place of those that it lacks, or that are 1.
+ow_tensor owi_broadcast(const ow_tensor *tensor, ow_ints shape);
+
 // Each element as several of a dtype that is no wider, along a new last dimension.
 ow_tensor owi_bitcast(owi_call *call, const ow_tensor *tensor, ow_dtype dtype);
 

@@ -1,11 +1,13 @@
 """Runs a call in opweave and in PyTorch, and compares the outcomes."""
 
 import math
+from functools import partial
 
 import opweave
 import torch
 from opweave import _native
 
+from . import arithmetic
 from .differences import ADJUSTMENTS, any_nan_will_do, expected_outcome
 from .oracle import Refused
 from .tensors import bits, dense, describe, memory, replica
@@ -19,8 +21,9 @@ def ask_opweave(call, out=None):
     if op.in_place:
         updated = op.inputs[0].name
         call = call.having(**{updated: replica(call[updated])})
+    cast = {"out_dtype": call.out_dtype} if call.out_dtype else {}
     try:
-        results = opweave.call(op.name, **call.arguments, out=out, out_dtype=call.out_dtype)
+        results = opweave.call(op.name, **call.arguments, out=out, **cast)
     except opweave.Error as error:
         return Refused(str(error))
     return list(map(_as_tensor, results if op.many else [results]))
@@ -48,6 +51,8 @@ def is_too_large(call):
 
 def check(call):
     """Returns opweave's outcome, having asserted that it is the right one."""
+    if arithmetic.computes(call.op):
+        return _check_arithmetic(call)
     for adjust in ADJUSTMENTS:
         call = adjust(call)
     ours = ask_opweave(call)
@@ -62,6 +67,31 @@ def check(call):
     return ours
 
 
+def _check_arithmetic(call):
+    for adjust in arithmetic.ADJUSTMENTS:
+        call = adjust(call)
+    ours = ask_opweave(call)
+    expected = arithmetic.expected_outcome(call, ours)
+    if isinstance(ours, Refused) or isinstance(expected, Refused):
+        _assert_same(call, ours, expected)
+        return ours
+    outputs = [_awkward_output(result) for result in ours]
+    for actual in (ours, ask_opweave(call, outputs if call.op.many else outputs[0])):
+        _assert_same(call, actual, expected, partial(arithmetic.mismatches, call))
+    if arithmetic.has_pointwise_layout(call):
+        assert _strides(ours[0]) == _strides(expected[0]), f"{describe(ours)} for {call}"
+    return ours
+
+
+def _other_bits(actual, expected):
+    return [bits(ours) != bits(theirs) for ours, theirs in zip(actual, expected, strict=True)]
+
+
+def _strides(tensor):
+    pairs = zip(tensor.shape, tensor.stride(), strict=True)
+    return [stride for n, stride in pairs if n > 1 and tensor.numel()]
+
+
 def _awkward_output(result):
     """Column-major, and with gaps."""
     if result.numel() == 0:
@@ -72,7 +102,7 @@ def _awkward_output(result):
     return out
 
 
-def _assert_same(call, actual, expected):
+def _assert_same(call, actual, expected, mismatches=_other_bits):
     def fail(what):
         outcomes = [o if isinstance(o, Refused) else describe(o) for o in (actual, expected)]
         raise AssertionError(f"{what}: {call}\n  opweave: {outcomes[0]}\n  expected: {outcomes[1]}")
@@ -85,9 +115,9 @@ def _assert_same(call, actual, expected):
         fail("the dtypes or shapes differ")
     if call.op.base_name in _UNWRITTEN:
         return
-    for ours, theirs in zip(actual, expected, strict=True):
-        if ours.numel() and not torch.equal(bits(ours), bits(theirs)):
-            at = tuple((bits(ours) != bits(theirs)).nonzero()[0][: ours.dim()].tolist())
+    for ours, theirs, wrong in zip(actual, expected, mismatches(actual, expected), strict=True):
+        if wrong.any():
+            at = tuple(wrong.nonzero()[0][: ours.dim()].tolist())
             fail(f"at {list(at)}, {ours[at].item()} is not {theirs[at].item()}")
 
 
@@ -98,8 +128,5 @@ def _assert_layout(call, actual, expected):
     asked = call.get("memory_format") or call.get("dim_order")
     if asked in (None, torch.preserve_format) and any(0 in t.stride() for t in call.tensors):
         return  # A broadcast tensor has no one order to preserve.
-    ours, theirs = (
-        [stride for n, stride in zip(t.shape, t.stride(), strict=True) if n > 1 and t.numel()]
-        for t in (actual[0], expected[0])
-    )
+    ours, theirs = _strides(actual[0]), _strides(expected[0])
     assert ours == theirs, f"strides {ours} are not {theirs}: {call}"

@@ -31,7 +31,8 @@ _MOST_ELEMENTS = 4000
 class Draw:
     """The first choice of each method is its plainest, which is what failures shrink to."""
 
-    def __init__(self, random):
+    def __init__(self, random, dtypes=DTYPES):
+        self._dtypes = dtypes
         self.int = random.randint
         self._data = np.random.default_rng(self.int(0, 255))
 
@@ -46,7 +47,7 @@ class Draw:
         return [rest.pop(self.int(0, len(rest) - 1)) for _ in range(len(rest))]
 
     def dtype(self):
-        return self.choice(DTYPES)
+        return self.choice(self._dtypes)
 
     def size(self):
         size = self.choice([*_SIZES, *_SIZES, "long", "long", 0])

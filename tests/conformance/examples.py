@@ -34,7 +34,8 @@ def examples(op):
 
 
 def example_call(op, example):
-    arguments = {name: to_torch(value) for name, value in example.arguments.items()}
+    words = entry(op).choices
+    arguments = {n: v if n in words else to_torch(v) for n, v in example.arguments.items()}
     dtypes = {to_torch(result).dtype for result in example.results}
     casts = example.result_dtype_given and len(dtypes) == 1 and not op.in_place
     return Call(op, arguments, dtypes.pop() if casts else None)

@@ -26,7 +26,8 @@ def takes_dtype(op):
     """Whether the result's dtype is an argument, outside the `.out` overload."""
     if op.name in DEFINITIONS:
         return "dtype" in inspect.signature(DEFINITIONS[op.name]).parameters
-    return any(parameter.name == "dtype" for parameter in op.functional._schema.arguments)
+    own, theirs = ([p.name for p in s.arguments] for s in (op.schema, op.functional._schema))
+    return "dtype" in theirs and "dtype" not in own
 
 
 def ask_torch(call):

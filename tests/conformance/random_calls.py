@@ -4,16 +4,17 @@ import math
 
 import torch
 
+from .arithmetic import computes
 from .drawing import EXTREME_INTS, MEMORY_FORMATS, Draw
-from .examples import example_calls
+from .examples import entry, example_calls
 from .oracle import takes_dtype
 from .recipes import RECIPES
 from .registry import Call
-from .tensors import is_integer, memory, replica
+from .tensors import DTYPES, REAL_DTYPES, is_integer, memory, replica
 
 
 def random_call(op, random):
-    draw = Draw(random)
+    draw = Draw(random, REAL_DTYPES if computes(op) else DTYPES)
     arguments = _starting_point(draw, op)
     for parameter in op.inputs:
         if parameter.name not in arguments and not (
@@ -52,6 +53,8 @@ def _by_type(draw, op, parameter, arguments):
             return draw.indices(draw.shape(rank, rank), 0, min(first.shape, default=1))
         case "Tensor":
             dtype = torch.bool if name in ("mask", "condition") else first.dtype
+            if computes(op) and draw.one_in(2):
+                dtype = draw.dtype()
             return draw.tensor(draw.broadcasting_to(first.shape), dtype)
         case "List[Tensor]" | "List[Optional[Tensor]]":
             shape, dtype = draw.shape(), draw.dtype()
@@ -70,6 +73,10 @@ def _by_type(draw, op, parameter, arguments):
             return draw.one_in(2)
         case "number":
             return draw.scalar()
+        case "str":
+            return draw.choice(entry(op).choices[name])
+        case "ScalarType":
+            return draw.dtype()
         case "MemoryFormat":
             fitting = {4: torch.channels_last, 5: torch.channels_last_3d}.get(rank)
             return fitting if fitting and draw.one_in(2) else draw.choice(MEMORY_FORMATS)

@@ -329,3 +329,91 @@ def _masked(draw, op):
     hits = int(torch.broadcast_tensors(mask, x)[0].sum())
     size = draw.choice([shape, [hits], [2, hits // 2 + 1], [max(hits - 1, 0)]])
     return {"self": x, "mask": mask, "source": draw.tensor(size, x.dtype)}
+
+
+def _floats(draw):
+    return draw.choice([torch.float32, torch.float64, torch.float16, torch.bfloat16])
+
+
+def _images(draw, dtype=None):
+    return draw.tensor(
+        [draw.int(1, 2), *(draw.int(1, n) for n in (4, 12, 20))], dtype or _floats(draw)
+    )
+
+
+def _pair(draw, low, high):
+    return [draw.int(low, high), draw.int(low, high)]
+
+
+@recipe("elu", "gelu", "hardsigmoid", "hardswish", "leaky_relu", "silu", "var", "var_mean", "mean")
+def _of_floats(draw, op):
+    return {"self": draw.tensor(draw.shape(), _mostly(draw, _floats(draw)))}
+
+
+@recipe("glu", "_softmax", "_log_softmax")
+def _of_floats_along(draw, op):
+    shape = draw.shape(1, 4)
+    dim = draw.dim(len(shape))
+    shape[dim] *= 2 if op.base_name == "glu" else 1
+    rest = {} if op.base_name == "glu" else {"half_to_float": False}
+    return {"self": draw.tensor(shape, _floats(draw)), "dim": dim, **rest}
+
+
+@recipe("_native_batch_norm_legit_no_training", "native_layer_norm", "native_group_norm")
+def _norm(draw, op):
+    x = draw.tensor(_inner_sizes(draw, draw.int(2, 4)), _floats(draw))
+    dtype = torch.float32 if x.itemsize == 2 and draw.one_in(2) else x.dtype
+    batch, channels, *rest = x.shape
+    shape = list(x.shape[draw.int(0, x.dim() - 1) :]) if "layer" in op.name else [channels]
+    arguments = {
+        n: None if draw.one_in(4) else draw.tensor(shape, dtype) for n in ("weight", "bias")
+    }
+    if "layer" in op.name:
+        return arguments | {"input": x, "normalized_shape": shape}
+    if "group" in op.name:
+        group = draw.choice([n for n in range(1, channels + 1) if channels % n == 0])
+        sizes = {"N": batch, "C": channels, "HxW": math.prod(rest), "group": group}
+        return arguments | {"input": x, **sizes}
+    statistics = {
+        "running_mean": draw.tensor(shape, dtype),
+        "running_var": draw.tensor(shape, dtype).abs(),
+    }
+    return arguments | {"input": x, **statistics}
+
+
+@recipe("max_pool2d_with_indices", "avg_pool2d")
+def _pool(draw, op):
+    kernel = _pair(draw, 1, 4)
+    padding = [draw.int(0, k // 2) for k in kernel]
+    x = _images(draw, draw.choice([None, None, torch.int64]))
+    arguments = {"self": x, "kernel_size": kernel, "stride": _pair(draw, 1, 3), "padding": padding}
+    return arguments | ({"dilation": _pair(draw, 1, 2)} if "max" in op.name else {})
+
+
+@recipe("_adaptive_avg_pool2d", "_upsample_bilinear2d_aa")
+def _resized(draw, op):
+    x, size = _images(draw), _pair(draw, 1, 15)
+    if "adaptive" in op.name:
+        return {"self": x, "output_size": size}
+    scales = [
+        None if draw.one_in(2) else (n + 0.25) / m for n, m in zip(size, x.shape[2:], strict=True)
+    ]
+    return {"self": x, "output_size": size, "scales_h": scales[0], "scales_w": scales[1]}
+
+
+@recipe("upsample_bilinear2d")
+def _bilinear(draw, op):
+    sized = draw.one_in(2)
+    return {
+        "input": _images(draw),
+        "output_size": _pair(draw, 1, 30) if sized else None,
+        "scale_factors": None if sized else [n / 10 for n in _pair(draw, 5, 30)],
+    }
+
+
+@recipe("grid_sampler_2d")
+def _grid_sampler(draw, op):
+    x = _images(draw, draw.choice([torch.float32, torch.float64]))
+    grid = draw.tensor([len(x), *_pair(draw, 1, 5), 2], x.dtype) / 70
+    modes = {"interpolation_mode": draw.int(0, 2), "padding_mode": draw.int(0, 2)}
+    return {"input": x, "grid": grid, **modes}

@@ -26,9 +26,9 @@ class Op:
         self.name = name
         self.schema = torch._C.parse_schema(_native.schema(name))
         self.namespace, _, self.base_name = self.schema.name.partition("::")
-        self.inputs = inputs_of(self.schema)
+        self.inputs = [parameter for parameter in self.schema.arguments if not parameter.is_out]
         self.in_place = self.base_name.endswith("_")
-        self.many = not self.schema.returns
+        self.many = len(self.schema.returns) != 1
 
     def __repr__(self):
         return self.name
@@ -36,7 +36,7 @@ class Op:
     @cached_property
     def overloads(self):
         """PyTorch's overloads of this name that take the same inputs."""
-        packet = getattr(getattr(torch.ops, self.namespace), self.base_name, None)
+        packet = self.namespace == "aten" and getattr(torch.ops.aten, self.base_name, None)
         found = [getattr(packet, name) for name in packet.overloads()] if packet else []
         return [o for o in found if typed_names(o._schema) == typed_names(self.schema)]
 

@@ -8,6 +8,7 @@ DTYPES = [
     *(torch.uint16, torch.uint32, torch.uint64),
     *(torch.float8_e4m3fn, torch.float8_e5m2, torch.complex32),
 ]
+REAL_DTYPES = [*DTYPES[:10], *DTYPES[12:15]]
 MOVED_ONLY = DTYPES[-3:]
 INTEGER_OF_WIDTH = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 

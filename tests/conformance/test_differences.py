@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
-from .differences import TITLES
+from . import arithmetic, differences
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "pytorch-differences.md"
 
 
 def test_every_allowed_difference_is_listed():
     listed = re.findall(r"^\| (.*?) \|", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
-    assert set(listed) >= TITLES
+    assert arithmetic.CORRECTIONS
+    assert set(listed) >= differences.TITLES

@@ -9,13 +9,20 @@ import torch
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from .arithmetic import computes
 from .compare import check
 from .differences import refused
 from .oracle import TORCH_ERRORS
-from .registry import FACTORY_OPTIONS, OPS, call_by_position, typed_names
+from .registry import OPS, call_by_position, typed_names
 
 _REACHED_THROUGH = {
     "_to": ["to", "half", "long"],
+    "_adaptive_avg_pool": ["nn.functional.adaptive_avg_pool2d"],
+    "_log_softmax": ["log_softmax"],
+    "_softmax": ["softmax"],
+    "max_pool2d_with_indices": ["nn.functional.max_pool2d"],
+    "native_group_norm": ["nn.functional.group_norm"],
+    "upsample_bilinear": ["nn.functional.interpolate.bilinear", "nn.functional.upsample_bilinear"],
     "copy": ["nn.functional.pad.circular"],
     "index": ["__getitem__"],
     "reflection_pad": ["nn.functional.pad.reflect"],
@@ -65,8 +72,9 @@ class Comparing(TorchDispatchMode):
         return function(*args, **kwargs) if result is NotImplemented else result
 
     def _compare(self, op, function, args, kwargs):
-        given = {name: v for name, v in kwargs.items() if name not in (*FACTORY_OPTIONS, "out")}
-        call = call_by_position(op, args, given, kwargs.get("dtype"))
+        names = [parameter.name for parameter in op.inputs]
+        given = {name: value for name, value in kwargs.items() if name in names}
+        call = call_by_position(op, args, given, None if "dtype" in names else kwargs.get("dtype"))
         if any(not t.is_cpu or t.layout != torch.strided for t in call.tensors):
             return
         try:
@@ -88,10 +96,12 @@ def _assert_bad_output_is_refused(function, call, out):
                 opweave.call(call.op.name, **call.arguments, out=out)
 
 
-def _samples(info):
+def _samples(info, most):
+    """With `most` at most for each dtype, evenly spread."""
     for dtype in sorted(info.supported_dtypes("cpu"), key=str):
         source = info.reference_inputs if dtype == torch.float32 else info.sample_inputs
-        yield from source("cpu", dtype)
+        samples = list(source("cpu", dtype))
+        yield from samples[:: 1 + len(samples) // most]
     if info.error_inputs_func:
         yield from (error.sample_input for error in info.error_inputs("cpu"))
 
@@ -106,7 +116,7 @@ def test_samples_and_error_inputs(family, record_property):
     # Only without autograd do composite ops reach a dispatch mode whole.
     with torch.inference_mode():
         for info in _infos(family):
-            for sample in list(_samples(info)):
+            for sample in list(_samples(info, 60 if computes(comparing.ops[0]) else 10**6)):
                 with comparing, contextlib.suppress(*TORCH_ERRORS):
                     info.op(sample.input, *sample.args, **sample.kwargs)
     record_property("compared", len(comparing.outcomes))

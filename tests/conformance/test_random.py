@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings, strategies
 from hypothesis.internal.conjecture import providers
 
+from .arithmetic import computes
 from .compare import check, is_too_large
 from .differences import refused
 from .oracle import has_oracle
@@ -23,7 +24,7 @@ def test_random_calls(op, pytestconfig):
     outcomes = []
 
     @settings(
-        max_examples=pytestconfig.getoption("calls"),
+        max_examples=pytestconfig.getoption("calls") // (3 if computes(op) else 1),
         derandomize=True,
         database=None,
         deadline=None,

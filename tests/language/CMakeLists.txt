@@ -17,3 +17,6 @@ target_link_libraries(language_boxes PRIVATE language)
 
 opweave_add_test(language_arguments test_arguments.c)
 target_link_libraries(language_arguments PRIVATE language)
+
+opweave_add_ops(layers SCHEMA "${PROJECT_SOURCE_DIR}/examples/custom_ops/layers.yaml" TESTS)
+opweave_add_ops(computed SCHEMA computed.yaml TESTS)

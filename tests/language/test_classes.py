@@ -26,9 +26,11 @@ def unshipped():
     return ops_in(HERE / "ops.yaml")
 
 
-def test_no_pytorch_op_runs_on_the_reference_loop(shipped):
+def test_only_what_indexes_by_floats_runs_on_the_reference_loop(shipped):
     general = [op for op in shipped.values() if op.classification.plan is None]
-    assert [op.entry.name for op in general if op.entry.signature.namespace == "aten"] == []
+    assert [op.entry.name for op in general if op.entry.signature.namespace == "aten"] == [
+        "grid_sampler_2d"
+    ]
 
 
 def test_each_wrong_formula_is_of_the_class_it_is_named_for():

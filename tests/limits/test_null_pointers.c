@@ -90,7 +90,7 @@ static void omit_tensors_or_data(owt_bench *bench) {
   const owt_call *call = frame->call;
   for (size_t k = 0; k < call->operand_count; k++) {
     const size_t parameter = call->operands[k].parameter;
-    if (frame->passed[k] != NULL) {
+    if (frame->passed[k] != NULL && owt_numel(frame->passed[k]) > 0) {
       frame->passed[k]->data = NULL;
       assert_parameter_refused(bench, parameter);
       owt_bind(frame, NULL);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -31,11 +32,22 @@ class Emitter:
     variables: dict[Variable, Value] = field(default_factory=dict)
     present: frozenset[Node] = frozenset()
     """The optional values that cannot be None here."""
+    write_value: Callable[[Emitter, Node, str], Value] | None = None
+    """How the values of a computation are written, inside its loop."""
+    known: dict[Node, Value] = field(default_factory=dict)
+    """Those that have been."""
+    windows: dict[Node, tuple[str, str]] = field(default_factory=dict)
+    """The axes that a plan's reductions have run along, and their coordinate."""
 
     def inner(self, present: frozenset[Node] = frozenset()) -> Emitter:
         """For a block within this one, which the caller is to add."""
-        return Emitter(
-            Block(self.block), self.functions, dict(self.variables), self.present | present
+        return replace(
+            self,
+            block=Block(self.block),
+            variables=dict(self.variables),
+            present=self.present | present,
+            known=dict(self.known),
+            windows=dict(self.windows),
         )
 
     # ---- Ways to hold a value
@@ -69,10 +81,15 @@ class Emitter:
             assert isinstance(item, Value)
             self.variables[pattern] = self.named(item, pattern.name)
             return
+        if not pattern:
+            return
         if isinstance(item, Value):
             item = self._unpacked(item, len(pattern))
         for part, member in zip(pattern, item, strict=True):
             self.bind(part, member)
+
+    def define(self, variable: Variable, node: Node) -> None:
+        self.bind(variable, self.value(node, variable.name))
 
     def _unpacked(self, items: Value, count: int) -> tuple[Value, ...]:
         items = self.named(items, "point")
@@ -92,6 +109,14 @@ class Emitter:
 
     def value(self, node: Node, hint: str = "list") -> Value:
         """`hint` names the variable that holds it, if it needs one."""
+        if isinstance(node, ir.Ref) and (definition := node.variable.definition) is not None:
+            # A loop along a row works out again what varies along it.
+            if node.variable not in self.variables:
+                self.define(node.variable, definition)
+            return self.variables[node.variable]
+        if node.type.sort is Sort.VALUE:
+            assert self.write_value is not None
+            return self.write_value(self, node, hint)
         return self.functions.write(self, node, hint)
 
     def call(self, node: Call, *into: str) -> Value:

@@ -44,6 +44,11 @@ def _apply(emitter: Emitter, node: Apply, hint: str) -> Value:
         if node.type.is_tensor or node.type.sort is Sort.STRING:
             return replace(pointer, type=node.type)
         return Value(f"*{pointer.operand()}", node.type, Binding.UNARY)
+    if node.op in ("common_shape", "common_order"):
+        listed = ", ".join(emitter.operand(arg).code for arg in node.args)
+        tensors = f"OWI_TENSORS({listed})" if listed else "(ow_tensors){NULL, 0}"
+        code = f"owi_{node.op}({'call, ' * (node.op == 'common_shape')}{tensors})"
+        return Value(code, node.type, stored=True)
     return primitive(node, [emitter.operand(arg) for arg in node.args])
 
 
@@ -69,4 +74,5 @@ def _constant(node: Const) -> Value:
         return Value(text.string(value) if is_text else f"OW_{value.upper()}", node.type)
     assert value is not None
     binding = Binding.UNARY if repr(value).startswith("-") else Binding.ATOM
-    return Value(repr(value), node.type, binding, narrow=isinstance(value, int))
+    code = text.real(value) if isinstance(value, float) else repr(value)
+    return Value(code, node.type, binding, narrow=isinstance(value, int))

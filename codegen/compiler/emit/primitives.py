@@ -31,6 +31,13 @@ _CALLS = {
     "distinct": "owi_distinct({0})",
     "in_set": "owi_dtype_in({0}, {1})",
     "scalar_dtype": "owi_scalar_dtype({0})",
+    "scalar_to_int": "owi_scalar_to_int(call, {0})",
+    "scalar_to_float": "owi_scalar_to_float(call, {0})",
+    "scalar_fits": "owi_scalar_fits({0}, {1})",
+    "is_zero": "owi_is_zero({0}, {1})",
+    "any_zero": "owi_any_zero(call, {0}, {1})",
+    "value_to_int": "owi_number_to_int(call, {0})",
+    "check_category": "owi_check_category(call, {name}, {0}, {1})",
     "numel": "ow_numel({0})",
     "count_true": "owi_count_true(call, {0})",
     "nth_true": "owi_nth_true(call, {0}, {1})",
@@ -39,6 +46,7 @@ _CALLS = {
 _STORED_RESULTS = {
     "dim_order": "owi_dim_order({0})",
     "expand": "owi_expand(call, {name}, {0}, {1})",
+    "broadcast": "owi_broadcast({0}, {1})",
     "bitcast": "owi_bitcast(call, {0}, {1})",
     "memory": "owi_memory({0})",
 }
@@ -53,6 +61,7 @@ _FORM_FUNCTIONS = {
     "min": "min",
     "max": "max",
 }
+_LIBM_NAMES = {"abs": "fabs", "round": "rint"}
 _SCALAR_MAKERS = {Sort.BOOL: "bool", Sort.INT: "int", Sort.FLOAT: "float"}
 _ITEM_READERS = {Sort.FLOATS: "owi_float_at", Sort.TENSORS: "owi_tensor_at"}
 
@@ -72,7 +81,16 @@ def primitive(node: Apply, args: list[Value]) -> Value:
     if template := _CALLS.get(op) or _STORED_RESULTS.get(op):
         code = template.format(*codes, name=tensor_name(first.type))
         return Value(code, node.type, stored=op in _STORED_RESULTS)
+    if op.startswith("math."):
+        name = op.removeprefix("math.")
+        return Value(f"__builtin_{_LIBM_NAMES.get(name, name)}({', '.join(codes)})", node.type)
     match op:
+        case "own_dtype":
+            return Value(f"{first.operand(Binding.ATOM)}.dtype", node.type)
+        case "unpack":
+            position = f"owi_unpacks(call, {codes[0]}.count, {codes[2]}) ? {codes[1]} : 0"
+            code = f"{first.list_function('at')}(call, {codes[0]}, {position})"
+            return Value(code, node.type, form=first.form)
         case "&" | "|" | "^":
             code = f"{first.operand()} {op} {args[1].operand()}"
             return Value(code, node.type, Binding.BINARY, narrow=first.narrow and args[1].narrow)

@@ -115,10 +115,21 @@ def _result_type(emitter: Emitter, node: Apply, hint: str) -> Value:
     return Value(f"owi_promoted(call, &{name})", node.type)
 
 
+def _common_dtype(emitter: Emitter, node: Apply, hint: str) -> Value:
+    name = _declare(emitter, "owi_promotion", "promotion", "{0}")
+    for arg in node.args:
+        operand = emitter.named(emitter.operand(arg), "operand")
+        is_scalar = arg.type.sort is Sort.SCALAR
+        pointer = f"&{operand.code}" if is_scalar and not arg.type.optional else operand.code
+        emitter.block.add(f"owi_promote{'_scalar' * is_scalar}(call, &{name}, {pointer});")
+    return Value(f"owi_promoted(call, &{name})", node.type)
+
+
 WRITERS = {
     "all": _all_or_any,
     "any": _all_or_any,
     "broadcast_shapes": _broadcast_shapes,
+    "common_dtype": _common_dtype,
     "first": _first,
     "len": _len,
     "max_of": _extreme,

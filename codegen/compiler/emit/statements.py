@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .. import ir
-from ..ir import Node, Statement, Sweep, present_if
+from ..ir import Computation, Node, Statement, Sweep, present_if
 from ..types import Sort
 from . import lists, text
 from .emitter import Emitter, Item
 from .loops import iterate
 from .values import Value
 
-SweepWriter = Callable[[Emitter, Sweep], None]
+LoopWriter = Callable[[Emitter, Sweep | Computation], None]
 
 _FORMAT_LETTERS = {
     Sort.BOOL: "b",
@@ -27,7 +27,7 @@ _FORMAT_LETTERS = {
 
 
 def write(
-    emitter: Emitter, statements: tuple[Statement, ...], sweep: SweepWriter | None = None
+    emitter: Emitter, statements: tuple[Statement, ...], sweep: LoopWriter | None = None
 ) -> None:
     for statement in statements:
         match statement:
@@ -46,7 +46,7 @@ def write(
                 _when(emitter, statement, sweep)
             case ir.For():
                 _for(emitter, statement, sweep)
-            case Sweep():
+            case Sweep() | Computation():
                 assert sweep is not None
                 sweep(emitter, statement)
 
@@ -67,7 +67,7 @@ def branch(
     emitter.block.compound(*parts)
 
 
-def _when(emitter: Emitter, statement: ir.When, sweep: SweepWriter | None) -> None:
+def _when(emitter: Emitter, statement: ir.When, sweep: LoopWriter | None) -> None:
     branch(
         emitter,
         statement.condition,
@@ -76,7 +76,7 @@ def _when(emitter: Emitter, statement: ir.When, sweep: SweepWriter | None) -> No
     )
 
 
-def _for(emitter: Emitter, statement: ir.For, sweep: SweepWriter | None) -> None:
+def _for(emitter: Emitter, statement: ir.For, sweep: LoopWriter | None) -> None:
     def body(loop: Emitter, item: Item) -> None:
         loop.bind(statement.pattern, item)
         write(loop, statement.body, sweep)

@@ -67,6 +67,8 @@ class Value:
     def c_type(self) -> str:
         if self.type.sort is Sort.INTS and self.stored:
             return "owi_form_list" if self.form else "owi_list"
+        if self.type.sort is Sort.VALUE:
+            return "owi_value" if self.form else "owi_number"
         if self.form:
             return "owi_form" if self.type.sort is Sort.INT else "owi_forms"
         return "ow_tensor" if self.stored else c_type(self.type)

@@ -583,6 +583,1174 @@ OW_API ow_status ow_masked_scatter(ow_context *context, const ow_tensor *self,
 OW_API ow_status ow_masked_scatter_shape(ow_context *context, const ow_tensor *self,
     const ow_tensor *mask, const ow_tensor *source, ow_tensor *result);
 
+// e to the power of each element.
+//
+// aten::exp.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_exp(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_exp_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// `exp(x) - 1`, also where `x` is tiny.
+//
+// aten::expm1.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_expm1(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_expm1_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The natural logarithm.
+//
+// aten::log.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_log(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_log_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// `log(1 + x)`, also where `x` is tiny.
+//
+// aten::log1p.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_log1p(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_log1p_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The logarithm to base 2.
+//
+// aten::log2.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_log2(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_log2_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The logarithm to base 10.
+//
+// aten::log10.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_log10(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_log10_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The square root.
+//
+// aten::sqrt.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sqrt(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_sqrt_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// One over the square root.
+//
+// aten::rsqrt.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_rsqrt(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_rsqrt_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The error function.
+//
+// aten::erf.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_erf(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_erf_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The sine.
+//
+// aten::sin.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sin(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_sin_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The cosine.
+//
+// aten::cos.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_cos(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_cos_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The tangent.
+//
+// aten::tan.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_tan(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_tan_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The arcsine.
+//
+// aten::asin.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_asin(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_asin_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The arccosine.
+//
+// aten::acos.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_acos(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_acos_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The arctangent.
+//
+// aten::atan.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_atan(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_atan_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The hyperbolic sine.
+//
+// aten::sinh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sinh(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_sinh_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The hyperbolic cosine.
+//
+// aten::cosh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_cosh(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_cosh_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The hyperbolic tangent.
+//
+// aten::tanh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_tanh(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_tanh_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The inverse hyperbolic sine.
+//
+// aten::asinh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_asinh(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_asinh_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The inverse hyperbolic cosine.
+//
+// aten::acosh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_acosh(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_acosh_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The inverse hyperbolic tangent.
+//
+// aten::atanh.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_atanh(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_atanh_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The angle of the point (`other`, `self`).
+//
+// aten::atan2.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_atan2(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_atan2_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// One over each element.
+//
+// aten::reciprocal.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_reciprocal(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_reciprocal_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Round down.
+//
+// aten::floor.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_floor(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_floor_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Round up.
+//
+// aten::ceil.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_ceil(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_ceil_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Round towards zero.
+//
+// aten::trunc.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_trunc(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_trunc_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Round to the nearest integer, and a tie to the even one.
+//
+// aten::round.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_round(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_round_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Add `alpha` times `other`.
+//
+// aten::add.out(Tensor self, Tensor other, *, Scalar alpha=1, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_add(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_scalar alpha, ow_tensor *out);
+OW_API ow_status ow_add_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_scalar alpha, ow_tensor *result);
+
+// Add `alpha` times `other`, where `other` is a number.
+//
+// aten::add.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_add_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_scalar alpha, ow_tensor *out);
+OW_API ow_status ow_add_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_scalar alpha, ow_tensor *result);
+
+// Subtract `alpha` times `other`.
+//
+// aten::sub.out(Tensor self, Tensor other, *, Scalar alpha=1, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sub(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_scalar alpha, ow_tensor *out);
+OW_API ow_status ow_sub_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_scalar alpha, ow_tensor *result);
+
+// Subtract `alpha` times `other`, where `other` is a number.
+//
+// aten::sub.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sub_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_scalar alpha, ow_tensor *out);
+OW_API ow_status ow_sub_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_scalar alpha, ow_tensor *result);
+
+// Subtract `alpha` times each element from a number.
+//
+// aten::rsub.Scalar_out(Tensor self, Scalar other, Scalar alpha=1, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_rsub(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_scalar alpha, ow_tensor *out);
+OW_API ow_status ow_rsub_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_scalar alpha, ow_tensor *result);
+
+// Multiply. A lone factor is not rounded to float16 or bfloat16 first.
+//
+// aten::mul.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_mul(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_mul_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Multiply by a number.
+//
+// aten::mul.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_mul_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_mul_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Divide. Integers give float32.
+//
+// aten::div.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_div(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_div_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Divide by a number. Integers give float32.
+//
+// aten::div.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_div_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_div_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Divide, and round as `rounding_mode` says.
+//
+// aten::div.out_mode(Tensor self, Tensor other, *, str? rounding_mode, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_div_mode(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    const char *rounding_mode, ow_tensor *out);
+OW_API ow_status ow_div_mode_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, const char *rounding_mode, ow_tensor *result);
+
+// Divide by a number, and round as `rounding_mode` says.
+//
+// aten::div.Scalar_mode_out(Tensor self, Scalar other, *, str? rounding_mode, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_div_scalar_mode(ow_context *context, const ow_tensor *self, ow_scalar other,
+    const char *rounding_mode, ow_tensor *out);
+OW_API ow_status ow_div_scalar_mode_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, const char *rounding_mode, ow_tensor *result);
+
+// Divide, and round down.
+//
+// aten::floor_divide.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_floor_divide(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_floor_divide_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// The remainder that has the sign of `other`.
+//
+// aten::remainder.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_remainder(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_remainder_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// The remainder that has the sign of `other`, where `other` is a number.
+//
+// aten::remainder.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_remainder_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_remainder_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *result);
+
+// The remainder of a division by `other` that has the sign of `self`.
+//
+// aten::fmod.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_fmod(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_fmod_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// The remainder of a division by `other` that has the sign of `self`, where `other` is a number.
+//
+// aten::fmod.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_fmod_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_fmod_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Each element to the power of `exponent`.
+//
+// aten::pow.Tensor_Tensor_out(Tensor self, Tensor exponent, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_pow(ow_context *context, const ow_tensor *self, const ow_tensor *exponent,
+    ow_tensor *out);
+OW_API ow_status ow_pow_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *exponent, ow_tensor *result);
+
+// A number to the power of each element.
+//
+// aten::pow.Scalar_out(Scalar self, Tensor exponent, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_pow_of_scalar(ow_context *context, ow_scalar self, const ow_tensor *exponent,
+    ow_tensor *out);
+OW_API ow_status ow_pow_of_scalar_shape(ow_context *context, ow_scalar self,
+    const ow_tensor *exponent, ow_tensor *result);
+
+// Each element to the power of a number.
+//
+// aten::pow.Tensor_Scalar_out(Tensor self, Scalar exponent, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_pow_scalar(ow_context *context, const ow_tensor *self, ow_scalar exponent,
+    ow_tensor *out);
+OW_API ow_status ow_pow_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar exponent, ow_tensor *result);
+
+// Change the sign.
+//
+// aten::neg.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_neg(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_neg_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The absolute value.
+//
+// aten::abs.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_abs(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_abs_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// 1, 0 or -1, and 0 for NaN.
+//
+// aten::sign.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sign(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_sign_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The greater of two elements, or NaN if either is.
+//
+// aten::maximum.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_maximum(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_maximum_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// The lesser of two elements, or NaN if either is.
+//
+// aten::minimum.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_minimum(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_minimum_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// Keep each element between two numbers. If they cross, `max` wins.
+//
+// aten::clamp.out(Tensor self, Scalar? min=None, Scalar? max=None, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_clamp(ow_context *context, const ow_tensor *self, const ow_scalar *min,
+    const ow_scalar *max, ow_tensor *out);
+OW_API ow_status ow_clamp_shape(ow_context *context, const ow_tensor *self, const ow_scalar *min,
+    const ow_scalar *max, ow_tensor *result);
+
+// Keep each element between those of two tensors. Where they cross, `max` wins.
+//
+// aten::clamp.Tensor_out(Tensor self, Tensor? min=None, Tensor? max=None, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_clamp_tensor(ow_context *context, const ow_tensor *self, const ow_tensor *min,
+    const ow_tensor *max, ow_tensor *out);
+OW_API ow_status ow_clamp_tensor_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *min, const ow_tensor *max, ow_tensor *result);
+
+// The numbers from 0 up to, but not including, `end`.
+//
+// aten::arange.out(Scalar end, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_arange(ow_context *context, ow_scalar end, ow_tensor *out);
+OW_API ow_status ow_arange_shape(ow_context *context, ow_scalar end, ow_tensor *result);
+
+// The numbers from `start`, `step` apart, that stop short of `end`.
+//
+// aten::arange.start_out(Scalar start, Scalar end, Scalar step=1, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_arange_start(ow_context *context, ow_scalar start, ow_scalar end,
+    ow_scalar step, ow_tensor *out);
+OW_API ow_status ow_arange_start_shape(ow_context *context, ow_scalar start, ow_scalar end,
+    ow_scalar step, ow_tensor *result);
+
+// Whether each element equals `other`.
+//
+// aten::eq.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_eq(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_eq_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Whether each element equals `other`, where `other` is a number.
+//
+// aten::eq.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_eq_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_eq_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Whether each element differs from `other`.
+//
+// aten::ne.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_ne(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_ne_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Whether each element differs from `other`, where `other` is a number.
+//
+// aten::ne.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_ne_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_ne_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Whether each element is less than `other`.
+//
+// aten::lt.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_lt(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_lt_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Whether each element is less than `other`, where `other` is a number.
+//
+// aten::lt.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_lt_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_lt_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Whether each element is at most `other`.
+//
+// aten::le.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_le(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_le_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Whether each element is at most `other`, where `other` is a number.
+//
+// aten::le.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_le_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_le_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Whether each element is greater than `other`.
+//
+// aten::gt.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_gt(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_gt_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Whether each element is greater than `other`, where `other` is a number.
+//
+// aten::gt.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_gt_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_gt_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Whether each element is at least `other`.
+//
+// aten::ge.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_ge(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_ge_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *result);
+
+// Whether each element is at least `other`, where `other` is a number.
+//
+// aten::ge.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_ge_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_ge_scalar_shape(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *result);
+
+// Whether each element is NaN.
+//
+// aten::isnan.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_isnan(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_isnan_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Whether each element is infinite.
+//
+// aten::isinf.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_isinf(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_isinf_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Whether each element is zero.
+//
+// aten::logical_not.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_logical_not(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_logical_not_shape(ow_context *context, const ow_tensor *self,
+    ow_tensor *result);
+
+// Whether neither element is zero.
+//
+// aten::logical_and.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_logical_and(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_logical_and_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// Whether either element is not zero.
+//
+// aten::logical_or.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_logical_or(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_logical_or_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// Whether just one of two elements is zero.
+//
+// aten::logical_xor.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_logical_xor(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_logical_xor_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// Flip every bit, or negate a bool.
+//
+// aten::bitwise_not.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_not(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_bitwise_not_shape(ow_context *context, const ow_tensor *self,
+    ow_tensor *result);
+
+// The bits that are set here and in `other`.
+//
+// aten::bitwise_and.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_and(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_bitwise_and_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// The bits that are set here and in `other`, where `other` is a number.
+//
+// aten::bitwise_and.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_and_scalar(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *out);
+OW_API ow_status ow_bitwise_and_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *result);
+
+// The bits that are set here or in `other`.
+//
+// aten::bitwise_or.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_or(ow_context *context, const ow_tensor *self, const ow_tensor *other,
+    ow_tensor *out);
+OW_API ow_status ow_bitwise_or_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// The bits that are set here or in `other`, where `other` is a number.
+//
+// aten::bitwise_or.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_or_scalar(ow_context *context, const ow_tensor *self, ow_scalar other,
+    ow_tensor *out);
+OW_API ow_status ow_bitwise_or_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *result);
+
+// The bits that differ from those of `other`.
+//
+// aten::bitwise_xor.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_xor(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_bitwise_xor_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// The bits that differ from those of `other`, where `other` is a number.
+//
+// aten::bitwise_xor.Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_xor_scalar(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *out);
+OW_API ow_status ow_bitwise_xor_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *result);
+
+// Shift left by `other` bits.
+//
+// aten::bitwise_left_shift.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_left_shift(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_bitwise_left_shift_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// Shift left by `other` bits, where `other` is a number.
+//
+// aten::bitwise_left_shift.Tensor_Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_bitwise_left_shift_scalar(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *out);
+OW_API ow_status ow_bitwise_left_shift_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *result);
+
+// Shift right by `other` bits.
+//
+// aten::bitwise_right_shift.Tensor_out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_bitwise_right_shift(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *out);
+OW_API ow_status ow_bitwise_right_shift_shape(ow_context *context, const ow_tensor *self,
+    const ow_tensor *other, ow_tensor *result);
+
+// Shift right by `other` bits, where `other` is a number.
+//
+// aten::bitwise_right_shift.Tensor_Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_bitwise_right_shift_scalar(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *out);
+OW_API ow_status ow_bitwise_right_shift_scalar_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar other, ow_tensor *result);
+
+// Each element, or 0 if it is negative.
+//
+// aten::relu.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_relu(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_relu_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Scale the negative elements.
+//
+// aten::leaky_relu.out(Tensor self, Scalar negative_slope=0.01, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_leaky_relu(ow_context *context, const ow_tensor *self,
+    ow_scalar negative_slope, ow_tensor *out);
+OW_API ow_status ow_leaky_relu_shape(ow_context *context, const ow_tensor *self,
+    ow_scalar negative_slope, ow_tensor *result);
+
+// The exponential linear unit.
+//
+// aten::elu.out(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1, *, Tensor(a!)
+// out) -> Tensor(a!)
+OW_API ow_status ow_elu(ow_context *context, const ow_tensor *self, ow_scalar alpha,
+    ow_scalar scale, ow_scalar input_scale, ow_tensor *out);
+OW_API ow_status ow_elu_shape(ow_context *context, const ow_tensor *self, ow_scalar alpha,
+    ow_scalar scale, ow_scalar input_scale, ow_tensor *result);
+
+// Keep each element between two numbers, in its own dtype.
+//
+// aten::hardtanh.out(Tensor self, Scalar min_val=-1, Scalar max_val=1, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_hardtanh(ow_context *context, const ow_tensor *self, ow_scalar min_val,
+    ow_scalar max_val, ow_tensor *out);
+OW_API ow_status ow_hardtanh_shape(ow_context *context, const ow_tensor *self, ow_scalar min_val,
+    ow_scalar max_val, ow_tensor *result);
+
+// A sigmoid of three straight pieces.
+//
+// aten::hardsigmoid.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_hardsigmoid(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_hardsigmoid_shape(ow_context *context, const ow_tensor *self,
+    ow_tensor *result);
+
+// Each element times its hard sigmoid.
+//
+// aten::hardswish.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_hardswish(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_hardswish_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The logistic function.
+//
+// aten::sigmoid.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sigmoid(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_sigmoid_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Each element times its sigmoid.
+//
+// aten::silu.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_silu(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_silu_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// Each element times the normal distribution function of it, or an approximation of that.
+//
+// aten::gelu.out(Tensor self, *, str approximate="none", Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_gelu(ow_context *context, const ow_tensor *self, const char *approximate,
+    ow_tensor *out);
+OW_API ow_status ow_gelu_shape(ow_context *context, const ow_tensor *self,
+    const char *approximate, ow_tensor *result);
+
+// The inverse of the sigmoid, with the elements kept `eps` away from 0 and 1.
+//
+// aten::logit.out(Tensor self, float? eps=None, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_logit(ow_context *context, const ow_tensor *self, const double *eps,
+    ow_tensor *out);
+OW_API ow_status ow_logit_shape(ow_context *context, const ow_tensor *self, const double *eps,
+    ow_tensor *result);
+
+// The first half along `dim`, times the sigmoid of the second.
+//
+// aten::glu.out(Tensor self, int dim=-1, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_glu(ow_context *context, const ow_tensor *self, int64_t dim, ow_tensor *out);
+OW_API ow_status ow_glu_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    ow_tensor *result);
+
+// Normalise each channel by its running statistics. `out1` and `out2` are empty.
+//
+// aten::_native_batch_norm_legit_no_training.out(Tensor input, Tensor? weight, Tensor? bias, Tensor
+// running_mean, Tensor running_var, float momentum, float eps, *, Tensor(a!) out0, Tensor(b!) out1,
+// Tensor(c!) out2) -> (Tensor(a!), Tensor(b!), Tensor(c!))
+OW_API ow_status ow_batch_norm(ow_context *context, const ow_tensor *input,
+    const ow_tensor *weight, const ow_tensor *bias, const ow_tensor *running_mean,
+    const ow_tensor *running_var, double momentum, double eps, ow_tensor *out0, ow_tensor *out1,
+    ow_tensor *out2);
+OW_API ow_status ow_batch_norm_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *weight, const ow_tensor *bias, const ow_tensor *running_mean,
+    const ow_tensor *running_var, double momentum, double eps, ow_shapes *results);
+
+// Multiply by the reciprocal of `scale`, round ties to even, add `zero_point` and clamp.
+//
+// quantized_decomposed::quantize_per_tensor.out(Tensor input, float scale, int zero_point, int
+// quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_quantize_per_tensor(ow_context *context, const ow_tensor *input, double scale,
+    int64_t zero_point, int64_t quant_min, int64_t quant_max, ow_dtype dtype, ow_tensor *out);
+OW_API ow_status ow_quantize_per_tensor_shape(ow_context *context, const ow_tensor *input,
+    double scale, int64_t zero_point, int64_t quant_min, int64_t quant_max, ow_dtype dtype,
+    ow_tensor *result);
+
+// Quantize by parameters that are tensors of one element.
+//
+// quantized_decomposed::quantize_per_tensor.Tensor_out(Tensor input, Tensor scale, Tensor
+// zero_point, int quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_quantize_per_tensor_tensor(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scale, const ow_tensor *zero_point, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, ow_tensor *out);
+OW_API ow_status ow_quantize_per_tensor_tensor_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scale, const ow_tensor *zero_point, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, ow_tensor *result);
+
+// Quantize by parameters for each position along `axis`.
+//
+// quantized_decomposed::quantize_per_channel.out(Tensor input, Tensor scales, Tensor zero_points,
+// int axis, int quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_quantize_per_channel(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t axis, int64_t quant_min,
+    int64_t quant_max, ow_dtype dtype, ow_tensor *out);
+OW_API ow_status ow_quantize_per_channel_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t axis, int64_t quant_min,
+    int64_t quant_max, ow_dtype dtype, ow_tensor *result);
+
+// Quantize by parameters for each row of the last dimension.
+//
+// quantized_decomposed::quantize_per_token.out(Tensor input, Tensor scales, Tensor zero_points, int
+// quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_quantize_per_token(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, ow_tensor *out);
+OW_API ow_status ow_quantize_per_token_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, ow_tensor *result);
+
+// Subtract `zero_point`, and multiply by `scale`.
+//
+// quantized_decomposed::dequantize_per_tensor.out(Tensor input, float scale, int zero_point, int
+// quant_min, int quant_max, ScalarType dtype, *, ScalarType? out_dtype=None, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_dequantize_per_tensor(ow_context *context, const ow_tensor *input,
+    double scale, int64_t zero_point, int64_t quant_min, int64_t quant_max, ow_dtype dtype,
+    const ow_dtype *out_dtype, ow_tensor *out);
+OW_API ow_status ow_dequantize_per_tensor_shape(ow_context *context, const ow_tensor *input,
+    double scale, int64_t zero_point, int64_t quant_min, int64_t quant_max, ow_dtype dtype,
+    const ow_dtype *out_dtype, ow_tensor *result);
+
+// Dequantize by parameters that are tensors of one element.
+//
+// quantized_decomposed::dequantize_per_tensor.Tensor_out(Tensor input, Tensor scale, Tensor
+// zero_point, int quant_min, int quant_max, ScalarType dtype, *, ScalarType? out_dtype=None,
+// Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_dequantize_per_tensor_tensor(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scale, const ow_tensor *zero_point, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, const ow_dtype *out_dtype, ow_tensor *out);
+OW_API ow_status ow_dequantize_per_tensor_tensor_shape(ow_context *context,
+    const ow_tensor *input, const ow_tensor *scale, const ow_tensor *zero_point,
+    int64_t quant_min, int64_t quant_max, ow_dtype dtype, const ow_dtype *out_dtype,
+    ow_tensor *result);
+
+// Dequantize by parameters for each position along `axis`.
+//
+// quantized_decomposed::dequantize_per_channel.out(Tensor input, Tensor scales, Tensor?
+// zero_points, int axis, int quant_min, int quant_max, ScalarType dtype, *, ScalarType?
+// out_dtype=None, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_dequantize_per_channel(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t axis, int64_t quant_min,
+    int64_t quant_max, ow_dtype dtype, const ow_dtype *out_dtype, ow_tensor *out);
+OW_API ow_status ow_dequantize_per_channel_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t axis, int64_t quant_min,
+    int64_t quant_max, ow_dtype dtype, const ow_dtype *out_dtype, ow_tensor *result);
+
+// Dequantize by parameters for each row of the last dimension.
+//
+// quantized_decomposed::dequantize_per_token.out(Tensor input, Tensor scales, Tensor zero_points,
+// int quant_min, int quant_max, ScalarType dtype, ScalarType output_dtype, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_dequantize_per_token(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, ow_dtype output_dtype, ow_tensor *out);
+OW_API ow_status ow_dequantize_per_token_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *scales, const ow_tensor *zero_points, int64_t quant_min, int64_t quant_max,
+    ow_dtype dtype, ow_dtype output_dtype, ow_tensor *result);
+
+// Dequantize two tensors of one shape, add them, and quantize the sum.
+//
+// quantized_decomposed::add.out(Tensor a, float a_scale, int a_zero_point, int a_quant_min, int
+// a_quant_max, Tensor b, float b_scale, int b_zero_point, int b_quant_min, int b_quant_max, float
+// out_scale, int out_zero_point, int out_quant_min, int out_quant_max, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_quantized_add(ow_context *context, const ow_tensor *a, double a_scale,
+    int64_t a_zero_point, int64_t a_quant_min, int64_t a_quant_max, const ow_tensor *b,
+    double b_scale, int64_t b_zero_point, int64_t b_quant_min, int64_t b_quant_max,
+    double out_scale, int64_t out_zero_point, int64_t out_quant_min, int64_t out_quant_max,
+    ow_tensor *out);
+OW_API ow_status ow_quantized_add_shape(ow_context *context, const ow_tensor *a, double a_scale,
+    int64_t a_zero_point, int64_t a_quant_min, int64_t a_quant_max, const ow_tensor *b,
+    double b_scale, int64_t b_zero_point, int64_t b_quant_min, int64_t b_quant_max,
+    double out_scale, int64_t out_zero_point, int64_t out_quant_min, int64_t out_quant_max,
+    ow_tensor *result);
+
+// Look up rows of `weight`, and dequantize them by groups of columns.
+//
+// quantized_decomposed::embedding_byte.out(Tensor weight, Tensor weight_scales, Tensor?
+// weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *, Tensor(a!)
+// out) -> Tensor(a!)
+OW_API ow_status ow_embedding_byte(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *out);
+OW_API ow_status ow_embedding_byte_shape(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *result);
+
+// The same as embedding_byte, with a choice of dtype.
+//
+// quantized_decomposed::embedding_byte.dtype_out(Tensor weight, Tensor weight_scales, Tensor?
+// weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *, ScalarType?
+// dtype=None, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_embedding_byte_dtype(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, const ow_dtype *dtype, ow_tensor *out);
+OW_API ow_status ow_embedding_byte_dtype_shape(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, const ow_dtype *dtype, ow_tensor *result);
+
+// Look up rows of `weight`, and dequantize them by groups of columns. Each byte has two integers
+// from -8, the high one first.
+//
+// quantized_decomposed::embedding_4bit.out(Tensor weight, Tensor weight_scales, Tensor?
+// weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *, Tensor(a!)
+// out) -> Tensor(a!)
+OW_API ow_status ow_embedding_4bit(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *out);
+OW_API ow_status ow_embedding_4bit_shape(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *result);
+
+// The same as embedding_4bit, with a choice of dtype.
+//
+// quantized_decomposed::embedding_4bit.dtype_out(Tensor weight, Tensor weight_scales, Tensor?
+// weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, ScalarType?
+// dtype=None, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_embedding_4bit_dtype(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, const ow_dtype *dtype, ow_tensor *out);
+OW_API ow_status ow_embedding_4bit_dtype_shape(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, const ow_dtype *dtype, ow_tensor *result);
+
+// Look up rows of `weight`, and dequantize them by groups of columns. Each byte has four integers
+// from -2, the low one first.
+//
+// quantized_decomposed::embedding_2bit.out(Tensor weight, Tensor weight_scales, Tensor?
+// weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *, Tensor(a!)
+// out) -> Tensor(a!)
+OW_API ow_status ow_embedding_2bit(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *out);
+OW_API ow_status ow_embedding_2bit_shape(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *result);
+
+// The same as embedding_2bit, with a choice of dtype.
+//
+// quantized_decomposed::embedding_2bit.dtype_out(Tensor weight, Tensor weight_scales, Tensor?
+// weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, ScalarType?
+// dtype=None, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_embedding_2bit_dtype(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, const ow_dtype *dtype, ow_tensor *out);
+OW_API ow_status ow_embedding_2bit_dtype_shape(ow_context *context, const ow_tensor *weight,
+    const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
+    int64_t weight_quant_max, const ow_tensor *indices, const ow_dtype *dtype, ow_tensor *result);
+
+// The scale and zero point that map the range of `input`, with 0 in it, to that of the integers.
+//
+// quantized_decomposed::choose_qparams.Tensor_out(Tensor input, int quant_min, int quant_max, float
+// eps, ScalarType dtype, *, Tensor(a!) scale_out, Tensor(b!) zero_point_out) -> (Tensor(a!),
+// Tensor(b!))
+OW_API ow_status ow_choose_qparams(ow_context *context, const ow_tensor *input, int64_t quant_min,
+    int64_t quant_max, double eps, ow_dtype dtype, ow_tensor *scale_out, ow_tensor *zero_point_out);
+OW_API ow_status ow_choose_qparams_shape(ow_context *context, const ow_tensor *input,
+    int64_t quant_min, int64_t quant_max, double eps, ow_dtype dtype, ow_shapes *results);
+
+// The scale and zero point that map each row of the last dimension, with 0 in it, to int8.
+//
+// quantized_decomposed::choose_qparams_per_token_asymmetric.out(Tensor input, ScalarType dtype, *,
+// Tensor(a!) scale_out, Tensor(b!) zero_point_out) -> (Tensor(a!), Tensor(b!))
+OW_API ow_status ow_choose_qparams_per_token_asymmetric(ow_context *context,
+    const ow_tensor *input, ow_dtype dtype, ow_tensor *scale_out, ow_tensor *zero_point_out);
+OW_API ow_status ow_choose_qparams_per_token_asymmetric_shape(ow_context *context,
+    const ow_tensor *input, ow_dtype dtype, ow_shapes *results);
+
+// The sum along `dim`. Bools and integers give int64.
+//
+// aten::sum.IntList_out(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None,
+// Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_sum(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool keepdim, const ow_dtype *dtype, ow_tensor *out);
+OW_API ow_status ow_sum_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool keepdim, const ow_dtype *dtype, ow_tensor *result);
+
+// The product along `dim`. Bools and integers give int64.
+//
+// aten::prod.int_out(Tensor self, int dim, bool keepdim=False, *, ScalarType? dtype=None,
+// Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_prod_dim(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool keepdim, const ow_dtype *dtype, ow_tensor *out);
+OW_API ow_status ow_prod_dim_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool keepdim, const ow_dtype *dtype, ow_tensor *result);
+
+// The product of all elements.
+//
+// aten::prod.out(Tensor self, *, ScalarType? dtype=None, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_prod(ow_context *context, const ow_tensor *self, const ow_dtype *dtype,
+    ow_tensor *out);
+OW_API ow_status ow_prod_shape(ow_context *context, const ow_tensor *self, const ow_dtype *dtype,
+    ow_tensor *result);
+
+// The mean along `dim`, which is NaN over nothing.
+//
+// aten::mean.out(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None,
+// Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_mean(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool keepdim, const ow_dtype *dtype, ow_tensor *out);
+OW_API ow_status ow_mean_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool keepdim, const ow_dtype *dtype, ow_tensor *result);
+
+// The mean of all elements.
+//
+// aten::mean.dtype_out(Tensor self, *, ScalarType? dtype=None, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_mean_all(ow_context *context, const ow_tensor *self, const ow_dtype *dtype,
+    ow_tensor *out);
+OW_API ow_status ow_mean_all_shape(ow_context *context, const ow_tensor *self,
+    const ow_dtype *dtype, ow_tensor *result);
+
+// Whether any element along `dim` is not zero.
+//
+// aten::any.out(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_any(ow_context *context, const ow_tensor *self, int64_t dim, bool keepdim,
+    ow_tensor *out);
+OW_API ow_status ow_any_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool keepdim, ow_tensor *result);
+
+// Whether any element along `dim` is not zero. An empty list reduces nothing.
+//
+// aten::any.dims_out(Tensor self, int[]? dim=None, bool keepdim=False, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_any_dims(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool keepdim, ow_tensor *out);
+OW_API ow_status ow_any_dims_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool keepdim, ow_tensor *result);
+
+// Whether any element is not zero.
+//
+// aten::any.all_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_any_all(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_any_all_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The greatest element along `dim`, or NaN if there is one.
+//
+// aten::amax.out(Tensor self, int[1] dim=[], bool keepdim=False, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_amax(ow_context *context, const ow_tensor *self, ow_ints dim, bool keepdim,
+    ow_tensor *out);
+OW_API ow_status ow_amax_shape(ow_context *context, const ow_tensor *self, ow_ints dim,
+    bool keepdim, ow_tensor *result);
+
+// The greatest of all elements.
+//
+// aten::max.unary_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_max(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_max_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The position of the first NaN, or else of the first greatest element, along `dim` or among all.
+//
+// aten::argmax.out(Tensor self, int? dim=None, bool keepdim=False, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_argmax(ow_context *context, const ow_tensor *self, const int64_t *dim,
+    bool keepdim, ow_tensor *out);
+OW_API ow_status ow_argmax_shape(ow_context *context, const ow_tensor *self, const int64_t *dim,
+    bool keepdim, ow_tensor *result);
+
+// The greatest element along `dim`, and its position.
+//
+// aten::max.dim_max(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) max, Tensor(b!)
+// max_values) -> (Tensor(a!) values, Tensor(b!) indices)
+OW_API ow_status ow_max_dim(ow_context *context, const ow_tensor *self, int64_t dim, bool keepdim,
+    ow_tensor *max, ow_tensor *max_values);
+OW_API ow_status ow_max_dim_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool keepdim, ow_shapes *results);
+
+// The least element along `dim`, or NaN if there is one.
+//
+// aten::amin.out(Tensor self, int[1] dim=[], bool keepdim=False, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_amin(ow_context *context, const ow_tensor *self, ow_ints dim, bool keepdim,
+    ow_tensor *out);
+OW_API ow_status ow_amin_shape(ow_context *context, const ow_tensor *self, ow_ints dim,
+    bool keepdim, ow_tensor *result);
+
+// The least of all elements.
+//
+// aten::min.unary_out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_min(ow_context *context, const ow_tensor *self, ow_tensor *out);
+OW_API ow_status ow_min_shape(ow_context *context, const ow_tensor *self, ow_tensor *result);
+
+// The position of the first NaN, or else of the first least element, along `dim` or among all.
+//
+// aten::argmin.out(Tensor self, int? dim=None, bool keepdim=False, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_argmin(ow_context *context, const ow_tensor *self, const int64_t *dim,
+    bool keepdim, ow_tensor *out);
+OW_API ow_status ow_argmin_shape(ow_context *context, const ow_tensor *self, const int64_t *dim,
+    bool keepdim, ow_tensor *result);
+
+// The least element along `dim`, and its position.
+//
+// aten::min.dim_min(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) min, Tensor(b!)
+// min_indices) -> (Tensor(a!) values, Tensor(b!) indices)
+OW_API ow_status ow_min_dim(ow_context *context, const ow_tensor *self, int64_t dim, bool keepdim,
+    ow_tensor *min, ow_tensor *min_indices);
+OW_API ow_status ow_min_dim_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool keepdim, ow_shapes *results);
+
+// The variance along `dim`, with `correction` fewer degrees of freedom than elements.
+//
+// aten::var.correction_out(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool
+// keepdim=False, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_var(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    const ow_scalar *correction, bool keepdim, ow_tensor *out);
+OW_API ow_status ow_var_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    const ow_scalar *correction, bool keepdim, ow_tensor *result);
+
+// The variance along `dim`.
+//
+// aten::var.out(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False, *, Tensor(a!)
+// out) -> Tensor(a!)
+OW_API ow_status ow_var_unbiased(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    bool unbiased, bool keepdim, ow_tensor *out);
+OW_API ow_status ow_var_unbiased_shape(ow_context *context, const ow_tensor *self,
+    const ow_ints *dim, bool unbiased, bool keepdim, ow_tensor *result);
+
+// The variance along `dim`, and the mean.
+//
+// aten::var_mean.correction_out(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool
+// keepdim=False, Tensor(a!) out0, Tensor(b!) out1) -> (Tensor(a!), Tensor(b!))
+OW_API ow_status ow_var_mean(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    const ow_scalar *correction, bool keepdim, ow_tensor *out0, ow_tensor *out1);
+OW_API ow_status ow_var_mean_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
+    const ow_scalar *correction, bool keepdim, ow_shapes *results);
+
+// Exponentials that add up to 1 along `dim`.
+//
+// aten::_softmax.out(Tensor self, int dim, bool half_to_float, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_softmax(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool half_to_float, ow_tensor *out);
+OW_API ow_status ow_softmax_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool half_to_float, ow_tensor *result);
+
+// The logarithm of the softmax along `dim`.
+//
+// aten::_log_softmax.out(Tensor self, int dim, bool half_to_float, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_log_softmax(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool half_to_float, ow_tensor *out);
+OW_API ow_status ow_log_softmax_shape(ow_context *context, const ow_tensor *self, int64_t dim,
+    bool half_to_float, ow_tensor *result);
+
+// Give the last dimensions a mean of 0 and a variance of 1, then scale and shift them.
+//
+// aten::native_layer_norm.out(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor?
+// bias, float eps, *, Tensor(a!) out0, Tensor(b!) out1, Tensor(c!) out2) -> (Tensor(a!),
+// Tensor(b!), Tensor(c!))
+OW_API ow_status ow_layer_norm(ow_context *context, const ow_tensor *input,
+    ow_ints normalized_shape, const ow_tensor *weight, const ow_tensor *bias, double eps,
+    ow_tensor *out0, ow_tensor *out1, ow_tensor *out2);
+OW_API ow_status ow_layer_norm_shape(ow_context *context, const ow_tensor *input,
+    ow_ints normalized_shape, const ow_tensor *weight, const ow_tensor *bias, double eps,
+    ow_shapes *results);
+
+// The same as layer_norm, for each group of channels, with a weight and a bias for each channel.
+//
+// aten::native_group_norm.out(Tensor input, Tensor? weight, Tensor? bias, SymInt N, SymInt C,
+// SymInt HxW, int group, float eps, *, Tensor(a!) out0, Tensor(b!) out1, Tensor(c!) out2) ->
+// (Tensor(a!), Tensor(b!), Tensor(c!))
+OW_API ow_status ow_group_norm(ow_context *context, const ow_tensor *input,
+    const ow_tensor *weight, const ow_tensor *bias, int64_t N, int64_t C, int64_t HxW,
+    int64_t group, double eps, ow_tensor *out0, ow_tensor *out1, ow_tensor *out2);
+OW_API ow_status ow_group_norm_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *weight, const ow_tensor *bias, int64_t N, int64_t C, int64_t HxW,
+    int64_t group, double eps, ow_shapes *results);
+
+// The greatest element of each window, or NaN if there is one, and its position in the plane.
+//
+// aten::max_pool2d_with_indices.out(Tensor self, int[2] kernel_size, int[2] stride=[], int[2]
+// padding=0, int[2] dilation=1, bool ceil_mode=False, *, Tensor(a!) out, Tensor(b!) indices) ->
+// (Tensor(a!), Tensor(b!))
+OW_API ow_status ow_max_pool2d_with_indices(ow_context *context, const ow_tensor *self,
+    ow_ints kernel_size, ow_ints stride, ow_ints padding, ow_ints dilation, bool ceil_mode,
+    ow_tensor *out, ow_tensor *indices);
+OW_API ow_status ow_max_pool2d_with_indices_shape(ow_context *context, const ow_tensor *self,
+    ow_ints kernel_size, ow_ints stride, ow_ints padding, ow_ints dilation, bool ceil_mode,
+    ow_shapes *results);
+
+// The mean of each window. What a window has beyond the padding never counts.
+//
+// aten::avg_pool2d.out(Tensor self, int[2] kernel_size, int[2] stride=[], int[2] padding=0, bool
+// ceil_mode=False, bool count_include_pad=True, int? divisor_override=None, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_avg_pool2d(ow_context *context, const ow_tensor *self, ow_ints kernel_size,
+    ow_ints stride, ow_ints padding, bool ceil_mode, bool count_include_pad,
+    const int64_t *divisor_override, ow_tensor *out);
+OW_API ow_status ow_avg_pool2d_shape(ow_context *context, const ow_tensor *self,
+    ow_ints kernel_size, ow_ints stride, ow_ints padding, bool ceil_mode, bool count_include_pad,
+    const int64_t *divisor_override, ow_tensor *result);
+
+// The means of windows that cover each plane as evenly as they can.
+//
+// aten::_adaptive_avg_pool2d.out(Tensor self, SymInt[2] output_size, *, Tensor(a!) out) ->
+// Tensor(a!)
+OW_API ow_status ow_adaptive_avg_pool2d(ow_context *context, const ow_tensor *self,
+    ow_ints output_size, ow_tensor *out);
+OW_API ow_status ow_adaptive_avg_pool2d_shape(ow_context *context, const ow_tensor *self,
+    ow_ints output_size, ow_tensor *result);
+
+// Resize images by interpolating between the four nearest pixels.
+//
+// aten::upsample_bilinear2d.vec_out(Tensor input, SymInt[]? output_size, bool align_corners,
+// float[]? scale_factors, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_upsample_bilinear2d(ow_context *context, const ow_tensor *input,
+    const ow_ints *output_size, bool align_corners, const ow_floats *scale_factors, ow_tensor *out);
+OW_API ow_status ow_upsample_bilinear2d_shape(ow_context *context, const ow_tensor *input,
+    const ow_ints *output_size, bool align_corners, const ow_floats *scale_factors,
+    ow_tensor *result);
+
+// Resize images through a triangular filter that is as wide as the pixels of the result are apart.
+//
+// aten::_upsample_bilinear2d_aa.out(Tensor self, SymInt[2] output_size, bool align_corners, float?
+// scales_h=None, float? scales_w=None, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_upsample_bilinear2d_aa(ow_context *context, const ow_tensor *self,
+    ow_ints output_size, bool align_corners, const double *scales_h, const double *scales_w,
+    ow_tensor *out);
+OW_API ow_status ow_upsample_bilinear2d_aa_shape(ow_context *context, const ow_tensor *self,
+    ow_ints output_size, bool align_corners, const double *scales_h, const double *scales_w,
+    ow_tensor *result);
+
+// Sample images at the points of `grid`, from -1 to 1 across each. `interpolation_mode` is 0 for
+// bilinear, 1 for nearest and 2 for bicubic. `padding_mode` is 0 for zeros, 1 for the border and 2
+// for reflection.
+//
+// aten::grid_sampler_2d.out(Tensor input, Tensor grid, int interpolation_mode, int padding_mode,
+// bool align_corners, *, Tensor(a!) out) -> Tensor(a!)
+OW_API ow_status ow_grid_sampler_2d(ow_context *context, const ow_tensor *input,
+    const ow_tensor *grid, int64_t interpolation_mode, int64_t padding_mode, bool align_corners,
+    ow_tensor *out);
+OW_API ow_status ow_grid_sampler_2d_shape(ow_context *context, const ow_tensor *input,
+    const ow_tensor *grid, int64_t interpolation_mode, int64_t padding_mode, bool align_corners,
+    ow_tensor *result);
+
 OW_END_DECLS
 
 #endif

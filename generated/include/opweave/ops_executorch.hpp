@@ -428,6 +428,858 @@ inline void ow_masked_scatter_stub(KernelRuntimeContext &runtime, Stack stack) {
   run(*op, "native_call_masked_scatter.out (opweave)", runtime, stack);
 }
 
+inline void ow_exp_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::exp.out");
+  run(*op, "native_call_exp.out (opweave)", runtime, stack);
+}
+
+inline void ow_expm1_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::expm1.out");
+  run(*op, "native_call_expm1.out (opweave)", runtime, stack);
+}
+
+inline void ow_log_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::log.out");
+  run(*op, "native_call_log.out (opweave)", runtime, stack);
+}
+
+inline void ow_log1p_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::log1p.out");
+  run(*op, "native_call_log1p.out (opweave)", runtime, stack);
+}
+
+inline void ow_log2_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::log2.out");
+  run(*op, "native_call_log2.out (opweave)", runtime, stack);
+}
+
+inline void ow_log10_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::log10.out");
+  run(*op, "native_call_log10.out (opweave)", runtime, stack);
+}
+
+inline void ow_sqrt_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sqrt.out");
+  run(*op, "native_call_sqrt.out (opweave)", runtime, stack);
+}
+
+inline void ow_rsqrt_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::rsqrt.out");
+  run(*op, "native_call_rsqrt.out (opweave)", runtime, stack);
+}
+
+inline void ow_erf_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::erf.out");
+  run(*op, "native_call_erf.out (opweave)", runtime, stack);
+}
+
+inline void ow_sin_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sin.out");
+  run(*op, "native_call_sin.out (opweave)", runtime, stack);
+}
+
+inline void ow_cos_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::cos.out");
+  run(*op, "native_call_cos.out (opweave)", runtime, stack);
+}
+
+inline void ow_tan_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::tan.out");
+  run(*op, "native_call_tan.out (opweave)", runtime, stack);
+}
+
+inline void ow_asin_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::asin.out");
+  run(*op, "native_call_asin.out (opweave)", runtime, stack);
+}
+
+inline void ow_acos_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::acos.out");
+  run(*op, "native_call_acos.out (opweave)", runtime, stack);
+}
+
+inline void ow_atan_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::atan.out");
+  run(*op, "native_call_atan.out (opweave)", runtime, stack);
+}
+
+inline void ow_sinh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sinh.out");
+  run(*op, "native_call_sinh.out (opweave)", runtime, stack);
+}
+
+inline void ow_cosh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::cosh.out");
+  run(*op, "native_call_cosh.out (opweave)", runtime, stack);
+}
+
+inline void ow_tanh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::tanh.out");
+  run(*op, "native_call_tanh.out (opweave)", runtime, stack);
+}
+
+inline void ow_asinh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::asinh.out");
+  run(*op, "native_call_asinh.out (opweave)", runtime, stack);
+}
+
+inline void ow_acosh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::acosh.out");
+  run(*op, "native_call_acosh.out (opweave)", runtime, stack);
+}
+
+inline void ow_atanh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::atanh.out");
+  run(*op, "native_call_atanh.out (opweave)", runtime, stack);
+}
+
+inline void ow_atan2_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::atan2.out");
+  run(*op, "native_call_atan2.out (opweave)", runtime, stack);
+}
+
+inline void ow_reciprocal_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::reciprocal.out");
+  run(*op, "native_call_reciprocal.out (opweave)", runtime, stack);
+}
+
+inline void ow_floor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::floor.out");
+  run(*op, "native_call_floor.out (opweave)", runtime, stack);
+}
+
+inline void ow_ceil_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::ceil.out");
+  run(*op, "native_call_ceil.out (opweave)", runtime, stack);
+}
+
+inline void ow_trunc_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::trunc.out");
+  run(*op, "native_call_trunc.out (opweave)", runtime, stack);
+}
+
+inline void ow_round_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::round.out");
+  run(*op, "native_call_round.out (opweave)", runtime, stack);
+}
+
+inline void ow_add_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::add.out");
+  run(*op, "native_call_add.out (opweave)", runtime, stack);
+}
+
+inline void ow_add_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::add.Scalar_out");
+  run(*op, "native_call_add.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_sub_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sub.out");
+  run(*op, "native_call_sub.out (opweave)", runtime, stack);
+}
+
+inline void ow_sub_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sub.Scalar_out");
+  run(*op, "native_call_sub.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_rsub_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::rsub.Scalar_out");
+  run(*op, "native_call_rsub.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_mul_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::mul.out");
+  run(*op, "native_call_mul.out (opweave)", runtime, stack);
+}
+
+inline void ow_mul_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::mul.Scalar_out");
+  run(*op, "native_call_mul.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_div_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::div.out");
+  run(*op, "native_call_div.out (opweave)", runtime, stack);
+}
+
+inline void ow_div_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::div.Scalar_out");
+  run(*op, "native_call_div.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_div_mode_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::div.out_mode");
+  run(*op, "native_call_div.out_mode (opweave)", runtime, stack);
+}
+
+inline void ow_div_scalar_mode_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::div.Scalar_mode_out");
+  run(*op, "native_call_div.Scalar_mode_out (opweave)", runtime, stack);
+}
+
+inline void ow_floor_divide_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::floor_divide.out");
+  run(*op, "native_call_floor_divide.out (opweave)", runtime, stack);
+}
+
+inline void ow_remainder_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::remainder.Tensor_out");
+  run(*op, "native_call_remainder.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_remainder_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::remainder.Scalar_out");
+  run(*op, "native_call_remainder.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_fmod_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::fmod.Tensor_out");
+  run(*op, "native_call_fmod.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_fmod_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::fmod.Scalar_out");
+  run(*op, "native_call_fmod.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_pow_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::pow.Tensor_Tensor_out");
+  run(*op, "native_call_pow.Tensor_Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_pow_of_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::pow.Scalar_out");
+  run(*op, "native_call_pow.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_pow_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::pow.Tensor_Scalar_out");
+  run(*op, "native_call_pow.Tensor_Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_neg_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::neg.out");
+  run(*op, "native_call_neg.out (opweave)", runtime, stack);
+}
+
+inline void ow_abs_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::abs.out");
+  run(*op, "native_call_abs.out (opweave)", runtime, stack);
+}
+
+inline void ow_sign_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sign.out");
+  run(*op, "native_call_sign.out (opweave)", runtime, stack);
+}
+
+inline void ow_maximum_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::maximum.out");
+  run(*op, "native_call_maximum.out (opweave)", runtime, stack);
+}
+
+inline void ow_minimum_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::minimum.out");
+  run(*op, "native_call_minimum.out (opweave)", runtime, stack);
+}
+
+inline void ow_clamp_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::clamp.out");
+  run(*op, "native_call_clamp.out (opweave)", runtime, stack);
+}
+
+inline void ow_clamp_tensor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::clamp.Tensor_out");
+  run(*op, "native_call_clamp.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_arange_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::arange.out");
+  run(*op, "native_call_arange.out (opweave)", runtime, stack);
+}
+
+inline void ow_arange_start_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::arange.start_out");
+  run(*op, "native_call_arange.start_out (opweave)", runtime, stack);
+}
+
+inline void ow_eq_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::eq.Tensor_out");
+  run(*op, "native_call_eq.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_eq_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::eq.Scalar_out");
+  run(*op, "native_call_eq.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_ne_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::ne.Tensor_out");
+  run(*op, "native_call_ne.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_ne_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::ne.Scalar_out");
+  run(*op, "native_call_ne.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_lt_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::lt.Tensor_out");
+  run(*op, "native_call_lt.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_lt_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::lt.Scalar_out");
+  run(*op, "native_call_lt.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_le_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::le.Tensor_out");
+  run(*op, "native_call_le.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_le_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::le.Scalar_out");
+  run(*op, "native_call_le.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_gt_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::gt.Tensor_out");
+  run(*op, "native_call_gt.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_gt_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::gt.Scalar_out");
+  run(*op, "native_call_gt.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_ge_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::ge.Tensor_out");
+  run(*op, "native_call_ge.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_ge_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::ge.Scalar_out");
+  run(*op, "native_call_ge.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_isnan_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::isnan.out");
+  run(*op, "native_call_isnan.out (opweave)", runtime, stack);
+}
+
+inline void ow_isinf_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::isinf.out");
+  run(*op, "native_call_isinf.out (opweave)", runtime, stack);
+}
+
+inline void ow_logical_not_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::logical_not.out");
+  run(*op, "native_call_logical_not.out (opweave)", runtime, stack);
+}
+
+inline void ow_logical_and_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::logical_and.out");
+  run(*op, "native_call_logical_and.out (opweave)", runtime, stack);
+}
+
+inline void ow_logical_or_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::logical_or.out");
+  run(*op, "native_call_logical_or.out (opweave)", runtime, stack);
+}
+
+inline void ow_logical_xor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::logical_xor.out");
+  run(*op, "native_call_logical_xor.out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_not_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_not.out");
+  run(*op, "native_call_bitwise_not.out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_and_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_and.Tensor_out");
+  run(*op, "native_call_bitwise_and.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_and_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_and.Scalar_out");
+  run(*op, "native_call_bitwise_and.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_or_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_or.Tensor_out");
+  run(*op, "native_call_bitwise_or.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_or_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_or.Scalar_out");
+  run(*op, "native_call_bitwise_or.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_xor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_xor.Tensor_out");
+  run(*op, "native_call_bitwise_xor.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_xor_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_xor.Scalar_out");
+  run(*op, "native_call_bitwise_xor.Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_left_shift_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_left_shift.Tensor_out");
+  run(*op, "native_call_bitwise_left_shift.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_left_shift_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_left_shift.Tensor_Scalar_out");
+  run(*op, "native_call_bitwise_left_shift.Tensor_Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_right_shift_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_right_shift.Tensor_out");
+  run(*op, "native_call_bitwise_right_shift.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_bitwise_right_shift_scalar_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::bitwise_right_shift.Tensor_Scalar_out");
+  run(*op, "native_call_bitwise_right_shift.Tensor_Scalar_out (opweave)", runtime, stack);
+}
+
+inline void ow_relu_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::relu.out");
+  run(*op, "native_call_relu.out (opweave)", runtime, stack);
+}
+
+inline void ow_leaky_relu_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::leaky_relu.out");
+  run(*op, "native_call_leaky_relu.out (opweave)", runtime, stack);
+}
+
+inline void ow_elu_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::elu.out");
+  run(*op, "native_call_elu.out (opweave)", runtime, stack);
+}
+
+inline void ow_hardtanh_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::hardtanh.out");
+  run(*op, "native_call_hardtanh.out (opweave)", runtime, stack);
+}
+
+inline void ow_hardsigmoid_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::hardsigmoid.out");
+  run(*op, "native_call_hardsigmoid.out (opweave)", runtime, stack);
+}
+
+inline void ow_hardswish_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::hardswish.out");
+  run(*op, "native_call_hardswish.out (opweave)", runtime, stack);
+}
+
+inline void ow_sigmoid_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sigmoid.out");
+  run(*op, "native_call_sigmoid.out (opweave)", runtime, stack);
+}
+
+inline void ow_silu_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::silu.out");
+  run(*op, "native_call_silu.out (opweave)", runtime, stack);
+}
+
+inline void ow_gelu_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::gelu.out");
+  run(*op, "native_call_gelu.out (opweave)", runtime, stack);
+}
+
+inline void ow_logit_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::logit.out");
+  run(*op, "native_call_logit.out (opweave)", runtime, stack);
+}
+
+inline void ow_glu_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::glu.out");
+  run(*op, "native_call_glu.out (opweave)", runtime, stack);
+}
+
+inline void ow_batch_norm_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::_native_batch_norm_legit_no_training.out");
+  run(*op, "native_call__native_batch_norm_legit_no_training.out (opweave)", runtime, stack);
+}
+
+inline void ow_quantize_per_tensor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::quantize_per_tensor.out");
+  run(*op, "native_call_quantize_per_tensor.out (opweave)", runtime, stack);
+}
+
+inline void ow_quantize_per_tensor_tensor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::quantize_per_tensor.Tensor_out");
+  run(*op, "native_call_quantize_per_tensor.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_quantize_per_channel_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::quantize_per_channel.out");
+  run(*op, "native_call_quantize_per_channel.out (opweave)", runtime, stack);
+}
+
+inline void ow_quantize_per_token_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::quantize_per_token.out");
+  run(*op, "native_call_quantize_per_token.out (opweave)", runtime, stack);
+}
+
+inline void ow_dequantize_per_tensor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::dequantize_per_tensor.out");
+  run(*op, "native_call_dequantize_per_tensor.out (opweave)", runtime, stack);
+}
+
+inline void ow_dequantize_per_tensor_tensor_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::dequantize_per_tensor.Tensor_out");
+  run(*op, "native_call_dequantize_per_tensor.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_dequantize_per_channel_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::dequantize_per_channel.out");
+  run(*op, "native_call_dequantize_per_channel.out (opweave)", runtime, stack);
+}
+
+inline void ow_dequantize_per_token_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::dequantize_per_token.out");
+  run(*op, "native_call_dequantize_per_token.out (opweave)", runtime, stack);
+}
+
+inline void ow_quantized_add_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::add.out");
+  run(*op, "native_call_add.out (opweave)", runtime, stack);
+}
+
+inline void ow_embedding_byte_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::embedding_byte.out");
+  run(*op, "native_call_embedding_byte.out (opweave)", runtime, stack);
+}
+
+inline void ow_embedding_byte_dtype_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::embedding_byte.dtype_out");
+  run(*op, "native_call_embedding_byte.dtype_out (opweave)", runtime, stack);
+}
+
+inline void ow_embedding_4bit_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::embedding_4bit.out");
+  run(*op, "native_call_embedding_4bit.out (opweave)", runtime, stack);
+}
+
+inline void ow_embedding_4bit_dtype_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::embedding_4bit.dtype_out");
+  run(*op, "native_call_embedding_4bit.dtype_out (opweave)", runtime, stack);
+}
+
+inline void ow_embedding_2bit_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::embedding_2bit.out");
+  run(*op, "native_call_embedding_2bit.out (opweave)", runtime, stack);
+}
+
+inline void ow_embedding_2bit_dtype_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::embedding_2bit.dtype_out");
+  run(*op, "native_call_embedding_2bit.dtype_out (opweave)", runtime, stack);
+}
+
+inline void ow_choose_qparams_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::choose_qparams.Tensor_out");
+  run(*op, "native_call_choose_qparams.Tensor_out (opweave)", runtime, stack);
+}
+
+inline void ow_choose_qparams_per_token_asymmetric_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "quantized_decomposed::choose_qparams_per_token_asymmetric.out");
+  run(*op, "native_call_choose_qparams_per_token_asymmetric.out (opweave)", runtime, stack);
+}
+
+inline void ow_sum_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::sum.IntList_out");
+  run(*op, "native_call_sum.IntList_out (opweave)", runtime, stack);
+}
+
+inline void ow_prod_dim_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::prod.int_out");
+  run(*op, "native_call_prod.int_out (opweave)", runtime, stack);
+}
+
+inline void ow_prod_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::prod.out");
+  run(*op, "native_call_prod.out (opweave)", runtime, stack);
+}
+
+inline void ow_mean_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::mean.out");
+  run(*op, "native_call_mean.out (opweave)", runtime, stack);
+}
+
+inline void ow_mean_all_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::mean.dtype_out");
+  run(*op, "native_call_mean.dtype_out (opweave)", runtime, stack);
+}
+
+inline void ow_any_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::any.out");
+  run(*op, "native_call_any.out (opweave)", runtime, stack);
+}
+
+inline void ow_any_dims_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::any.dims_out");
+  run(*op, "native_call_any.dims_out (opweave)", runtime, stack);
+}
+
+inline void ow_any_all_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::any.all_out");
+  run(*op, "native_call_any.all_out (opweave)", runtime, stack);
+}
+
+inline void ow_amax_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::amax.out");
+  run(*op, "native_call_amax.out (opweave)", runtime, stack);
+}
+
+inline void ow_max_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::max.unary_out");
+  run(*op, "native_call_max.unary_out (opweave)", runtime, stack);
+}
+
+inline void ow_argmax_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::argmax.out");
+  run(*op, "native_call_argmax.out (opweave)", runtime, stack);
+}
+
+inline void ow_max_dim_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::max.dim_max");
+  run(*op, "native_call_max.dim_max (opweave)", runtime, stack);
+}
+
+inline void ow_amin_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::amin.out");
+  run(*op, "native_call_amin.out (opweave)", runtime, stack);
+}
+
+inline void ow_min_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::min.unary_out");
+  run(*op, "native_call_min.unary_out (opweave)", runtime, stack);
+}
+
+inline void ow_argmin_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::argmin.out");
+  run(*op, "native_call_argmin.out (opweave)", runtime, stack);
+}
+
+inline void ow_min_dim_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::min.dim_min");
+  run(*op, "native_call_min.dim_min (opweave)", runtime, stack);
+}
+
+inline void ow_var_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::var.correction_out");
+  run(*op, "native_call_var.correction_out (opweave)", runtime, stack);
+}
+
+inline void ow_var_unbiased_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::var.out");
+  run(*op, "native_call_var.out (opweave)", runtime, stack);
+}
+
+inline void ow_var_mean_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::var_mean.correction_out");
+  run(*op, "native_call_var_mean.correction_out (opweave)", runtime, stack);
+}
+
+inline void ow_softmax_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::_softmax.out");
+  run(*op, "native_call__softmax.out (opweave)", runtime, stack);
+}
+
+inline void ow_log_softmax_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::_log_softmax.out");
+  run(*op, "native_call__log_softmax.out (opweave)", runtime, stack);
+}
+
+inline void ow_layer_norm_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::native_layer_norm.out");
+  run(*op, "native_call_native_layer_norm.out (opweave)", runtime, stack);
+}
+
+inline void ow_group_norm_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::native_group_norm.out");
+  run(*op, "native_call_native_group_norm.out (opweave)", runtime, stack);
+}
+
+inline void ow_max_pool2d_with_indices_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::max_pool2d_with_indices.out");
+  run(*op, "native_call_max_pool2d_with_indices.out (opweave)", runtime, stack);
+}
+
+inline void ow_avg_pool2d_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::avg_pool2d.out");
+  run(*op, "native_call_avg_pool2d.out (opweave)", runtime, stack);
+}
+
+inline void ow_adaptive_avg_pool2d_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::_adaptive_avg_pool2d.out");
+  run(*op, "native_call__adaptive_avg_pool2d.out (opweave)", runtime, stack);
+}
+
+inline void ow_upsample_bilinear2d_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::upsample_bilinear2d.vec_out");
+  run(*op, "native_call_upsample_bilinear2d.vec_out (opweave)", runtime, stack);
+}
+
+inline void ow_upsample_bilinear2d_aa_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::_upsample_bilinear2d_aa.out");
+  run(*op, "native_call__upsample_bilinear2d_aa.out (opweave)", runtime, stack);
+}
+
+inline void ow_grid_sampler_2d_stub(KernelRuntimeContext &runtime, Stack stack) {
+  static const ow_op *const op =
+      ow_find_op_in(ow_op_registry(), "aten::grid_sampler_2d.out");
+  run(*op, "native_call_grid_sampler_2d.out (opweave)", runtime, stack);
+}
+
 } // namespace opweave::detail
 
 // For opweave::executorch_kernels().
@@ -504,6 +1356,148 @@ inline opweave::ExecuTorchOps ow_executorch_ops() {
       Kernel("aten::masked_fill.Scalar_out", ow_masked_fill_stub),
       Kernel("aten::masked_select.out", ow_masked_select_stub),
       Kernel("aten::masked_scatter.out", ow_masked_scatter_stub),
+      Kernel("aten::exp.out", ow_exp_stub),
+      Kernel("aten::expm1.out", ow_expm1_stub),
+      Kernel("aten::log.out", ow_log_stub),
+      Kernel("aten::log1p.out", ow_log1p_stub),
+      Kernel("aten::log2.out", ow_log2_stub),
+      Kernel("aten::log10.out", ow_log10_stub),
+      Kernel("aten::sqrt.out", ow_sqrt_stub),
+      Kernel("aten::rsqrt.out", ow_rsqrt_stub),
+      Kernel("aten::erf.out", ow_erf_stub),
+      Kernel("aten::sin.out", ow_sin_stub),
+      Kernel("aten::cos.out", ow_cos_stub),
+      Kernel("aten::tan.out", ow_tan_stub),
+      Kernel("aten::asin.out", ow_asin_stub),
+      Kernel("aten::acos.out", ow_acos_stub),
+      Kernel("aten::atan.out", ow_atan_stub),
+      Kernel("aten::sinh.out", ow_sinh_stub),
+      Kernel("aten::cosh.out", ow_cosh_stub),
+      Kernel("aten::tanh.out", ow_tanh_stub),
+      Kernel("aten::asinh.out", ow_asinh_stub),
+      Kernel("aten::acosh.out", ow_acosh_stub),
+      Kernel("aten::atanh.out", ow_atanh_stub),
+      Kernel("aten::atan2.out", ow_atan2_stub),
+      Kernel("aten::reciprocal.out", ow_reciprocal_stub),
+      Kernel("aten::floor.out", ow_floor_stub),
+      Kernel("aten::ceil.out", ow_ceil_stub),
+      Kernel("aten::trunc.out", ow_trunc_stub),
+      Kernel("aten::round.out", ow_round_stub),
+      Kernel("aten::add.out", ow_add_stub),
+      Kernel("aten::add.Scalar_out", ow_add_scalar_stub),
+      Kernel("aten::sub.out", ow_sub_stub),
+      Kernel("aten::sub.Scalar_out", ow_sub_scalar_stub),
+      Kernel("aten::rsub.Scalar_out", ow_rsub_stub),
+      Kernel("aten::mul.out", ow_mul_stub),
+      Kernel("aten::mul.Scalar_out", ow_mul_scalar_stub),
+      Kernel("aten::div.out", ow_div_stub),
+      Kernel("aten::div.Scalar_out", ow_div_scalar_stub),
+      Kernel("aten::div.out_mode", ow_div_mode_stub),
+      Kernel("aten::div.Scalar_mode_out", ow_div_scalar_mode_stub),
+      Kernel("aten::floor_divide.out", ow_floor_divide_stub),
+      Kernel("aten::remainder.Tensor_out", ow_remainder_stub),
+      Kernel("aten::remainder.Scalar_out", ow_remainder_scalar_stub),
+      Kernel("aten::fmod.Tensor_out", ow_fmod_stub),
+      Kernel("aten::fmod.Scalar_out", ow_fmod_scalar_stub),
+      Kernel("aten::pow.Tensor_Tensor_out", ow_pow_stub),
+      Kernel("aten::pow.Scalar_out", ow_pow_of_scalar_stub),
+      Kernel("aten::pow.Tensor_Scalar_out", ow_pow_scalar_stub),
+      Kernel("aten::neg.out", ow_neg_stub),
+      Kernel("aten::abs.out", ow_abs_stub),
+      Kernel("aten::sign.out", ow_sign_stub),
+      Kernel("aten::maximum.out", ow_maximum_stub),
+      Kernel("aten::minimum.out", ow_minimum_stub),
+      Kernel("aten::clamp.out", ow_clamp_stub),
+      Kernel("aten::clamp.Tensor_out", ow_clamp_tensor_stub),
+      Kernel("aten::arange.out", ow_arange_stub),
+      Kernel("aten::arange.start_out", ow_arange_start_stub),
+      Kernel("aten::eq.Tensor_out", ow_eq_stub),
+      Kernel("aten::eq.Scalar_out", ow_eq_scalar_stub),
+      Kernel("aten::ne.Tensor_out", ow_ne_stub),
+      Kernel("aten::ne.Scalar_out", ow_ne_scalar_stub),
+      Kernel("aten::lt.Tensor_out", ow_lt_stub),
+      Kernel("aten::lt.Scalar_out", ow_lt_scalar_stub),
+      Kernel("aten::le.Tensor_out", ow_le_stub),
+      Kernel("aten::le.Scalar_out", ow_le_scalar_stub),
+      Kernel("aten::gt.Tensor_out", ow_gt_stub),
+      Kernel("aten::gt.Scalar_out", ow_gt_scalar_stub),
+      Kernel("aten::ge.Tensor_out", ow_ge_stub),
+      Kernel("aten::ge.Scalar_out", ow_ge_scalar_stub),
+      Kernel("aten::isnan.out", ow_isnan_stub),
+      Kernel("aten::isinf.out", ow_isinf_stub),
+      Kernel("aten::logical_not.out", ow_logical_not_stub),
+      Kernel("aten::logical_and.out", ow_logical_and_stub),
+      Kernel("aten::logical_or.out", ow_logical_or_stub),
+      Kernel("aten::logical_xor.out", ow_logical_xor_stub),
+      Kernel("aten::bitwise_not.out", ow_bitwise_not_stub),
+      Kernel("aten::bitwise_and.Tensor_out", ow_bitwise_and_stub),
+      Kernel("aten::bitwise_and.Scalar_out", ow_bitwise_and_scalar_stub),
+      Kernel("aten::bitwise_or.Tensor_out", ow_bitwise_or_stub),
+      Kernel("aten::bitwise_or.Scalar_out", ow_bitwise_or_scalar_stub),
+      Kernel("aten::bitwise_xor.Tensor_out", ow_bitwise_xor_stub),
+      Kernel("aten::bitwise_xor.Scalar_out", ow_bitwise_xor_scalar_stub),
+      Kernel("aten::bitwise_left_shift.Tensor_out", ow_bitwise_left_shift_stub),
+      Kernel("aten::bitwise_left_shift.Tensor_Scalar_out", ow_bitwise_left_shift_scalar_stub),
+      Kernel("aten::bitwise_right_shift.Tensor_out", ow_bitwise_right_shift_stub),
+      Kernel("aten::bitwise_right_shift.Tensor_Scalar_out", ow_bitwise_right_shift_scalar_stub),
+      Kernel("aten::relu.out", ow_relu_stub),
+      Kernel("aten::leaky_relu.out", ow_leaky_relu_stub),
+      Kernel("aten::elu.out", ow_elu_stub),
+      Kernel("aten::hardtanh.out", ow_hardtanh_stub),
+      Kernel("aten::hardsigmoid.out", ow_hardsigmoid_stub),
+      Kernel("aten::hardswish.out", ow_hardswish_stub),
+      Kernel("aten::sigmoid.out", ow_sigmoid_stub),
+      Kernel("aten::silu.out", ow_silu_stub),
+      Kernel("aten::gelu.out", ow_gelu_stub),
+      Kernel("aten::logit.out", ow_logit_stub),
+      Kernel("aten::glu.out", ow_glu_stub),
+      Kernel("aten::_native_batch_norm_legit_no_training.out", ow_batch_norm_stub),
+      Kernel("quantized_decomposed::quantize_per_tensor.out", ow_quantize_per_tensor_stub),
+      Kernel("quantized_decomposed::quantize_per_tensor.Tensor_out", ow_quantize_per_tensor_tensor_stub),
+      Kernel("quantized_decomposed::quantize_per_channel.out", ow_quantize_per_channel_stub),
+      Kernel("quantized_decomposed::quantize_per_token.out", ow_quantize_per_token_stub),
+      Kernel("quantized_decomposed::dequantize_per_tensor.out", ow_dequantize_per_tensor_stub),
+      Kernel("quantized_decomposed::dequantize_per_tensor.Tensor_out", ow_dequantize_per_tensor_tensor_stub),
+      Kernel("quantized_decomposed::dequantize_per_channel.out", ow_dequantize_per_channel_stub),
+      Kernel("quantized_decomposed::dequantize_per_token.out", ow_dequantize_per_token_stub),
+      Kernel("quantized_decomposed::add.out", ow_quantized_add_stub),
+      Kernel("quantized_decomposed::embedding_byte.out", ow_embedding_byte_stub),
+      Kernel("quantized_decomposed::embedding_byte.dtype_out", ow_embedding_byte_dtype_stub),
+      Kernel("quantized_decomposed::embedding_4bit.out", ow_embedding_4bit_stub),
+      Kernel("quantized_decomposed::embedding_4bit.dtype_out", ow_embedding_4bit_dtype_stub),
+      Kernel("quantized_decomposed::embedding_2bit.out", ow_embedding_2bit_stub),
+      Kernel("quantized_decomposed::embedding_2bit.dtype_out", ow_embedding_2bit_dtype_stub),
+      Kernel("quantized_decomposed::choose_qparams.Tensor_out", ow_choose_qparams_stub),
+      Kernel("quantized_decomposed::choose_qparams_per_token_asymmetric.out", ow_choose_qparams_per_token_asymmetric_stub),
+      Kernel("aten::sum.IntList_out", ow_sum_stub),
+      Kernel("aten::prod.int_out", ow_prod_dim_stub),
+      Kernel("aten::prod.out", ow_prod_stub),
+      Kernel("aten::mean.out", ow_mean_stub),
+      Kernel("aten::mean.dtype_out", ow_mean_all_stub),
+      Kernel("aten::any.out", ow_any_stub),
+      Kernel("aten::any.dims_out", ow_any_dims_stub),
+      Kernel("aten::any.all_out", ow_any_all_stub),
+      Kernel("aten::amax.out", ow_amax_stub),
+      Kernel("aten::max.unary_out", ow_max_stub),
+      Kernel("aten::argmax.out", ow_argmax_stub),
+      Kernel("aten::max.dim_max", ow_max_dim_stub),
+      Kernel("aten::amin.out", ow_amin_stub),
+      Kernel("aten::min.unary_out", ow_min_stub),
+      Kernel("aten::argmin.out", ow_argmin_stub),
+      Kernel("aten::min.dim_min", ow_min_dim_stub),
+      Kernel("aten::var.correction_out", ow_var_stub),
+      Kernel("aten::var.out", ow_var_unbiased_stub),
+      Kernel("aten::var_mean.correction_out", ow_var_mean_stub),
+      Kernel("aten::_softmax.out", ow_softmax_stub),
+      Kernel("aten::_log_softmax.out", ow_log_softmax_stub),
+      Kernel("aten::native_layer_norm.out", ow_layer_norm_stub),
+      Kernel("aten::native_group_norm.out", ow_group_norm_stub),
+      Kernel("aten::max_pool2d_with_indices.out", ow_max_pool2d_with_indices_stub),
+      Kernel("aten::avg_pool2d.out", ow_avg_pool2d_stub),
+      Kernel("aten::_adaptive_avg_pool2d.out", ow_adaptive_avg_pool2d_stub),
+      Kernel("aten::upsample_bilinear2d.vec_out", ow_upsample_bilinear2d_stub),
+      Kernel("aten::_upsample_bilinear2d_aa.out", ow_upsample_bilinear2d_aa_stub),
+      Kernel("aten::grid_sampler_2d.out", ow_grid_sampler_2d_stub),
   };
   return {ow_op_registry(), stubs};
 }

@@ -39,6 +39,15 @@ owt_contents owt_draw_data(ow_dtype dtype, owt_random *random) {
   return contents;
 }
 
+// Most patterns of bits are numbers that arithmetic overflows on.
+static owt_contents draw_moderate_numbers(owt_random *random) {
+  static const int64_t bounds[] = {1, 2, 5, 5, 100};
+  owt_contents contents = {.filling = OWT_FILL_RANGE, .seed = owt_bits(random)};
+  contents.high = OWT_PICK(random, bounds);
+  contents.low = contents.high > 1 && owt_chance(random, 30) ? 1 : -contents.high;
+  return contents;
+}
+
 // The dtype of the first tensor that could have had any of `allowed`, if there is one.
 static bool find_peer(const owt_call *call, const owt_operand *operand, ow_dtype_set allowed,
                       ow_dtype *dtype) {
@@ -85,6 +94,9 @@ static role draw_elements(const owt_call *call, owt_operand *operand, int64_t si
     operand->contents = owt_is_integral(*dtype) && owt_chance(random, 20)
                             ? draw_indices(size, random)
                             : owt_draw_data(*dtype, random);
+    if (call->subject->computes && *dtype != OW_BOOL && owt_chance(random, 60)) {
+      operand->contents = draw_moderate_numbers(random);
+    }
   }
   return drawn;
 }

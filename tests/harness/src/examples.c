@@ -116,6 +116,17 @@ static bool verify_refusal(owt_bench *bench, const char *cause) {
   return has_cause(bench, &bench->fast, cause) && has_cause(bench, &bench->reference, cause);
 }
 
+// An author gives a computed float to six digits, or to all that a narrow dtype has.
+static bool is_near(const void *element, ow_dtype dtype, ow_scalar value) {
+  if (owt_is_integral(dtype)) {
+    return false;
+  }
+  const double wanted = owt_is_integral(value.dtype) ? (double)value.integer : value.real;
+  const double slack = dtype == OW_BFLOAT16 ? 0x1p-7 : dtype == OW_FLOAT16 ? 0x1p-10 : 1e-5;
+  return isfinite(wanted) &&
+         fabs(owt_load(element, dtype).real - wanted) <= slack * (fabs(wanted) + 0.01);
+}
+
 static bool verify_values(owt_bench *bench, const ow_tensor *output, const owt_literal *expected) {
   const ow_tensor wanted = ow_dense_tensor(NULL, output->dtype, expected->shape);
   if (wanted.rank != output->rank ||
@@ -127,13 +138,15 @@ static bool verify_values(owt_bench *bench, const ow_tensor *output, const owt_l
   owt_cursor cursor = {.offset = 0};
   for (size_t k = 0; k < numel; k++, owt_advance(&cursor, output)) {
     const char *element = (const char *)output->data + cursor.offset * width;
-    if (!owt_holds(element, output->dtype, owt_literal_value(expected, k))) {
+    const ow_scalar value = owt_literal_value(expected, k);
+    if (!owt_holds(element, output->dtype, value) &&
+        !(bench->frame.call->subject->computes && is_near(element, output->dtype, value))) {
       owt_say(&bench->report, "element ");
       owt_say_ints(&bench->report, cursor.coordinate, (size_t)output->rank);
       owt_say(&bench->report, " of a result is ");
       owt_say_scalar(&bench->report, owt_load(element, output->dtype));
       owt_say(&bench->report, ", but the example has ");
-      owt_say_scalar(&bench->report, owt_literal_value(expected, k));
+      owt_say_scalar(&bench->report, value);
       return false;
     }
   }

@@ -102,9 +102,14 @@ static int64_t weigh(owt_bench *bench, const owt_call *call, int64_t limit) {
   return results < 0 || results > inputs ? results : inputs;
 }
 
+// Of several output arguments, only the first counts: the others may always be empty.
 static bool has_empty_tensor(const owt_frame *frame) {
-  for (size_t k = 0; k < frame->call->operand_count; k++) {
-    if (frame->passed[k] != NULL && owt_numel(frame->passed[k]) == 0) {
+  const owt_call *call = frame->call;
+  for (size_t k = 0; k < call->operand_count; k++) {
+    const owt_operand *operand = &call->operands[k];
+    const bool counts =
+        owt_is_input(call, operand) || operand->parameter == owt_output_parameter(call->op, 0);
+    if (counts && frame->passed[k] != NULL && owt_numel(frame->passed[k]) == 0) {
       return true;
     }
   }

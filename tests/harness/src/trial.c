@@ -1,6 +1,6 @@
 #include "trial.h"
 
-#include "verify.h"
+#include "rounding.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,7 +100,11 @@ static bool run_fast(owt_bench *bench, const owt_images *images, ow_isa isa) {
   }
   owt_restore(frame, images->start);
   owt_bind(frame, NULL);
-  const bool sound = run(bench, frame->call->op->call, fast) && owt_verify_result(bench, images);
+  bool sound = run(bench, frame->call->op->call, fast);
+  if (sound && frame->call->subject->computes) {
+    owt_allow_for_rounding(bench, images);
+  }
+  sound = sound && owt_verify_result(bench, images);
   fast->context.listener = NULL;
   if (!sound) {
     owt_say(&bench->report, "\n  on %s, threads: %zu", ow_isa_name(isa), fast->context.threads);

@@ -143,7 +143,7 @@ static bool is_overwritten(const owt_call *call, size_t operand) {
   return !call->op->in_place && !call->operands[operand].guest;
 }
 
-static bool is_written(const owt_bench *bench, size_t operand) {
+bool owt_was_written(const owt_bench *bench, size_t operand) {
   const owt_call *call = bench->frame.call;
   return bench->reference.status == OW_OK && call->subject->writes &&
          owt_is_output(call, &call->operands[operand]);
@@ -169,7 +169,7 @@ bool owt_verify_footprint(owt_bench *bench, const owt_images *images) {
   bool updates = false;
   memcpy(images->start, before, frame->image_size);
   for (size_t k = 0; k < frame->call->operand_count; k++) {
-    if (is_written(bench, k)) {
+    if (owt_was_written(bench, k)) {
       invert_elements(frame, k, before, images->start);
       updates |= !is_overwritten(frame->call, k);
     }
@@ -194,7 +194,7 @@ bool owt_verify_footprint(owt_bench *bench, const owt_images *images) {
 
 // A cast or a sum may give any NaN, but a copy keeps every bit.
 static bool may_change_nans(const owt_call *call, ow_dtype dtype) {
-  bool computes = call->subject->adds;
+  bool computes = call->subject->adds || call->subject->computes;
   for (size_t k = 0; k < call->operand_count; k++) {
     const ow_dtype other = call->operands[k].tensor.dtype;
     computes |= owt_is_input(call, &call->operands[k]) && other != dtype && !owt_is_integral(other);
@@ -274,7 +274,7 @@ bool owt_verify_result(owt_bench *bench, const owt_images *images) {
     return true;
   }
   for (size_t k = 0; k < frame->call->operand_count; k++) {
-    if (is_written(bench, k) && !verify_elements(bench, images, k)) {
+    if (owt_was_written(bench, k) && !verify_elements(bench, images, k)) {
       return false;
     }
   }

@@ -12,6 +12,9 @@ typedef struct owt_images {
   unsigned char *actual;   // What that leaves.
 } owt_images;
 
+// Whether the reference loop wrote to an operand.
+bool owt_was_written(const owt_bench *bench, size_t operand);
+
 // A refusal names the op and a cause, and a success clears the message.
 bool owt_verify_message(owt_bench *bench, const owt_outcome *outcome);
 

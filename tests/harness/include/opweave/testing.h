@@ -52,6 +52,7 @@ typedef struct owt_subject {
     size_t count;
   } choices;       // Of all its `str` parameters.
   bool writes;     // It has a formula.
+  bool computes;   // That is a `compute`.
   bool adds;       // Its formula has a `+=`.
   bool broadcasts; // A result may be broadcast into a larger output.
   const owt_example *examples;

@@ -1,0 +1,150 @@
+"""Writes a computation as a plan: for each box, the values that kernels are to compute."""
+
+from ...dtypes import DTYPES
+from ...kernels import terms
+from ...kernels.maps import Maps
+from .. import ir
+from ..fusion import ACCUMULATING
+from ..ir import Apply, Clause, Computation, Map, Node, Reduce
+from ..types import INTS, Sort
+from . import computations
+from .emitter import Emitter
+from .values import Value, int_value
+
+_QUOTIENT = terms.Apply("div", (terms.Input(0), terms.Input(1, uniform=True)))
+
+
+class PlanWriter(computations.Writer):
+    is_plan = True
+
+    def __init__(self, maps: Maps, op: str) -> None:
+        self._maps = maps
+        self._op = op
+        self._shape = ""
+        self._windows: list[str] = []
+        """Those of the reductions that are being written."""
+
+    def write(self, emitter: Emitter, computation: Computation) -> None:
+        shape = emitter.borrowed(
+            emitter.named(emitter.value(computation.loop.shape, "shape"), "shape")
+        )
+        self._shape = shape.code
+        box = self.inside(emitter)
+        coordinate = Value("owi_coordinate(call)", INTS, form=True, length=shape.length)
+        box.bind(computation.loop.pattern, coordinate)
+        self.statements(box, computation.body)
+        emitter.block.compound((f"OWI_FOR_EACH_BOX(call, {shape.code}, OWI_ANY_ORDER)", box.block))
+
+    def store(self, emitter: Emitter, target: Node, value: Value) -> None:
+        place = emitter.element(target, as_place=True)[0]
+        emitter.block.add(f"owi_store_value(call, {place}, {value.code});")
+
+    def leaf(self, emitter: Emitter, node: Apply) -> str:
+        if node.op == "value_at":
+            return f"owi_value_at(call, {emitter.element(node.args[0], as_place=True)[0]})"
+        if node.op == "value_of_index":
+            return f"owi_value_of_form(call, {emitter.value(node.args[0]).as_form})"
+        listed = ", ".join(self.operand(emitter, arg) for arg in node.args)
+        return f"{'owi_cast_value' if node.op == 'cast' else 'owi_value_of'}(call, {listed})"
+
+    def map(self, emitter: Emitter, node: Map) -> str:
+        name = self._maps.add(node.term, (DTYPES[each] for each in node.computes), self._op)
+        values, scalars = (
+            ", ".join(self.operand(emitter, arg) for arg in node.inputs(sort))
+            for sort in (Sort.VALUE, Sort.SCALAR)
+        )
+        listed = [
+            f"&{name}",
+            computations.domain(node.term) + " | OWI_STORED" * node.widens,
+            self.operand(emitter, node.dtype) if node.dtype else "OWI_AS_COMPUTED",
+            f"OWI_VALUES({values})" if values else "NULL",
+            *([f"OWI_SCALARS({scalars})"] if scalars else []),
+        ]
+        return f"owi_compute{'_with' if scalars else ''}(call, {', '.join(listed)})"
+
+    def reduce(self, emitter: Emitter, node: Reduce) -> tuple[str, str]:
+        enclosing = len(self._windows)
+        if node.over is None:
+            for clause in node.clauses:
+                self._windows.append(self._open(emitter, clause))
+            windows = self._windows[enclosing:]
+        else:
+            dims = emitter.operand(node.over, "dims").code
+            windows = [
+                self._window(emitter, node.over, f"owi_row_window(call, {self._shape}, {dims})")
+            ]
+        body = self.operand(emitter, node.body)
+        del self._windows[enclosing:]
+        window = windows[0]
+        for other in windows[1:]:
+            window = f"owi_join_windows(call, {window}, {other})"
+
+        dtype = "OW_FLOAT64" if node.wide else "OWI_AS_COMPUTED"
+        if node.name == "mean":
+            quotient = self._maps.add(_QUOTIENT, [DTYPES["float64"]], self._op)
+            return f"owi_mean(call, &{quotient}, {body}, {window}, {dtype})", ""
+        reducer = f"&owi_reducer_{'arg' * node.locates}{node.name.replace('prod', 'product')}"
+        if node.name in ACCUMULATING:
+            return f"owi_total(call, {reducer}, {body}, {window}, {dtype})", ""
+        if not node.locates:
+            return f"owi_extreme(call, {reducer}, {body}, {window})", ""
+        at = emitter.value(node.at).as_form if node.at else f"{window}.position"
+        found = emitter.block.name("found")
+        emitter.block.add(f"owi_value {found};")
+        extreme = emitter.block.name("extreme")
+        code = f"owi_extreme_at(call, {reducer}, {body}, {window}, {at}, &{found})"
+        emitter.block.add(f"const owi_value {extreme} = {code};")
+        return extreme, found
+
+    def _window(self, emitter: Emitter, key: Node, code: str) -> str:
+        if key not in emitter.windows:
+            emitter.windows[key] = (emitter.block.constant("owi_window", "window", code), "")
+        return emitter.windows[key][0]
+
+    def _open(self, emitter: Emitter, clause: Clause) -> str:
+        """Reductions over one source share its axes, unless one is inside the other."""
+        source = clause.source
+        bounds = (
+            []
+            if ir.is_op(source, "coords")
+            else [emitter.named(emitter.value(arg), "bound") for arg in source.args]
+        )
+        if source not in emitter.windows or emitter.windows[source][0] in self._windows:
+            shape = _extents(emitter, source, bounds)
+            point = emitter.block.name("point")
+            emitter.block.add(f"owi_form_list {point};")
+            window = emitter.block.name("window")
+            emitter.block.add(
+                f"const owi_window {window} = owi_open_window(call, {shape}, &{point});"
+            )
+            emitter.windows[source] = (window, point)
+        window, point = emitter.windows[source]
+        item = Value(point, INTS, form=True, stored=True)
+        if bounds:
+            code = f"owi_form_at(call, owi_form_items(&{point}), 0)"
+            if len(bounds) > 2:
+                code = f"owi_form_mul(call, {code}, {_pinned(bounds[2])})"
+            if len(bounds) > 1:
+                code = f"owi_form_add(call, {bounds[0].as_form}, {code})"
+            item = int_value(code, form=True)
+        emitter.bind(clause.pattern, item)
+        return window
+
+
+def _pinned(number: Value) -> str:
+    return f"owi_pin_form(call, {number.code})" if number.form else number.code
+
+
+def _extents(emitter: Emitter, source: Node, bounds: list[Value]) -> str:
+    """A window's shape. Where that varies, the box is cut to where it does not."""
+    if not bounds:
+        shape = emitter.operand(source.args[0], "shape")
+        if shape.form:
+            code = f"owi_pin_forms(call, {shape.code})"
+            shape = emitter.borrowed(Value(code, INTS, stored=True), "shape")
+        return shape.code
+    span = bounds[0]
+    if len(bounds) > 1:
+        span = int_value(f"owi_form_sub(call, {bounds[1].as_form}, {bounds[0].as_form})", form=True)
+    step = _pinned(bounds[2]) if len(bounds) > 2 else "1"
+    return f"OW_INTS(owi_range_length(call, 0, {_pinned(span)}, {step}))"
