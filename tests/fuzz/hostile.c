@@ -53,10 +53,10 @@ static void shorten(ow_tensor *tensor) {
 
 // Outputs are bounded by their memory, but zero strides make inputs of any size. Such an input is
 // let through unless it, or a tensor that is broadcast with it, could be scanned as an index or a
-// mask, which would take as long as the caller asked for.
+// mask, or reduced, which would take as long as the caller asked for.
 static bool bound_work(owt_call *call) {
   bool huge = false;
-  bool scanned = false;
+  bool scanned = call->subject->computes;
   for (size_t k = 0; k < call->operand_count; k++) {
     owt_operand *operand = &call->operands[k];
     shorten(&operand->tensor);
