@@ -23,6 +23,8 @@ set(OPWEAVE_OPS "" CACHE STRING "The ops to build, such as flip;tile_crop. Empty
 set(OPWEAVE_DTYPES "" CACHE STRING "The dtypes to build, such as int8;float32. Empty builds all.")
 set(OPWEAVE_MAX_RANK 16 CACHE STRING "The most dimensions that a tensor can have, up to 16")
 option(OPWEAVE_SIMD "Build the AVX2 and AVX-512, or the NEON kernels" ON)
+set(OPWEAVE_SMALL_STACK "" CACHE STRING
+  "ON keeps calls to about 2 KB of stack. Empty is ON just if OPWEAVE_SIMD is OFF.")
 option(OPWEAVE_MESSAGES "Say why a call failed. OFF saves flash, and only names the op." ON)
 option(OPWEAVE_INSTALL "Add opweave to the install target" ${standalone})
 

@@ -2,10 +2,16 @@
 
 _opweave_select()
 set(OW_SIMD ${OPWEAVE_SIMD})
+if(OPWEAVE_SMALL_STACK STREQUAL "" AND NOT OPWEAVE_SIMD)
+  set(OW_SMALL_STACK ON)
+else()
+  set(OW_SMALL_STACK ${OPWEAVE_SMALL_STACK})
+endif()
 set(OW_MESSAGES ${OPWEAVE_MESSAGES})
 configure_file(cmake/config.h.in include/opweave/config.h)
 
-_opweave_glob(runtime_sources src/common/*.c src/engine/*.c src/plan/*.c generated/kernels/*.c)
+_opweave_glob(runtime_sources
+  src/common/*.c src/run/*.c src/lower/*.c src/walk/*.c src/call/*.c generated/kernels/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/kernels/map/[^/]+$") # They go with the ops.
 set(public_includes
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

@@ -8,7 +8,7 @@ from ..model import Entry, Kind
 from . import ir
 from .ir import Node, Statement, Sweep, Variable
 
-_READS = ("element", "count_true", "nth_true")
+READS = ("element", "count_true", "nth_true")
 
 
 def reusable_arguments(
@@ -23,7 +23,7 @@ def reusable_arguments(
     """
     nodes = ir.descendants(*ir.expressions_in(preparation + copy))
     reads = Counter(
-        root for node in nodes if ir.is_op(node, *_READS) for root in node.args[0].type.roots
+        root for node in nodes if ir.is_op(node, *READS) for root in node.args[0].type.roots
     )
     for statement in ir.statements_in(copy):
         if isinstance(statement, Sweep | ir.Store):

@@ -44,6 +44,17 @@ class Op:
     reusable: frozenset[str]
     """The arguments that the output may be."""
 
+    @property
+    def shape_reads_contents(self) -> bool:
+        """Whether the shape of a result can depend on a tensor's elements."""
+        nodes = list(ir.expressions_in(self.shapes))
+        for statement in reversed(list(ir.statements_in(self.validation))):
+            if isinstance(statement, ir.Assign) and any(
+                statement.variable in node.variables for node in nodes
+            ):
+                nodes.append(statement.value)
+        return any(ir.is_op(node, *aliasing.READS) for node in ir.descendants(*nodes))
+
 
 def compile_schema(schema: Schema, diagnostics: Diagnostics) -> tuple[Op, ...]:
     """The ops that have no mistakes. The others' are reported."""

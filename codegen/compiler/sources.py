@@ -147,6 +147,7 @@ class _OpSource:
         arguments = {
             name: members[variable].code[len("op->") :] for name, variable in op.arguments.items()
         }
+        needs_lookups = any(isinstance(s, Sweep) and s.indexed for s in statements_in(plan or ()))
         return render(
             "ops/op.c.j2",
             op=op,
@@ -158,9 +159,7 @@ class _OpSource:
             arguments=arguments,
             sections=sections,
             casts=self._shared.dtypes(op.entry.cast) if op.entry.cast else None,
-            needs_lookups=any(
-                isinstance(s, Sweep) and s.indexed for s in statements_in(plan or ())
-            ),
+            workspace="lookups" if needs_lookups else "moves",
             **_TEXT,
         )
 

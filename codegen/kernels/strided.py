@@ -1,4 +1,4 @@
-"""The strided engine's kernels: one template each, over a small set of vector operations."""
+"""The kernels that copy: one template each, over a small set of vector operations."""
 
 from ..dtypes import DTYPES
 from ..render import Files, render
@@ -25,7 +25,7 @@ def render_strided() -> Files:
     """Renders `kernels/strided/`."""
     values = {
         "widths": _WIDTHS,
-        "tile_widths": [width for width in _WIDTHS if width < _LANE],
+        "transpose_widths": [width for width in _WIDTHS if width < _LANE],
         "max_windows": _MAX_WINDOWS,
         "shuffles": {"even": _shuffle_shapes(), "uneven": _UNEVEN_SHAPES},
         "smallest_shape": _smallest_shape,
@@ -35,6 +35,6 @@ def render_strided() -> Files:
             for width in _WIDTHS
         },
     }
-    sources = ("portable.c", "tiny.c", "rows.c", "tiles.c", "shuffles.c", "stitches.c")
+    sources = ("portable.c", "rows.c", "transposes.c", "shuffles.c", "stitches.c")
     paths = (f"kernels/strided/{name}" for name in ("kernels.h", "write_row.h", *sources))
     return {path: render(f"{path}.j2", **values) for path in paths}

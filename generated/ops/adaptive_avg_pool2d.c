@@ -95,39 +95,44 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_adaptive_avg_pool2d_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.output_size = args[1].as.ints;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_adaptive_avg_pool2d_reference(ow_context *context, const ow_value *args,
     size_t count) {
-  if (!owi_check_boxed(context, &ow_adaptive_avg_pool2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.self = args[0].as.tensor, .output_size = args[1].as.ints};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_adaptive_avg_pool2d(ow_context *context, const ow_tensor *self, ow_ints output_size,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.output_size = output_size;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_adaptive_avg_pool2d_shape(ow_context *context, const ow_tensor *self,
     ow_ints output_size, ow_tensor *result) {
-  owi_scope op = {.self = self, .output_size = output_size};
+  owi_scope op;
+  op.self = self;
+  op.output_size = output_size;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_adaptive_avg_pool2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_adaptive_avg_pool2d(context, args[0].as.tensor, args[1].as.ints, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -135,7 +140,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_adaptive_avg_pool2d_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .output_size = args[1].as.ints};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.output_size = args[1].as.ints;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -154,5 +161,6 @@ const ow_op ow_adaptive_avg_pool2d_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -42,41 +42,47 @@ static const owi_definition definition = {
     .check_arguments = owi_extreme_check_arguments,
     .validate = owi_extreme_validate,
     .shape = owi_extreme_infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_amax_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_amax_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.ints, .keepdim = args[2].as.boolean};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.ints;
+  op.keepdim = args[2].as.boolean;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_amax_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_amax(ow_context *context, const ow_tensor *self, ow_ints dim, bool keepdim,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
   op.keepdim = keepdim;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_amax_shape(ow_context *context, const ow_tensor *self, ow_ints dim, bool keepdim,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .dim = dim, .keepdim = keepdim};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
+  op.keepdim = keepdim;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_amax_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_amax(context, args[0].as.tensor, args[1].as.ints, args[2].as.boolean,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -84,7 +90,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_amax_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.ints, .keepdim = args[2].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.ints;
+  op.keepdim = args[2].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -106,5 +115,6 @@ const ow_op ow_amax_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

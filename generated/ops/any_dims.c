@@ -114,42 +114,47 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_any_dims_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_any_dims_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .keepdim = args[2].as.boolean};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.keepdim = args[2].as.boolean;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_any_dims_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_any_dims(ow_context *context, const ow_tensor *self, const ow_ints *dim,
     bool keepdim, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
   op.keepdim = keepdim;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_any_dims_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
     bool keepdim, ow_tensor *result) {
-  owi_scope op = {.self = self, .dim = dim, .keepdim = keepdim};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
+  op.keepdim = keepdim;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_any_dims_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_any_dims(context, args[0].as.tensor, OWI_UNBOX_OPTIONAL(args[1], ints),
-      args[2].as.boolean, args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -157,8 +162,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_any_dims_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .keepdim = args[2].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.keepdim = args[2].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -180,5 +187,6 @@ const ow_op ow_any_dims_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

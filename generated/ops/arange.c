@@ -69,39 +69,42 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_UINT16) | OW_DTYPE_BIT(OW_UINT32) |
         OW_DTYPE_BIT(OW_UINT64) | OW_DTYPE_BIT(OW_INT8) | OW_DTYPE_BIT(OW_INT16) |
         OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64) | OW_DTYPE_BIT(OW_FLOAT16) |
         OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64),
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_arange_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_arange_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.end = args[0].as.scalar};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[1].as.output), NULL);
+  owi_scope op;
+  op.end = args[0].as.scalar;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[1].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_arange_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_arange(ow_context *context, ow_scalar end, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.end = end;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_arange_shape(ow_context *context, ow_scalar end, ow_tensor *result) {
-  owi_scope op = {.end = end};
+  owi_scope op;
+  op.end = end;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_arange_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_arange(context, args[0].as.scalar, args[1].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -109,7 +112,8 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_arange_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.end = args[0].as.scalar};
+  owi_scope op;
+  op.end = args[0].as.scalar;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -126,5 +130,6 @@ const ow_op ow_arange_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -74,44 +74,50 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_UINT16) | OW_DTYPE_BIT(OW_UINT32) |
         OW_DTYPE_BIT(OW_UINT64) | OW_DTYPE_BIT(OW_INT8) | OW_DTYPE_BIT(OW_INT16) |
         OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64) | OW_DTYPE_BIT(OW_FLOAT16) |
         OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64),
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_arange_start_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_arange_start_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.start = args[0].as.scalar, .end = args[1].as.scalar, .step = args[2].as.scalar};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.start = args[0].as.scalar;
+  op.end = args[1].as.scalar;
+  op.step = args[2].as.scalar;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_arange_start_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_arange_start(ow_context *context, ow_scalar start, ow_scalar end, ow_scalar step,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.start = start;
   op.end = end;
   op.step = step;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_arange_start_shape(ow_context *context, ow_scalar start, ow_scalar end,
     ow_scalar step, ow_tensor *result) {
-  owi_scope op = {.start = start, .end = end, .step = step};
+  owi_scope op;
+  op.start = start;
+  op.end = end;
+  op.step = step;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_arange_start_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_arange_start(context, args[0].as.scalar, args[1].as.scalar, args[2].as.scalar,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -119,7 +125,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_arange_start_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.start = args[0].as.scalar, .end = args[1].as.scalar, .step = args[2].as.scalar};
+  owi_scope op;
+  op.start = args[0].as.scalar;
+  op.end = args[1].as.scalar;
+  op.step = args[2].as.scalar;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -140,5 +149,6 @@ const ow_op ow_arange_start_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -85,10 +85,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         owi_cell_at(call, "self", &op->memory, OW_INTS(owi_add(call, op->start, sum))));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     owi_form sum = owi_const(0);
     const int64_t count = owi_min(OWI_LEN(i), OWI_LEN(op->stride));
@@ -97,12 +96,12 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const int64_t s = op->stride.at[k];
       sum = owi_form_add(call, sum, owi_form_mul(call, x, s));
     }
-    owi_read_at(call, "self", &op->memory,
-        OWI_FORMS(owi_form_add(call, owi_const(op->start), sum)));
-    owi_write_all(call, "out", out);
+    owi_read(call,
+        owi_locate(call, "self", &op->memory,
+            OWI_FORMS(owi_form_add(call, owi_const(op->start), sum))));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -111,42 +110,54 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_as_strided_copy_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_as_strided_copy_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .size = args[1].as.ints, .stride = args[2].as.ints,
-      .storage_offset = OWI_UNBOX_OPTIONAL(args[3], integer)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.size = args[1].as.ints;
+  op.stride = args[2].as.ints;
+  op.storage_offset = OWI_UNBOX_OPTIONAL(args[3], integer);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_as_strided_copy_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_as_strided_copy(ow_context *context, const ow_tensor *self, ow_ints size,
     ow_ints stride, const int64_t *storage_offset, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.size = size;
   op.stride = stride;
   op.storage_offset = storage_offset;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_as_strided_copy_shape(ow_context *context, const ow_tensor *self, ow_ints size,
     ow_ints stride, const int64_t *storage_offset, ow_tensor *result) {
-  owi_scope op = {.self = self, .size = size, .stride = stride, .storage_offset = storage_offset};
+  owi_scope op;
+  op.self = self;
+  op.size = size;
+  op.stride = stride;
+  op.storage_offset = storage_offset;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_as_strided_copy_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_as_strided_copy(context, args[0].as.tensor, args[1].as.ints, args[2].as.ints,
-      OWI_UNBOX_OPTIONAL(args[3], integer), args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -154,8 +165,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_as_strided_copy_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .size = args[1].as.ints, .stride = args[2].as.ints,
-      .storage_offset = OWI_UNBOX_OPTIONAL(args[3], integer)};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.size = args[1].as.ints;
+  op.stride = args[2].as.ints;
+  op.storage_offset = OWI_UNBOX_OPTIONAL(args[3], integer);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -177,5 +191,6 @@ const ow_op ow_as_strided_copy_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

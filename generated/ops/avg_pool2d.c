@@ -231,25 +231,34 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_avg_pool2d_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_avg_pool2d_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .kernel_size = args[1].as.ints,
-      .stride = args[2].as.ints, .padding = args[3].as.ints, .ceil_mode = args[4].as.boolean,
-      .count_include_pad = args[5].as.boolean,
-      .divisor_override = OWI_UNBOX_OPTIONAL(args[6], integer)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[7].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.kernel_size = args[1].as.ints;
+  op.stride = args[2].as.ints;
+  op.padding = args[3].as.ints;
+  op.ceil_mode = args[4].as.boolean;
+  op.count_include_pad = args[5].as.boolean;
+  op.divisor_override = OWI_UNBOX_OPTIONAL(args[6], integer);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[7].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_avg_pool2d_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_avg_pool2d(ow_context *context, const ow_tensor *self, ow_ints kernel_size,
     ow_ints stride, ow_ints padding, bool ceil_mode, bool count_include_pad,
     const int64_t *divisor_override, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.kernel_size = kernel_size;
   op.stride = stride;
@@ -257,26 +266,25 @@ ow_status ow_avg_pool2d(ow_context *context, const ow_tensor *self, ow_ints kern
   op.ceil_mode = ceil_mode;
   op.count_include_pad = count_include_pad;
   op.divisor_override = divisor_override;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_avg_pool2d_shape(ow_context *context, const ow_tensor *self, ow_ints kernel_size,
     ow_ints stride, ow_ints padding, bool ceil_mode, bool count_include_pad,
     const int64_t *divisor_override, ow_tensor *result) {
-  owi_scope op = {.self = self, .kernel_size = kernel_size, .stride = stride, .padding = padding,
-      .ceil_mode = ceil_mode, .count_include_pad = count_include_pad,
-      .divisor_override = divisor_override};
+  owi_scope op;
+  op.self = self;
+  op.kernel_size = kernel_size;
+  op.stride = stride;
+  op.padding = padding;
+  op.ceil_mode = ceil_mode;
+  op.count_include_pad = count_include_pad;
+  op.divisor_override = divisor_override;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_avg_pool2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_avg_pool2d(context, args[0].as.tensor, args[1].as.ints, args[2].as.ints,
-      args[3].as.ints, args[4].as.boolean, args[5].as.boolean,
-      OWI_UNBOX_OPTIONAL(args[6], integer), args[7].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -284,10 +292,14 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_avg_pool2d_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .kernel_size = args[1].as.ints,
-      .stride = args[2].as.ints, .padding = args[3].as.ints, .ceil_mode = args[4].as.boolean,
-      .count_include_pad = args[5].as.boolean,
-      .divisor_override = OWI_UNBOX_OPTIONAL(args[6], integer)};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.kernel_size = args[1].as.ints;
+  op.stride = args[2].as.ints;
+  op.padding = args[3].as.ints;
+  op.ceil_mode = args[4].as.boolean;
+  op.count_include_pad = args[5].as.boolean;
+  op.divisor_override = OWI_UNBOX_OPTIONAL(args[6], integer);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -317,5 +329,6 @@ const ow_op ow_avg_pool2d_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

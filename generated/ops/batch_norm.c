@@ -111,26 +111,35 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_batch_norm_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_batch_norm_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .weight = args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, .bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .running_mean = args[3].as.tensor, .running_var = args[4].as.tensor,
-      .momentum = args[5].as.real, .eps = args[6].as.real};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.weight = args[1].kind == OW_KIND_NONE ? NULL : args[1].as.tensor;
+  op.bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.running_mean = args[3].as.tensor;
+  op.running_var = args[4].as.tensor;
+  op.momentum = args[5].as.real;
+  op.eps = args[6].as.real;
   return owi_run(context, &definition, &op,
-      OWI_OUTPUTS(args[7].as.output, args[8].as.output, args[9].as.output), NULL);
+      OWI_OUTPUTS(args[7].as.output, args[8].as.output, args[9].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_batch_norm_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_batch_norm(ow_context *context, const ow_tensor *input, const ow_tensor *weight,
     const ow_tensor *bias, const ow_tensor *running_mean, const ow_tensor *running_var,
     double momentum, double eps, ow_tensor *out0, ow_tensor *out1, ow_tensor *out2) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.weight = weight;
   op.bias = bias;
@@ -138,26 +147,25 @@ ow_status ow_batch_norm(ow_context *context, const ow_tensor *input, const ow_te
   op.running_var = running_var;
   op.momentum = momentum;
   op.eps = eps;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1, out2), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1, out2), NULL);
 }
 
 ow_status ow_batch_norm_shape(ow_context *context, const ow_tensor *input,
     const ow_tensor *weight, const ow_tensor *bias, const ow_tensor *running_mean,
     const ow_tensor *running_var, double momentum, double eps, ow_shapes *results) {
-  owi_scope op = {.input = input, .weight = weight, .bias = bias, .running_mean = running_mean,
-      .running_var = running_var, .momentum = momentum, .eps = eps};
+  owi_scope op;
+  op.input = input;
+  op.weight = weight;
+  op.bias = bias;
+  op.running_mean = running_mean;
+  op.running_var = running_var;
+  op.momentum = momentum;
+  op.eps = eps;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_batch_norm_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_batch_norm(context, args[0].as.tensor, args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      args[3].as.tensor, args[4].as.tensor, args[5].as.real, args[6].as.real, args[7].as.output,
-      args[8].as.output, args[9].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -165,10 +173,14 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_batch_norm_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .weight = args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, .bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .running_mean = args[3].as.tensor, .running_var = args[4].as.tensor,
-      .momentum = args[5].as.real, .eps = args[6].as.real};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.weight = args[1].kind == OW_KIND_NONE ? NULL : args[1].as.tensor;
+  op.bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.running_mean = args[3].as.tensor;
+  op.running_var = args[4].as.tensor;
+  op.momentum = args[5].as.real;
+  op.eps = args[6].as.real;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -196,5 +208,6 @@ const ow_op ow_batch_norm_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -96,7 +96,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   int64_t start = 0;
@@ -104,15 +103,14 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const ow_tensor *t = op->tensors.at[k];
     OWI_FOR_EACH_BOX(call, owi_shape(t), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read_at(call, "tensors", t, j);
+      owi_read(call, owi_locate(call, "tensors", t, j));
       OWI_EMPTY(owi_form_list, at);
       moved_forms(call, j, op->axis, start, &at);
-      owi_write_at(call, "out", out, owi_form_items(&at));
+      owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
     }
     start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -121,37 +119,47 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
     .casts = DTYPES_CASTABLE,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_cat_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_cat_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.tensors = args[0].as.tensors, .dim = args[1].as.integer};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.tensors = args[0].as.tensors;
+  op.dim = args[1].as.integer;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_cat_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_cat(ow_context *context, ow_tensors tensors, int64_t dim, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.tensors = tensors;
   op.dim = dim;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_cat_shape(ow_context *context, ow_tensors tensors, int64_t dim, ow_tensor *result) {
-  owi_scope op = {.tensors = tensors, .dim = dim};
+  owi_scope op;
+  op.tensors = tensors;
+  op.dim = dim;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_cat_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_cat(context, args[0].as.tensors, args[1].as.integer, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -159,7 +167,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_cat_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.tensors = args[0].as.tensors, .dim = args[1].as.integer};
+  owi_scope op;
+  op.tensors = args[0].as.tensors;
+  op.dim = args[1].as.integer;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -178,5 +188,6 @@ const ow_op ow_cat_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -108,46 +108,54 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_choose_qparams_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_choose_qparams_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .quant_min = args[1].as.integer,
-      .quant_max = args[2].as.integer, .eps = args[3].as.real, .dtype = args[4].as.dtype};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.quant_min = args[1].as.integer;
+  op.quant_max = args[2].as.integer;
+  op.eps = args[3].as.real;
+  op.dtype = args[4].as.dtype;
   return owi_run(context, &definition, &op, OWI_OUTPUTS(args[5].as.output, args[6].as.output),
-      NULL);
+      plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_choose_qparams_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_choose_qparams(ow_context *context, const ow_tensor *input, int64_t quant_min,
     int64_t quant_max, double eps, ow_dtype dtype, ow_tensor *scale_out,
     ow_tensor *zero_point_out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.quant_min = quant_min;
   op.quant_max = quant_max;
   op.eps = eps;
   op.dtype = dtype;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(scale_out, zero_point_out), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(scale_out, zero_point_out), NULL);
 }
 
 ow_status ow_choose_qparams_shape(ow_context *context, const ow_tensor *input, int64_t quant_min,
     int64_t quant_max, double eps, ow_dtype dtype, ow_shapes *results) {
-  owi_scope op = {.input = input, .quant_min = quant_min, .quant_max = quant_max, .eps = eps,
-      .dtype = dtype};
+  owi_scope op;
+  op.input = input;
+  op.quant_min = quant_min;
+  op.quant_max = quant_max;
+  op.eps = eps;
+  op.dtype = dtype;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_choose_qparams_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_choose_qparams(context, args[0].as.tensor, args[1].as.integer, args[2].as.integer,
-      args[3].as.real, args[4].as.dtype, args[5].as.output, args[6].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -155,8 +163,12 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_choose_qparams_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .quant_min = args[1].as.integer,
-      .quant_max = args[2].as.integer, .eps = args[3].as.real, .dtype = args[4].as.dtype};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.quant_min = args[1].as.integer;
+  op.quant_max = args[2].as.integer;
+  op.eps = args[3].as.real;
+  op.dtype = args[4].as.dtype;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -180,5 +192,6 @@ const ow_op ow_choose_qparams_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

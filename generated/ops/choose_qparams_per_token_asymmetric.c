@@ -105,41 +105,45 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_choose_qparams_per_token_asymmetric_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.dtype = args[1].as.dtype;
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(args[2].as.output, args[3].as.output),
+      plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_choose_qparams_per_token_asymmetric_reference(ow_context *context,
     const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_choose_qparams_per_token_asymmetric_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.input = args[0].as.tensor, .dtype = args[1].as.dtype};
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(args[2].as.output, args[3].as.output),
-      NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_choose_qparams_per_token_asymmetric(ow_context *context, const ow_tensor *input,
     ow_dtype dtype, ow_tensor *scale_out, ow_tensor *zero_point_out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.dtype = dtype;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(scale_out, zero_point_out), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(scale_out, zero_point_out), NULL);
 }
 
 ow_status ow_choose_qparams_per_token_asymmetric_shape(ow_context *context,
     const ow_tensor *input, ow_dtype dtype, ow_shapes *results) {
-  owi_scope op = {.input = input, .dtype = dtype};
+  owi_scope op;
+  op.input = input;
+  op.dtype = dtype;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_choose_qparams_per_token_asymmetric_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_choose_qparams_per_token_asymmetric(context, args[0].as.tensor, args[1].as.dtype,
-      args[2].as.output, args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -148,7 +152,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
       false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .dtype = args[1].as.dtype};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.dtype = args[1].as.dtype;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -169,5 +175,6 @@ const ow_op ow_choose_qparams_per_token_asymmetric_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -97,43 +97,47 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_clamp_tensor_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_clamp_tensor_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .min = args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, .max = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.min = args[1].kind == OW_KIND_NONE ? NULL : args[1].as.tensor;
+  op.max = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_clamp_tensor_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_clamp_tensor(ow_context *context, const ow_tensor *self, const ow_tensor *min,
     const ow_tensor *max, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.min = min;
   op.max = max;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_clamp_tensor_shape(ow_context *context, const ow_tensor *self, const ow_tensor *min,
     const ow_tensor *max, ow_tensor *result) {
-  owi_scope op = {.self = self, .min = min, .max = max};
+  owi_scope op;
+  op.self = self;
+  op.min = min;
+  op.max = max;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_clamp_tensor_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_clamp_tensor(context, args[0].as.tensor, args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -141,8 +145,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_clamp_tensor_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .min = args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, .max = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.min = args[1].kind == OW_KIND_NONE ? NULL : args[1].as.tensor;
+  op.max = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -164,5 +170,6 @@ const ow_op ow_clamp_tensor_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -106,7 +106,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
-#define FORMULA copy_elements
 #else
 static inline bool inside_forms(owi_call *call, const owi_scope *op, owi_forms j) {
   bool all = true;
@@ -123,7 +122,7 @@ static inline bool inside_forms(owi_call *call, const owi_scope *op, owi_forms j
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     if (inside_forms(call, op, i)) {
       OWI_EMPTY(owi_form_list, at);
@@ -133,14 +132,13 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         const int64_t b = op->before.at[k];
         owi_form_push(call, &at, owi_form_sub(call, x, owi_const(b)));
       }
-      owi_read_at(call, "self", op->self, owi_form_items(&at));
+      owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     } else {
       owi_read_scalar(call, op->fill_value, out->dtype);
     }
-    owi_write_all(call, "out", out);
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -149,40 +147,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_constant_pad_nd_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_constant_pad_nd_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .pad = args[1].as.ints, .value = args[2].as.scalar};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.pad = args[1].as.ints;
+  op.value = args[2].as.scalar;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_constant_pad_nd_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_constant_pad_nd(ow_context *context, const ow_tensor *self, ow_ints pad,
     ow_scalar value, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.pad = pad;
   op.value = value;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_constant_pad_nd_shape(ow_context *context, const ow_tensor *self, ow_ints pad,
     ow_scalar value, ow_tensor *result) {
-  owi_scope op = {.self = self, .pad = pad, .value = value};
+  owi_scope op;
+  op.self = self;
+  op.pad = pad;
+  op.value = value;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_constant_pad_nd_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_constant_pad_nd(context, args[0].as.tensor, args[1].as.ints, args[2].as.scalar,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -190,7 +199,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_constant_pad_nd_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .pad = args[1].as.ints, .value = args[2].as.scalar};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.pad = args[1].as.ints;
+  op.value = args[2].as.scalar;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -211,5 +223,6 @@ const ow_op ow_constant_pad_nd_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -36,16 +36,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "src", &op->values, owi_items(&i)));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read_at(call, "src", &op->values, i);
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "src", &op->values, i));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -54,41 +52,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_copy_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_copy_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .src = args[1].as.tensor,
-      .non_blocking = args[2].as.boolean};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.src = args[1].as.tensor;
+  op.non_blocking = args[2].as.boolean;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_copy_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_copy(ow_context *context, const ow_tensor *self, const ow_tensor *src,
     bool non_blocking, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.src = src;
   op.non_blocking = non_blocking;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_copy_shape(ow_context *context, const ow_tensor *self, const ow_tensor *src,
     bool non_blocking, ow_tensor *result) {
-  owi_scope op = {.self = self, .src = src, .non_blocking = non_blocking};
+  owi_scope op;
+  op.self = self;
+  op.src = src;
+  op.non_blocking = non_blocking;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_copy_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_copy(context, args[0].as.tensor, args[1].as.tensor, args[2].as.boolean,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -96,8 +104,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_copy_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .src = args[1].as.tensor,
-      .non_blocking = args[2].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.src = args[1].as.tensor;
+  op.non_blocking = args[2].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -118,5 +128,6 @@ const ow_op ow_copy_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -105,27 +105,36 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_dequantize_per_channel_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.scales = args[1].as.tensor;
+  op.zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.axis = args[3].as.integer;
+  op.quant_min = args[4].as.integer;
+  op.quant_max = args[5].as.integer;
+  op.dtype = args[6].as.dtype;
+  op.out_dtype = OWI_UNBOX_OPTIONAL(args[7], dtype);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[8].as.output), plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_dequantize_per_channel_reference(ow_context *context, const ow_value *args,
     size_t count) {
-  if (!owi_check_boxed(context, &ow_dequantize_per_channel_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.input = args[0].as.tensor, .scales = args[1].as.tensor,
-      .zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .axis = args[3].as.integer, .quant_min = args[4].as.integer,
-      .quant_max = args[5].as.integer, .dtype = args[6].as.dtype,
-      .out_dtype = OWI_UNBOX_OPTIONAL(args[7], dtype)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[8].as.output), NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_dequantize_per_channel(ow_context *context, const ow_tensor *input,
     const ow_tensor *scales, const ow_tensor *zero_points, int64_t axis, int64_t quant_min,
     int64_t quant_max, ow_dtype dtype, const ow_dtype *out_dtype, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.scales = scales;
   op.zero_points = zero_points;
@@ -134,26 +143,26 @@ ow_status ow_dequantize_per_channel(ow_context *context, const ow_tensor *input,
   op.quant_max = quant_max;
   op.dtype = dtype;
   op.out_dtype = out_dtype;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_dequantize_per_channel_shape(ow_context *context, const ow_tensor *input,
     const ow_tensor *scales, const ow_tensor *zero_points, int64_t axis, int64_t quant_min,
     int64_t quant_max, ow_dtype dtype, const ow_dtype *out_dtype, ow_tensor *result) {
-  owi_scope op = {.input = input, .scales = scales, .zero_points = zero_points, .axis = axis,
-      .quant_min = quant_min, .quant_max = quant_max, .dtype = dtype, .out_dtype = out_dtype};
+  owi_scope op;
+  op.input = input;
+  op.scales = scales;
+  op.zero_points = zero_points;
+  op.axis = axis;
+  op.quant_min = quant_min;
+  op.quant_max = quant_max;
+  op.dtype = dtype;
+  op.out_dtype = out_dtype;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_dequantize_per_channel_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_dequantize_per_channel(context, args[0].as.tensor, args[1].as.tensor,
-      args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor, args[3].as.integer,
-      args[4].as.integer, args[5].as.integer, args[6].as.dtype,
-      OWI_UNBOX_OPTIONAL(args[7], dtype), args[8].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -161,11 +170,15 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_dequantize_per_channel_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .scales = args[1].as.tensor,
-      .zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .axis = args[3].as.integer, .quant_min = args[4].as.integer,
-      .quant_max = args[5].as.integer, .dtype = args[6].as.dtype,
-      .out_dtype = OWI_UNBOX_OPTIONAL(args[7], dtype)};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.scales = args[1].as.tensor;
+  op.zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.axis = args[3].as.integer;
+  op.quant_min = args[4].as.integer;
+  op.quant_max = args[5].as.integer;
+  op.dtype = args[6].as.dtype;
+  op.out_dtype = OWI_UNBOX_OPTIONAL(args[7], dtype);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -192,5 +205,6 @@ const ow_op ow_dequantize_per_channel_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -67,43 +67,50 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_elu_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_elu_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .alpha = args[1].as.scalar,
-      .scale = args[2].as.scalar, .input_scale = args[3].as.scalar};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.alpha = args[1].as.scalar;
+  op.scale = args[2].as.scalar;
+  op.input_scale = args[3].as.scalar;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_elu_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_elu(ow_context *context, const ow_tensor *self, ow_scalar alpha, ow_scalar scale,
     ow_scalar input_scale, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.alpha = alpha;
   op.scale = scale;
   op.input_scale = input_scale;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_elu_shape(ow_context *context, const ow_tensor *self, ow_scalar alpha,
     ow_scalar scale, ow_scalar input_scale, ow_tensor *result) {
-  owi_scope op = {.self = self, .alpha = alpha, .scale = scale, .input_scale = input_scale};
+  owi_scope op;
+  op.self = self;
+  op.alpha = alpha;
+  op.scale = scale;
+  op.input_scale = input_scale;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_elu_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_elu(context, args[0].as.tensor, args[1].as.scalar, args[2].as.scalar,
-      args[3].as.scalar, args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -111,8 +118,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_elu_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .alpha = args[1].as.scalar,
-      .scale = args[2].as.scalar, .input_scale = args[3].as.scalar};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.alpha = args[1].as.scalar;
+  op.scale = args[2].as.scalar;
+  op.input_scale = args[3].as.scalar;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -136,5 +146,6 @@ const ow_op ow_elu_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

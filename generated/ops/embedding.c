@@ -64,18 +64,17 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 owi_at(call, owi_items(&i), -1))));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_form index = owi_load(call,
         owi_locate(call, "indices", op->indices, owi_form_slice(i, 0, -1)));
-    owi_read_at(call, "weight", op->weight, OWI_FORMS(index, owi_form_at(call, i, -1)));
+    owi_read(call,
+        owi_locate(call, "weight", op->weight, OWI_FORMS(index, owi_form_at(call, i, -1))));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -84,47 +83,58 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_embedding_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_embedding_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.weight = args[0].as.tensor, .indices = args[1].as.tensor,
-      .padding_idx = args[2].as.integer, .scale_grad_by_freq = args[3].as.boolean,
-      .sparse = args[4].as.boolean};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[5].as.output), NULL);
+  owi_scope op;
+  op.weight = args[0].as.tensor;
+  op.indices = args[1].as.tensor;
+  op.padding_idx = args[2].as.integer;
+  op.scale_grad_by_freq = args[3].as.boolean;
+  op.sparse = args[4].as.boolean;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[5].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_embedding_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_embedding(ow_context *context, const ow_tensor *weight, const ow_tensor *indices,
     int64_t padding_idx, bool scale_grad_by_freq, bool sparse, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.weight = weight;
   op.indices = indices;
   op.padding_idx = padding_idx;
   op.scale_grad_by_freq = scale_grad_by_freq;
   op.sparse = sparse;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_embedding_shape(ow_context *context, const ow_tensor *weight,
     const ow_tensor *indices, int64_t padding_idx, bool scale_grad_by_freq, bool sparse,
     ow_tensor *result) {
-  owi_scope op = {.weight = weight, .indices = indices, .padding_idx = padding_idx,
-      .scale_grad_by_freq = scale_grad_by_freq, .sparse = sparse};
+  owi_scope op;
+  op.weight = weight;
+  op.indices = indices;
+  op.padding_idx = padding_idx;
+  op.scale_grad_by_freq = scale_grad_by_freq;
+  op.sparse = sparse;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_embedding_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_embedding(context, args[0].as.tensor, args[1].as.tensor, args[2].as.integer,
-      args[3].as.boolean, args[4].as.boolean, args[5].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -132,9 +142,12 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_embedding_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.weight = args[0].as.tensor, .indices = args[1].as.tensor,
-      .padding_idx = args[2].as.integer, .scale_grad_by_freq = args[3].as.boolean,
-      .sparse = args[4].as.boolean};
+  owi_scope op;
+  op.weight = args[0].as.tensor;
+  op.indices = args[1].as.tensor;
+  op.padding_idx = args[2].as.integer;
+  op.scale_grad_by_freq = args[3].as.boolean;
+  op.sparse = args[4].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -159,5 +172,6 @@ const ow_op ow_embedding_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -126,51 +126,57 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_embedding_4bit_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_embedding_4bit_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.weight = args[0].as.tensor, .weight_scales = args[1].as.tensor,
-      .weight_zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .weight_quant_min = args[3].as.integer, .weight_quant_max = args[4].as.integer,
-      .indices = args[5].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[6].as.output), NULL);
+  owi_scope op;
+  op.weight = args[0].as.tensor;
+  op.weight_scales = args[1].as.tensor;
+  op.weight_zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.weight_quant_min = args[3].as.integer;
+  op.weight_quant_max = args[4].as.integer;
+  op.indices = args[5].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[6].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_embedding_4bit_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_embedding_4bit(ow_context *context, const ow_tensor *weight,
     const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
     int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.weight = weight;
   op.weight_scales = weight_scales;
   op.weight_zero_points = weight_zero_points;
   op.weight_quant_min = weight_quant_min;
   op.weight_quant_max = weight_quant_max;
   op.indices = indices;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_embedding_4bit_shape(ow_context *context, const ow_tensor *weight,
     const ow_tensor *weight_scales, const ow_tensor *weight_zero_points, int64_t weight_quant_min,
     int64_t weight_quant_max, const ow_tensor *indices, ow_tensor *result) {
-  owi_scope op = {.weight = weight, .weight_scales = weight_scales,
-      .weight_zero_points = weight_zero_points, .weight_quant_min = weight_quant_min,
-      .weight_quant_max = weight_quant_max, .indices = indices};
+  owi_scope op;
+  op.weight = weight;
+  op.weight_scales = weight_scales;
+  op.weight_zero_points = weight_zero_points;
+  op.weight_quant_min = weight_quant_min;
+  op.weight_quant_max = weight_quant_max;
+  op.indices = indices;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_embedding_4bit_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_embedding_4bit(context, args[0].as.tensor, args[1].as.tensor,
-      args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor, args[3].as.integer,
-      args[4].as.integer, args[5].as.tensor, args[6].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -178,10 +184,13 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_embedding_4bit_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.weight = args[0].as.tensor, .weight_scales = args[1].as.tensor,
-      .weight_zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .weight_quant_min = args[3].as.integer, .weight_quant_max = args[4].as.integer,
-      .indices = args[5].as.tensor};
+  owi_scope op;
+  op.weight = args[0].as.tensor;
+  op.weight_scales = args[1].as.tensor;
+  op.weight_zero_points = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.weight_quant_min = args[3].as.integer;
+  op.weight_quant_max = args[4].as.integer;
+  op.indices = args[5].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -205,5 +214,6 @@ const ow_op ow_embedding_4bit_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -71,37 +71,40 @@ static const owi_definition definition = {
     .casts = OWI_ALL_DTYPES,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_empty_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_empty_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.size = args[0].as.ints,
-      .memory_format = OWI_UNBOX_OPTIONAL(args[1], memory_format)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.size = args[0].as.ints;
+  op.memory_format = OWI_UNBOX_OPTIONAL(args[1], memory_format);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_empty_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_empty(ow_context *context, ow_ints size, const ow_memory_format *memory_format,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.size = size;
   op.memory_format = memory_format;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_empty_shape(ow_context *context, ow_ints size, const ow_memory_format *memory_format,
     ow_tensor *result) {
-  owi_scope op = {.size = size, .memory_format = memory_format};
+  owi_scope op;
+  op.size = size;
+  op.memory_format = memory_format;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_empty_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_empty(context, args[0].as.ints, OWI_UNBOX_OPTIONAL(args[1], memory_format),
-      args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -109,8 +112,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_empty_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.size = args[0].as.ints,
-      .memory_format = OWI_UNBOX_OPTIONAL(args[1], memory_format)};
+  owi_scope op;
+  op.size = args[0].as.ints;
+  op.memory_format = OWI_UNBOX_OPTIONAL(args[1], memory_format);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -130,5 +134,6 @@ const ow_op ow_empty_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

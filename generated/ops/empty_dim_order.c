@@ -60,36 +60,40 @@ static const owi_definition definition = {
     .casts = OWI_ALL_DTYPES,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_empty_dim_order_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_empty_dim_order_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.size = args[0].as.ints, .dim_order = OWI_UNBOX_OPTIONAL(args[1], ints)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.size = args[0].as.ints;
+  op.dim_order = OWI_UNBOX_OPTIONAL(args[1], ints);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_empty_dim_order_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_empty_dim_order(ow_context *context, ow_ints size, const ow_ints *dim_order,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.size = size;
   op.dim_order = dim_order;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_empty_dim_order_shape(ow_context *context, ow_ints size, const ow_ints *dim_order,
     ow_tensor *result) {
-  owi_scope op = {.size = size, .dim_order = dim_order};
+  owi_scope op;
+  op.size = size;
+  op.dim_order = dim_order;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_empty_dim_order_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_empty_dim_order(context, args[0].as.ints, OWI_UNBOX_OPTIONAL(args[1], ints),
-      args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -97,7 +101,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_empty_dim_order_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.size = args[0].as.ints, .dim_order = OWI_UNBOX_OPTIONAL(args[1], ints)};
+  owi_scope op;
+  op.size = args[0].as.ints;
+  op.dim_order = OWI_UNBOX_OPTIONAL(args[1], ints);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -117,5 +123,6 @@ const ow_op ow_empty_dim_order_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -73,16 +73,15 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_scalar(call, OWI_ASSIGN, to, op->fill_value);
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
     owi_read_scalar(call, op->fill_value, out->dtype);
-    owi_write_all(call, "out", out);
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -91,42 +90,52 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
     .casts = OWI_ALL_DTYPES,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_full_like_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_full_like_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .fill_value = args[1].as.scalar,
-      .memory_format = OWI_UNBOX_OPTIONAL(args[2], memory_format)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.fill_value = args[1].as.scalar;
+  op.memory_format = OWI_UNBOX_OPTIONAL(args[2], memory_format);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_full_like_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_full_like(ow_context *context, const ow_tensor *self, ow_scalar fill_value,
     const ow_memory_format *memory_format, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.fill_value = fill_value;
   op.memory_format = memory_format;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_full_like_shape(ow_context *context, const ow_tensor *self, ow_scalar fill_value,
     const ow_memory_format *memory_format, ow_tensor *result) {
-  owi_scope op = {.self = self, .fill_value = fill_value, .memory_format = memory_format};
+  owi_scope op;
+  op.self = self;
+  op.fill_value = fill_value;
+  op.memory_format = memory_format;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_full_like_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_full_like(context, args[0].as.tensor, args[1].as.scalar,
-      OWI_UNBOX_OPTIONAL(args[2], memory_format), args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -134,8 +143,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_full_like_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .fill_value = args[1].as.scalar,
-      .memory_format = OWI_UNBOX_OPTIONAL(args[2], memory_format)};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.fill_value = args[1].as.scalar;
+  op.memory_format = OWI_UNBOX_OPTIONAL(args[2], memory_format);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -156,5 +167,6 @@ const ow_op ow_full_like_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

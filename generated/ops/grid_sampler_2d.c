@@ -1226,46 +1226,53 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_grid_sampler_2d_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_grid_sampler_2d_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .grid = args[1].as.tensor,
-      .interpolation_mode = args[2].as.integer, .padding_mode = args[3].as.integer,
-      .align_corners = args[4].as.boolean};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[5].as.output), NULL);
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.grid = args[1].as.tensor;
+  op.interpolation_mode = args[2].as.integer;
+  op.padding_mode = args[3].as.integer;
+  op.align_corners = args[4].as.boolean;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[5].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_grid_sampler_2d_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_grid_sampler_2d(ow_context *context, const ow_tensor *input, const ow_tensor *grid,
     int64_t interpolation_mode, int64_t padding_mode, bool align_corners, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.grid = grid;
   op.interpolation_mode = interpolation_mode;
   op.padding_mode = padding_mode;
   op.align_corners = align_corners;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_grid_sampler_2d_shape(ow_context *context, const ow_tensor *input,
     const ow_tensor *grid, int64_t interpolation_mode, int64_t padding_mode, bool align_corners,
     ow_tensor *result) {
-  owi_scope op = {.input = input, .grid = grid, .interpolation_mode = interpolation_mode,
-      .padding_mode = padding_mode, .align_corners = align_corners};
+  owi_scope op;
+  op.input = input;
+  op.grid = grid;
+  op.interpolation_mode = interpolation_mode;
+  op.padding_mode = padding_mode;
+  op.align_corners = align_corners;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_grid_sampler_2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_grid_sampler_2d(context, args[0].as.tensor, args[1].as.tensor, args[2].as.integer,
-      args[3].as.integer, args[4].as.boolean, args[5].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -1273,9 +1280,12 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_grid_sampler_2d_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .grid = args[1].as.tensor,
-      .interpolation_mode = args[2].as.integer, .padding_mode = args[3].as.integer,
-      .align_corners = args[4].as.boolean};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.grid = args[1].as.tensor;
+  op.interpolation_mode = args[2].as.integer;
+  op.padding_mode = args[3].as.integer;
+  op.align_corners = args[4].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -1297,5 +1307,6 @@ const ow_op ow_grid_sampler_2d_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

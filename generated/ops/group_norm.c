@@ -201,26 +201,36 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_group_norm_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_group_norm_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .weight = args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, .bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .N = args[3].as.integer, .C = args[4].as.integer, .HxW = args[5].as.integer,
-      .group = args[6].as.integer, .eps = args[7].as.real};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.weight = args[1].kind == OW_KIND_NONE ? NULL : args[1].as.tensor;
+  op.bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.N = args[3].as.integer;
+  op.C = args[4].as.integer;
+  op.HxW = args[5].as.integer;
+  op.group = args[6].as.integer;
+  op.eps = args[7].as.real;
   return owi_run(context, &definition, &op,
-      OWI_OUTPUTS(args[8].as.output, args[9].as.output, args[10].as.output), NULL);
+      OWI_OUTPUTS(args[8].as.output, args[9].as.output, args[10].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_group_norm_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_group_norm(ow_context *context, const ow_tensor *input, const ow_tensor *weight,
     const ow_tensor *bias, int64_t N, int64_t C, int64_t HxW, int64_t group, double eps,
     ow_tensor *out0, ow_tensor *out1, ow_tensor *out2) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.weight = weight;
   op.bias = bias;
@@ -229,26 +239,26 @@ ow_status ow_group_norm(ow_context *context, const ow_tensor *input, const ow_te
   op.HxW = HxW;
   op.group = group;
   op.eps = eps;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1, out2), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1, out2), NULL);
 }
 
 ow_status ow_group_norm_shape(ow_context *context, const ow_tensor *input,
     const ow_tensor *weight, const ow_tensor *bias, int64_t N, int64_t C, int64_t HxW,
     int64_t group, double eps, ow_shapes *results) {
-  owi_scope op = {.input = input, .weight = weight, .bias = bias, .N = N, .C = C, .HxW = HxW,
-      .group = group, .eps = eps};
+  owi_scope op;
+  op.input = input;
+  op.weight = weight;
+  op.bias = bias;
+  op.N = N;
+  op.C = C;
+  op.HxW = HxW;
+  op.group = group;
+  op.eps = eps;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_group_norm_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_group_norm(context, args[0].as.tensor, args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      args[3].as.integer, args[4].as.integer, args[5].as.integer, args[6].as.integer,
-      args[7].as.real, args[8].as.output, args[9].as.output, args[10].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -256,10 +266,15 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_group_norm_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .weight = args[1].kind == OW_KIND_NONE ? NULL
-      : args[1].as.tensor, .bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .N = args[3].as.integer, .C = args[4].as.integer, .HxW = args[5].as.integer,
-      .group = args[6].as.integer, .eps = args[7].as.real};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.weight = args[1].kind == OW_KIND_NONE ? NULL : args[1].as.tensor;
+  op.bias = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.N = args[3].as.integer;
+  op.C = args[4].as.integer;
+  op.HxW = args[5].as.integer;
+  op.group = args[6].as.integer;
+  op.eps = args[7].as.real;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -287,5 +302,6 @@ const ow_op ow_group_norm_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -67,42 +67,47 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_hardtanh_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_hardtanh_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .min_val = args[1].as.scalar,
-      .max_val = args[2].as.scalar};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.min_val = args[1].as.scalar;
+  op.max_val = args[2].as.scalar;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_hardtanh_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_hardtanh(ow_context *context, const ow_tensor *self, ow_scalar min_val,
     ow_scalar max_val, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.min_val = min_val;
   op.max_val = max_val;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_hardtanh_shape(ow_context *context, const ow_tensor *self, ow_scalar min_val,
     ow_scalar max_val, ow_tensor *result) {
-  owi_scope op = {.self = self, .min_val = min_val, .max_val = max_val};
+  owi_scope op;
+  op.self = self;
+  op.min_val = min_val;
+  op.max_val = max_val;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_hardtanh_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_hardtanh(context, args[0].as.tensor, args[1].as.scalar, args[2].as.scalar,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -110,8 +115,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_hardtanh_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .min_val = args[1].as.scalar,
-      .max_val = args[2].as.scalar};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.min_val = args[1].as.scalar;
+  op.max_val = args[2].as.scalar;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -133,5 +140,6 @@ const ow_op ow_hardtanh_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -194,7 +194,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
-#define FORMULA copy_elements
 #else
 static inline owi_form true_at_forms(owi_call *call, const ow_tensor *mask, owi_form n, int64_t d) {
   const owi_table table = owi_tabulate(call, n);
@@ -247,7 +246,7 @@ static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   if (op->whole_mask) {
-    OWI_FOR_EACH_BOX_OF(call, out) {
+    OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
       const owi_forms i = owi_coordinate(call);
       const owi_table table = owi_tabulate(call, owi_form_at(call, i, 0));
       owi_find_trues(call, table, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)));
@@ -257,16 +256,15 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
     }
   } else {
-    OWI_FOR_EACH_BOX_OF(call, out) {
+    OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
       const owi_forms i = owi_coordinate(call);
       OWI_EMPTY(owi_form_list, at);
       source_forms(call, op, i, &at);
-      owi_read_at(call, "self", op->self, owi_form_items(&at));
+      owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
       owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
     }
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -275,38 +273,48 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
+    .shape_reads_contents = true,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_index_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_index_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .indices = args[1].as.tensors};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.indices = args[1].as.tensors;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_index_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_index(ow_context *context, const ow_tensor *self, ow_tensors indices, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.indices = indices;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_index_shape(ow_context *context, const ow_tensor *self, ow_tensors indices,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .indices = indices};
+  owi_scope op;
+  op.self = self;
+  op.indices = indices;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_index_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_index(context, args[0].as.tensor, args[1].as.tensors, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -314,7 +322,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_index_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .indices = args[1].as.tensors};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.indices = args[1].as.tensors;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -333,5 +343,6 @@ const ow_op ow_index_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -219,7 +219,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
-#define FORMULA copy_elements
 #else
 static inline owi_form true_at_forms(owi_call *call, const ow_tensor *mask, owi_form n, int64_t d) {
   const owi_table table = owi_tabulate(call, n);
@@ -271,15 +270,15 @@ static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read_at(call, "self", op->self, i);
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "self", op->self, i));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
   if (op->accumulate) {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read_at(call, "values", &op->updates, j);
+      owi_read(call, owi_locate(call, "values", &op->updates, j));
       OWI_EMPTY(owi_form_list, at);
       source_forms(call, op, j, &at);
       owi_store_indexed(call, OWI_ACCUMULATE, owi_locate(call, "out", out, owi_form_items(&at)));
@@ -287,7 +286,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   } else if (op->whole_mask) {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read_at(call, "values", &op->updates, j);
+      owi_read(call, owi_locate(call, "values", &op->updates, j));
       const owi_table table = owi_tabulate(call, owi_form_at(call, j, 0));
       owi_find_trues(call, table, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)));
       const owi_form listed = owi_look_up(call, table);
@@ -297,14 +296,13 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   } else {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
-      owi_read_at(call, "values", &op->updates, j);
+      owi_read(call, owi_locate(call, "values", &op->updates, j));
       OWI_EMPTY(owi_form_list, at);
       source_forms(call, op, j, &at);
       owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, owi_form_items(&at)));
     }
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -313,43 +311,54 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_index_put_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_index_put_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .indices = args[1].as.tensors,
-      .values = args[2].as.tensor, .accumulate = args[3].as.boolean};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.indices = args[1].as.tensors;
+  op.values = args[2].as.tensor;
+  op.accumulate = args[3].as.boolean;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_index_put_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_index_put(ow_context *context, const ow_tensor *self, ow_tensors indices,
     const ow_tensor *values, bool accumulate, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.indices = indices;
   op.values = values;
   op.accumulate = accumulate;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_index_put_shape(ow_context *context, const ow_tensor *self, ow_tensors indices,
     const ow_tensor *values, bool accumulate, ow_tensor *result) {
-  owi_scope op = {.self = self, .indices = indices, .values = values, .accumulate = accumulate};
+  owi_scope op;
+  op.self = self;
+  op.indices = indices;
+  op.values = values;
+  op.accumulate = accumulate;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_index_put_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_index_put(context, args[0].as.tensor, args[1].as.tensors, args[2].as.tensor,
-      args[3].as.boolean, args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -357,8 +366,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_index_put_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .indices = args[1].as.tensors,
-      .values = args[2].as.tensor, .accumulate = args[3].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.indices = args[1].as.tensors;
+  op.values = args[2].as.tensor;
+  op.accumulate = args[3].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -380,5 +392,6 @@ const ow_op ow_index_put_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

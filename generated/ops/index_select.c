@@ -75,7 +75,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         owi_reshaped_cell_at(call, "self", op->self, owi_items(&shape3), owi_items(&at)));
   }
 }
-#define FORMULA copy_elements
 #else
 static inline void slice_at_forms(owi_call *call, const owi_scope *op, owi_forms j,
     owi_form_list *result) {
@@ -99,7 +98,6 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         owi_locate_reshaped(call, "out", out, owi_items(&shape3), i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -108,41 +106,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_index_select_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_index_select_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer, .index = args[2].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  op.index = args[2].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_index_select_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_index_select(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
   op.index = index;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_index_select_shape(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, ow_tensor *result) {
-  owi_scope op = {.self = self, .dim = dim, .index = index};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
+  op.index = index;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_index_select_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_index_select(context, args[0].as.tensor, args[1].as.integer, args[2].as.tensor,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -150,7 +158,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_index_select_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer, .index = args[2].as.tensor};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  op.index = args[2].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -170,5 +181,6 @@ const ow_op ow_index_select_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -169,49 +169,55 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_layer_norm_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_layer_norm_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .normalized_shape = args[1].as.ints,
-      .weight = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .bias = args[3].kind == OW_KIND_NONE ? NULL : args[3].as.tensor, .eps = args[4].as.real};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.normalized_shape = args[1].as.ints;
+  op.weight = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.bias = args[3].kind == OW_KIND_NONE ? NULL : args[3].as.tensor;
+  op.eps = args[4].as.real;
   return owi_run(context, &definition, &op,
-      OWI_OUTPUTS(args[5].as.output, args[6].as.output, args[7].as.output), NULL);
+      OWI_OUTPUTS(args[5].as.output, args[6].as.output, args[7].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_layer_norm_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_layer_norm(ow_context *context, const ow_tensor *input, ow_ints normalized_shape,
     const ow_tensor *weight, const ow_tensor *bias, double eps, ow_tensor *out0, ow_tensor *out1,
     ow_tensor *out2) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.normalized_shape = normalized_shape;
   op.weight = weight;
   op.bias = bias;
   op.eps = eps;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1, out2), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1, out2), NULL);
 }
 
 ow_status ow_layer_norm_shape(ow_context *context, const ow_tensor *input,
     ow_ints normalized_shape, const ow_tensor *weight, const ow_tensor *bias, double eps,
     ow_shapes *results) {
-  owi_scope op = {.input = input, .normalized_shape = normalized_shape, .weight = weight,
-      .bias = bias, .eps = eps};
+  owi_scope op;
+  op.input = input;
+  op.normalized_shape = normalized_shape;
+  op.weight = weight;
+  op.bias = bias;
+  op.eps = eps;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_layer_norm_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_layer_norm(context, args[0].as.tensor, args[1].as.ints, args[2].kind == OW_KIND_NONE
-      ? NULL : args[2].as.tensor, args[3].kind == OW_KIND_NONE ? NULL : args[3].as.tensor,
-      args[4].as.real, args[5].as.output, args[6].as.output, args[7].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -219,9 +225,12 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_layer_norm_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .normalized_shape = args[1].as.ints,
-      .weight = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor,
-      .bias = args[3].kind == OW_KIND_NONE ? NULL : args[3].as.tensor, .eps = args[4].as.real};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.normalized_shape = args[1].as.ints;
+  op.weight = args[2].kind == OW_KIND_NONE ? NULL : args[2].as.tensor;
+  op.bias = args[3].kind == OW_KIND_NONE ? NULL : args[3].as.tensor;
+  op.eps = args[4].as.real;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -246,5 +255,6 @@ const ow_op ow_layer_norm_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

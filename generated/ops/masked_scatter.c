@@ -64,13 +64,12 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
             OW_INTS(k2)));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read_at(call, "self", &op->values, i);
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "self", &op->values, i));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
   const ow_ints shape = OW_INTS(owi_max(op->count, 0));
   OWI_FOR_EACH_BOX(call, shape, OWI_IN_ORDER) {
@@ -85,7 +84,6 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         owi_locate_reshaped(call, "out", out, OW_INTS(ow_numel(out)), OWI_FORMS(listed)));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -94,42 +92,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_masked_scatter_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_masked_scatter_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .mask = args[1].as.tensor,
-      .source = args[2].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.mask = args[1].as.tensor;
+  op.source = args[2].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_masked_scatter_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_masked_scatter(ow_context *context, const ow_tensor *self, const ow_tensor *mask,
     const ow_tensor *source, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.mask = mask;
   op.source = source;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_masked_scatter_shape(ow_context *context, const ow_tensor *self,
     const ow_tensor *mask, const ow_tensor *source, ow_tensor *result) {
-  owi_scope op = {.self = self, .mask = mask, .source = source};
+  owi_scope op;
+  op.self = self;
+  op.mask = mask;
+  op.source = source;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_masked_scatter_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_masked_scatter(context, args[0].as.tensor, args[1].as.tensor, args[2].as.tensor,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -137,8 +144,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_masked_scatter_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .mask = args[1].as.tensor,
-      .source = args[2].as.tensor};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.mask = args[1].as.tensor;
+  op.source = args[2].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -158,5 +167,6 @@ const ow_op ow_masked_scatter_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

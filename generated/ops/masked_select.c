@@ -46,10 +46,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
             OW_INTS(owi_nth_true(call, &op->chosen, owi_at(call, owi_items(&i), 0)))));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_table table = owi_tabulate(call, owi_form_at(call, i, 0));
     owi_find_trues(call, table, &op->chosen);
@@ -59,7 +58,6 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -68,39 +66,49 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
+    .shape_reads_contents = true,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_masked_select_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_masked_select_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .mask = args[1].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.mask = args[1].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_masked_select_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_masked_select(ow_context *context, const ow_tensor *self, const ow_tensor *mask,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.mask = mask;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_masked_select_shape(ow_context *context, const ow_tensor *self,
     const ow_tensor *mask, ow_tensor *result) {
-  owi_scope op = {.self = self, .mask = mask};
+  owi_scope op;
+  op.self = self;
+  op.mask = mask;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_masked_select_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_masked_select(context, args[0].as.tensor, args[1].as.tensor, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -108,7 +116,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_masked_select_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .mask = args[1].as.tensor};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.mask = args[1].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -126,5 +136,6 @@ const ow_op ow_masked_select_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

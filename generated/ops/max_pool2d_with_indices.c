@@ -202,50 +202,59 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_max_pool2d_with_indices_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.kernel_size = args[1].as.ints;
+  op.stride = args[2].as.ints;
+  op.padding = args[3].as.ints;
+  op.dilation = args[4].as.ints;
+  op.ceil_mode = args[5].as.boolean;
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(args[6].as.output, args[7].as.output),
+      plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_max_pool2d_with_indices_reference(ow_context *context, const ow_value *args,
     size_t count) {
-  if (!owi_check_boxed(context, &ow_max_pool2d_with_indices_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.self = args[0].as.tensor, .kernel_size = args[1].as.ints,
-      .stride = args[2].as.ints, .padding = args[3].as.ints, .dilation = args[4].as.ints,
-      .ceil_mode = args[5].as.boolean};
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(args[6].as.output, args[7].as.output),
-      NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_max_pool2d_with_indices(ow_context *context, const ow_tensor *self,
     ow_ints kernel_size, ow_ints stride, ow_ints padding, ow_ints dilation, bool ceil_mode,
     ow_tensor *out, ow_tensor *indices) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.kernel_size = kernel_size;
   op.stride = stride;
   op.padding = padding;
   op.dilation = dilation;
   op.ceil_mode = ceil_mode;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(out, indices), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(out, indices), NULL);
 }
 
 ow_status ow_max_pool2d_with_indices_shape(ow_context *context, const ow_tensor *self,
     ow_ints kernel_size, ow_ints stride, ow_ints padding, ow_ints dilation, bool ceil_mode,
     ow_shapes *results) {
-  owi_scope op = {.self = self, .kernel_size = kernel_size, .stride = stride, .padding = padding,
-      .dilation = dilation, .ceil_mode = ceil_mode};
+  owi_scope op;
+  op.self = self;
+  op.kernel_size = kernel_size;
+  op.stride = stride;
+  op.padding = padding;
+  op.dilation = dilation;
+  op.ceil_mode = ceil_mode;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_max_pool2d_with_indices_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_max_pool2d_with_indices(context, args[0].as.tensor, args[1].as.ints, args[2].as.ints,
-      args[3].as.ints, args[4].as.ints, args[5].as.boolean, args[6].as.output, args[7].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -253,9 +262,13 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_max_pool2d_with_indices_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .kernel_size = args[1].as.ints,
-      .stride = args[2].as.ints, .padding = args[3].as.ints, .dilation = args[4].as.ints,
-      .ceil_mode = args[5].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.kernel_size = args[1].as.ints;
+  op.stride = args[2].as.ints;
+  op.padding = args[3].as.ints;
+  op.dilation = args[4].as.ints;
+  op.ceil_mode = args[5].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -284,5 +297,6 @@ const ow_op ow_max_pool2d_with_indices_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -108,40 +108,44 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_mean_all_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_mean_all_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dtype = OWI_UNBOX_OPTIONAL(args[1], dtype)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dtype = OWI_UNBOX_OPTIONAL(args[1], dtype);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_mean_all_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_mean_all(ow_context *context, const ow_tensor *self, const ow_dtype *dtype,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dtype = dtype;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_mean_all_shape(ow_context *context, const ow_tensor *self, const ow_dtype *dtype,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .dtype = dtype};
+  owi_scope op;
+  op.self = self;
+  op.dtype = dtype;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_mean_all_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_mean_all(context, args[0].as.tensor, OWI_UNBOX_OPTIONAL(args[1], dtype),
-      args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -149,7 +153,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_mean_all_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dtype = OWI_UNBOX_OPTIONAL(args[1], dtype)};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dtype = OWI_UNBOX_OPTIONAL(args[1], dtype);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -169,5 +175,6 @@ const ow_op ow_mean_all_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

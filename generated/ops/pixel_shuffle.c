@@ -77,7 +77,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
-#define FORMULA copy_elements
 #else
 static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, owi_form c,
     owi_form y, owi_form x) {
@@ -92,18 +91,17 @@ static inline owi_form_list source_forms(owi_call *call, const owi_scope *op, ow
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -3));
     const owi_form_list part = source_forms(call, op, owi_form_at(call, i, -3),
         owi_form_at(call, i, -2), owi_form_at(call, i, -1));
     owi_form_extend(call, &at, owi_form_items(&part));
-    owi_read_at(call, "self", op->self, owi_form_items(&at));
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -112,38 +110,48 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_pixel_shuffle_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_pixel_shuffle_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .upscale_factor = args[1].as.integer};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.upscale_factor = args[1].as.integer;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_pixel_shuffle_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_pixel_shuffle(ow_context *context, const ow_tensor *self, int64_t upscale_factor,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.upscale_factor = upscale_factor;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_pixel_shuffle_shape(ow_context *context, const ow_tensor *self,
     int64_t upscale_factor, ow_tensor *result) {
-  owi_scope op = {.self = self, .upscale_factor = upscale_factor};
+  owi_scope op;
+  op.self = self;
+  op.upscale_factor = upscale_factor;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_pixel_shuffle_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_pixel_shuffle(context, args[0].as.tensor, args[1].as.integer, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -151,7 +159,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_pixel_shuffle_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .upscale_factor = args[1].as.integer};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.upscale_factor = args[1].as.integer;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -170,5 +180,6 @@ const ow_op ow_pixel_shuffle_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -117,43 +117,50 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_prod_dim_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_prod_dim_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer,
-      .keepdim = args[2].as.boolean, .dtype = OWI_UNBOX_OPTIONAL(args[3], dtype)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  op.keepdim = args[2].as.boolean;
+  op.dtype = OWI_UNBOX_OPTIONAL(args[3], dtype);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_prod_dim_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_prod_dim(ow_context *context, const ow_tensor *self, int64_t dim, bool keepdim,
     const ow_dtype *dtype, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
   op.keepdim = keepdim;
   op.dtype = dtype;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_prod_dim_shape(ow_context *context, const ow_tensor *self, int64_t dim, bool keepdim,
     const ow_dtype *dtype, ow_tensor *result) {
-  owi_scope op = {.self = self, .dim = dim, .keepdim = keepdim, .dtype = dtype};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
+  op.keepdim = keepdim;
+  op.dtype = dtype;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_prod_dim_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_prod_dim(context, args[0].as.tensor, args[1].as.integer, args[2].as.boolean,
-      OWI_UNBOX_OPTIONAL(args[3], dtype), args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -161,8 +168,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_prod_dim_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer,
-      .keepdim = args[2].as.boolean, .dtype = OWI_UNBOX_OPTIONAL(args[3], dtype)};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  op.keepdim = args[2].as.boolean;
+  op.dtype = OWI_UNBOX_OPTIONAL(args[3], dtype);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -185,5 +195,6 @@ const ow_op ow_prod_dim_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -95,47 +95,56 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_quantize_per_tensor_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.scale = args[1].as.real;
+  op.zero_point = args[2].as.integer;
+  op.quant_min = args[3].as.integer;
+  op.quant_max = args[4].as.integer;
+  op.dtype = args[5].as.dtype;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[6].as.output), plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_quantize_per_tensor_reference(ow_context *context, const ow_value *args,
     size_t count) {
-  if (!owi_check_boxed(context, &ow_quantize_per_tensor_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.input = args[0].as.tensor, .scale = args[1].as.real,
-      .zero_point = args[2].as.integer, .quant_min = args[3].as.integer,
-      .quant_max = args[4].as.integer, .dtype = args[5].as.dtype};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[6].as.output), NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_quantize_per_tensor(ow_context *context, const ow_tensor *input, double scale,
     int64_t zero_point, int64_t quant_min, int64_t quant_max, ow_dtype dtype, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.scale = scale;
   op.zero_point = zero_point;
   op.quant_min = quant_min;
   op.quant_max = quant_max;
   op.dtype = dtype;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_quantize_per_tensor_shape(ow_context *context, const ow_tensor *input, double scale,
     int64_t zero_point, int64_t quant_min, int64_t quant_max, ow_dtype dtype, ow_tensor *result) {
-  owi_scope op = {.input = input, .scale = scale, .zero_point = zero_point,
-      .quant_min = quant_min, .quant_max = quant_max, .dtype = dtype};
+  owi_scope op;
+  op.input = input;
+  op.scale = scale;
+  op.zero_point = zero_point;
+  op.quant_min = quant_min;
+  op.quant_max = quant_max;
+  op.dtype = dtype;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_quantize_per_tensor_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_quantize_per_tensor(context, args[0].as.tensor, args[1].as.real, args[2].as.integer,
-      args[3].as.integer, args[4].as.integer, args[5].as.dtype, args[6].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -143,9 +152,13 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_quantize_per_tensor_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .scale = args[1].as.real,
-      .zero_point = args[2].as.integer, .quant_min = args[3].as.integer,
-      .quant_max = args[4].as.integer, .dtype = args[5].as.dtype};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.scale = args[1].as.real;
+  op.zero_point = args[2].as.integer;
+  op.quant_min = args[3].as.integer;
+  op.quant_max = args[4].as.integer;
+  op.dtype = args[5].as.dtype;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -169,5 +182,6 @@ const ow_op ow_quantize_per_tensor_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

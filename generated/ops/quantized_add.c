@@ -97,22 +97,35 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_quantized_add_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_quantized_add_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.a = args[0].as.tensor, .a_scale = args[1].as.real,
-      .a_zero_point = args[2].as.integer, .a_quant_min = args[3].as.integer,
-      .a_quant_max = args[4].as.integer, .b = args[5].as.tensor, .b_scale = args[6].as.real,
-      .b_zero_point = args[7].as.integer, .b_quant_min = args[8].as.integer,
-      .b_quant_max = args[9].as.integer, .out_scale = args[10].as.real,
-      .out_zero_point = args[11].as.integer, .out_quant_min = args[12].as.integer,
-      .out_quant_max = args[13].as.integer};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[14].as.output), NULL);
+  owi_scope op;
+  op.a = args[0].as.tensor;
+  op.a_scale = args[1].as.real;
+  op.a_zero_point = args[2].as.integer;
+  op.a_quant_min = args[3].as.integer;
+  op.a_quant_max = args[4].as.integer;
+  op.b = args[5].as.tensor;
+  op.b_scale = args[6].as.real;
+  op.b_zero_point = args[7].as.integer;
+  op.b_quant_min = args[8].as.integer;
+  op.b_quant_max = args[9].as.integer;
+  op.out_scale = args[10].as.real;
+  op.out_zero_point = args[11].as.integer;
+  op.out_quant_min = args[12].as.integer;
+  op.out_quant_max = args[13].as.integer;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[14].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_quantized_add_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_quantized_add(ow_context *context, const ow_tensor *a, double a_scale,
@@ -120,7 +133,7 @@ ow_status ow_quantized_add(ow_context *context, const ow_tensor *a, double a_sca
     double b_scale, int64_t b_zero_point, int64_t b_quant_min, int64_t b_quant_max,
     double out_scale, int64_t out_zero_point, int64_t out_quant_min, int64_t out_quant_max,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.a = a;
   op.a_scale = a_scale;
   op.a_zero_point = a_zero_point;
@@ -135,8 +148,7 @@ ow_status ow_quantized_add(ow_context *context, const ow_tensor *a, double a_sca
   op.out_zero_point = out_zero_point;
   op.out_quant_min = out_quant_min;
   op.out_quant_max = out_quant_max;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_quantized_add_shape(ow_context *context, const ow_tensor *a, double a_scale,
@@ -144,22 +156,26 @@ ow_status ow_quantized_add_shape(ow_context *context, const ow_tensor *a, double
     double b_scale, int64_t b_zero_point, int64_t b_quant_min, int64_t b_quant_max,
     double out_scale, int64_t out_zero_point, int64_t out_quant_min, int64_t out_quant_max,
     ow_tensor *result) {
-  owi_scope op = {.a = a, .a_scale = a_scale, .a_zero_point = a_zero_point,
-      .a_quant_min = a_quant_min, .a_quant_max = a_quant_max, .b = b, .b_scale = b_scale,
-      .b_zero_point = b_zero_point, .b_quant_min = b_quant_min, .b_quant_max = b_quant_max,
-      .out_scale = out_scale, .out_zero_point = out_zero_point, .out_quant_min = out_quant_min,
-      .out_quant_max = out_quant_max};
+  owi_scope op;
+  op.a = a;
+  op.a_scale = a_scale;
+  op.a_zero_point = a_zero_point;
+  op.a_quant_min = a_quant_min;
+  op.a_quant_max = a_quant_max;
+  op.b = b;
+  op.b_scale = b_scale;
+  op.b_zero_point = b_zero_point;
+  op.b_quant_min = b_quant_min;
+  op.b_quant_max = b_quant_max;
+  op.out_scale = out_scale;
+  op.out_zero_point = out_zero_point;
+  op.out_quant_min = out_quant_min;
+  op.out_quant_max = out_quant_max;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_quantized_add_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_quantized_add(context, args[0].as.tensor, args[1].as.real, args[2].as.integer,
-      args[3].as.integer, args[4].as.integer, args[5].as.tensor, args[6].as.real,
-      args[7].as.integer, args[8].as.integer, args[9].as.integer, args[10].as.real,
-      args[11].as.integer, args[12].as.integer, args[13].as.integer, args[14].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -167,13 +183,21 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_quantized_add_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.a = args[0].as.tensor, .a_scale = args[1].as.real,
-      .a_zero_point = args[2].as.integer, .a_quant_min = args[3].as.integer,
-      .a_quant_max = args[4].as.integer, .b = args[5].as.tensor, .b_scale = args[6].as.real,
-      .b_zero_point = args[7].as.integer, .b_quant_min = args[8].as.integer,
-      .b_quant_max = args[9].as.integer, .out_scale = args[10].as.real,
-      .out_zero_point = args[11].as.integer, .out_quant_min = args[12].as.integer,
-      .out_quant_max = args[13].as.integer};
+  owi_scope op;
+  op.a = args[0].as.tensor;
+  op.a_scale = args[1].as.real;
+  op.a_zero_point = args[2].as.integer;
+  op.a_quant_min = args[3].as.integer;
+  op.a_quant_max = args[4].as.integer;
+  op.b = args[5].as.tensor;
+  op.b_scale = args[6].as.real;
+  op.b_zero_point = args[7].as.integer;
+  op.b_quant_min = args[8].as.integer;
+  op.b_quant_max = args[9].as.integer;
+  op.out_scale = args[10].as.real;
+  op.out_zero_point = args[11].as.integer;
+  op.out_quant_min = args[12].as.integer;
+  op.out_quant_max = args[13].as.integer;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -206,5 +230,6 @@ const ow_op ow_quantized_add_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

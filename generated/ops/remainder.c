@@ -30,39 +30,44 @@ static const owi_definition definition = {
     .check_arguments = owi_integer_division_check_arguments,
     .validate = owi_integer_division_validate,
     .shape = owi_integer_division_infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_remainder_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_remainder_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .other = args[1].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.other = args[1].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_remainder_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_remainder(ow_context *context, const ow_tensor *self, const ow_tensor *other,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.other = other;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_remainder_shape(ow_context *context, const ow_tensor *self, const ow_tensor *other,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .other = other};
+  owi_scope op;
+  op.self = self;
+  op.other = other;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_remainder_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_remainder(context, args[0].as.tensor, args[1].as.tensor, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -70,7 +75,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_remainder_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .other = args[1].as.tensor};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.other = args[1].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -89,5 +96,6 @@ const ow_op ow_remainder_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

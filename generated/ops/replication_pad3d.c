@@ -93,14 +93,13 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
-#define FORMULA copy_elements
 #else
 static inline owi_form fold_forms(owi_call *call, owi_form x, int64_t n) {
   return clamp_forms(call, x, 0, owi_sub(call, n, 1));
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     const int64_t count = owi_min(owi_min(OWI_LEN(i), OWI_LEN(op->before)), op->self->rank);
@@ -110,11 +109,10 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const int64_t n = op->self->sizes[k];
       owi_form_push(call, &at, fold_forms(call, owi_form_sub(call, x, owi_const(b)), n));
     }
-    owi_read_at(call, "self", op->self, owi_form_items(&at));
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -123,38 +121,48 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_replication_pad3d_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_replication_pad3d_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .padding = args[1].as.ints};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.padding = args[1].as.ints;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_replication_pad3d_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_replication_pad3d(ow_context *context, const ow_tensor *self, ow_ints padding,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.padding = padding;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_replication_pad3d_shape(ow_context *context, const ow_tensor *self, ow_ints padding,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .padding = padding};
+  owi_scope op;
+  op.self = self;
+  op.padding = padding;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_replication_pad3d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_replication_pad3d(context, args[0].as.tensor, args[1].as.ints, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -162,7 +170,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_replication_pad3d_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .padding = args[1].as.ints};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.padding = args[1].as.ints;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -181,5 +191,6 @@ const ow_op ow_replication_pad3d_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

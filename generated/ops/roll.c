@@ -79,7 +79,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         owi_reshaped_cell_at(call, "self", op->self, owi_items(&op->size), owi_items(&at)));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_items(&op->size), OWI_ANY_ORDER) {
@@ -97,7 +96,6 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_write_to(call, owi_locate_reshaped(call, "out", out, owi_items(&op->size), i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -106,39 +104,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_roll_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_roll_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .shifts = args[1].as.ints, .dims = args[2].as.ints};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.shifts = args[1].as.ints;
+  op.dims = args[2].as.ints;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_roll_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_roll(ow_context *context, const ow_tensor *self, ow_ints shifts, ow_ints dims,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.shifts = shifts;
   op.dims = dims;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_roll_shape(ow_context *context, const ow_tensor *self, ow_ints shifts, ow_ints dims,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .shifts = shifts, .dims = dims};
+  owi_scope op;
+  op.self = self;
+  op.shifts = shifts;
+  op.dims = dims;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_roll_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_roll(context, args[0].as.tensor, args[1].as.ints, args[2].as.ints, args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -146,7 +156,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_roll_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .shifts = args[1].as.ints, .dims = args[2].as.ints};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.shifts = args[1].as.ints;
+  op.dims = args[2].as.ints;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -167,5 +180,6 @@ const ow_op ow_roll_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

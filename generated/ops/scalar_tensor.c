@@ -34,16 +34,15 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_scalar(call, OWI_ASSIGN, to, op->s);
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "s", &op->s, out->dtype);
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
     owi_read_scalar(call, op->s, out->dtype);
-    owi_write_all(call, "out", out);
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -52,36 +51,44 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
     .casts = OWI_ALL_DTYPES,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_scalar_tensor_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_scalar_tensor_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.s = args[0].as.scalar};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[1].as.output), NULL);
+  owi_scope op;
+  op.s = args[0].as.scalar;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[1].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_scalar_tensor_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_scalar_tensor(ow_context *context, ow_scalar s, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.s = s;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_scalar_tensor_shape(ow_context *context, ow_scalar s, ow_tensor *result) {
-  owi_scope op = {.s = s};
+  owi_scope op;
+  op.s = s;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_scalar_tensor_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_scalar_tensor(context, args[0].as.scalar, args[1].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -89,7 +96,8 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_scalar_tensor_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.s = args[0].as.scalar};
+  owi_scope op;
+  op.s = args[0].as.scalar;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -106,5 +114,6 @@ const ow_op ow_scalar_tensor_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

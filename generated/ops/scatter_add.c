@@ -106,7 +106,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         owi_reshaped_cell_at(call, "src", op->src, owi_items(&shape3), owi_items(&j)));
   }
 }
-#define FORMULA copy_elements
 #else
 static inline void element_at_forms(owi_call *call, const owi_scope *op, owi_forms j,
     owi_form_list *result) {
@@ -117,10 +116,10 @@ static inline void element_at_forms(owi_call *call, const owi_scope *op, owi_for
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read_at(call, "self", op->self, i);
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "self", op->self, i));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
   const owi_list shape = shape_1d(call, op->index);
   OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_IN_ORDER) {
@@ -134,7 +133,6 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         owi_locate_reshaped(call, "out", out, owi_items(&shape3), owi_form_items(&at)));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -143,43 +141,54 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_scatter_add_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_scatter_add_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer,
-      .index = args[2].as.tensor, .src = args[3].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  op.index = args[2].as.tensor;
+  op.src = args[3].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_scatter_add_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_scatter_add(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, const ow_tensor *src, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
   op.index = index;
   op.src = src;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_scatter_add_shape(ow_context *context, const ow_tensor *self, int64_t dim,
     const ow_tensor *index, const ow_tensor *src, ow_tensor *result) {
-  owi_scope op = {.self = self, .dim = dim, .index = index, .src = src};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
+  op.index = index;
+  op.src = src;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_scatter_add_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_scatter_add(context, args[0].as.tensor, args[1].as.integer, args[2].as.tensor,
-      args[3].as.tensor, args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -187,8 +196,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_scatter_add_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer,
-      .index = args[2].as.tensor, .src = args[3].as.tensor};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  op.index = args[2].as.tensor;
+  op.src = args[3].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -209,5 +221,6 @@ const ow_op ow_scatter_add_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

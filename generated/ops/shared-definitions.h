@@ -5,7 +5,7 @@
 #ifndef OPWEAVE_SHARED_DEFINITIONS_H
 #define OPWEAVE_SHARED_DEFINITIONS_H
 
-#include "plan/op.h"
+#include "call/op.h"
 
 #define DTYPES_INDEX_TYPES \
   (OW_DTYPE_BIT(OW_INT32) | OW_DTYPE_BIT(OW_INT64))

@@ -42,16 +42,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(op->self), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read_at(call, "self", op->self, i);
+    owi_read(call, owi_locate(call, "self", op->self, i));
     owi_write_to(call, owi_locate_reshaped(call, "out", out, owi_shape(op->self), i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -60,38 +58,48 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_squeeze_copy_dim_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_squeeze_copy_dim_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_squeeze_copy_dim_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_squeeze_copy_dim(ow_context *context, const ow_tensor *self, int64_t dim,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_squeeze_copy_dim_shape(ow_context *context, const ow_tensor *self, int64_t dim,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .dim = dim};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_squeeze_copy_dim_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_squeeze_copy_dim(context, args[0].as.tensor, args[1].as.integer, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -99,7 +107,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_squeeze_copy_dim_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = args[1].as.integer};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = args[1].as.integer;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -117,5 +127,6 @@ const ow_op ow_squeeze_copy_dim_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -67,7 +67,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 owi_add(call, owi_mul(call, c, op->tile_size), x))));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const ow_ints shape = OW_INTS(op->rows, op->columns, op->channels, op->tile_size, op->tile_size);
@@ -78,14 +77,15 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_form ch = point.at[2];
     const owi_form y = point.at[3];
     const owi_form x = point.at[4];
-    owi_read_at(call, "input", op->input,
-        OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
-            owi_form_add(call, owi_form_mul(call, c, op->tile_size), x)));
-    owi_write_at(call, "out", out,
-        OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x));
+    owi_read(call,
+        owi_locate(call, "input", op->input,
+            OWI_FORMS(ch, owi_form_add(call, owi_form_mul(call, r, op->tile_size), y),
+                owi_form_add(call, owi_form_mul(call, c, op->tile_size), x))));
+    owi_write_to(call,
+        owi_locate(call, "out", out,
+            OWI_FORMS(owi_form_add(call, owi_form_mul(call, r, op->columns), c), ch, y, x)));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -94,38 +94,48 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_tile_crop_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_tile_crop_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .tile_size = args[1].as.integer};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), NULL);
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.tile_size = args[1].as.integer;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[2].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_tile_crop_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_tile_crop(ow_context *context, const ow_tensor *input, int64_t tile_size,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.tile_size = tile_size;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_tile_crop_shape(ow_context *context, const ow_tensor *input, int64_t tile_size,
     ow_tensor *result) {
-  owi_scope op = {.input = input, .tile_size = tile_size};
+  owi_scope op;
+  op.input = input;
+  op.tile_size = tile_size;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_tile_crop_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_tile_crop(context, args[0].as.tensor, args[1].as.integer, args[2].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -133,7 +143,9 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_tile_crop_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .tile_size = args[1].as.integer};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.tile_size = args[1].as.integer;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -152,5 +164,6 @@ const ow_op ow_tile_crop_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -58,10 +58,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
@@ -70,11 +69,10 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           ? owi_form_add(call, owi_form_mul(call, owi_form_at(call, i, d), op->step),
               owi_form_at(call, i, -1)) : owi_form_at(call, i, d));
     }
-    owi_read_at(call, "self", op->self, owi_form_items(&at));
-    owi_write_all(call, "out", out);
+    owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -83,43 +81,55 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
     .casts = DTYPES_CASTABLE,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_unfold_copy_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_unfold_copy_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dimension = args[1].as.integer,
-      .size = args[2].as.integer, .step = args[3].as.integer};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dimension = args[1].as.integer;
+  op.size = args[2].as.integer;
+  op.step = args[3].as.integer;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_unfold_copy_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_unfold_copy(ow_context *context, const ow_tensor *self, int64_t dimension,
     int64_t size, int64_t step, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dimension = dimension;
   op.size = size;
   op.step = step;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_unfold_copy_shape(ow_context *context, const ow_tensor *self, int64_t dimension,
     int64_t size, int64_t step, ow_tensor *result) {
-  owi_scope op = {.self = self, .dimension = dimension, .size = size, .step = step};
+  owi_scope op;
+  op.self = self;
+  op.dimension = dimension;
+  op.size = size;
+  op.step = step;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_unfold_copy_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_unfold_copy(context, args[0].as.tensor, args[1].as.integer, args[2].as.integer,
-      args[3].as.integer, args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -127,8 +137,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_unfold_copy_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dimension = args[1].as.integer,
-      .size = args[2].as.integer, .step = args[3].as.integer};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dimension = args[1].as.integer;
+  op.size = args[2].as.integer;
+  op.step = args[3].as.integer;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -149,5 +162,6 @@ const ow_op ow_unfold_copy_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

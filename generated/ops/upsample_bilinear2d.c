@@ -226,46 +226,52 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_upsample_bilinear2d_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.output_size = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.align_corners = args[2].as.boolean;
+  op.scale_factors = OWI_UNBOX_OPTIONAL(args[3], floats);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_upsample_bilinear2d_reference(ow_context *context, const ow_value *args,
     size_t count) {
-  if (!owi_check_boxed(context, &ow_upsample_bilinear2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.input = args[0].as.tensor, .output_size = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .align_corners = args[2].as.boolean, .scale_factors = OWI_UNBOX_OPTIONAL(args[3], floats)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[4].as.output), NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_upsample_bilinear2d(ow_context *context, const ow_tensor *input,
     const ow_ints *output_size, bool align_corners, const ow_floats *scale_factors,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.output_size = output_size;
   op.align_corners = align_corners;
   op.scale_factors = scale_factors;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_upsample_bilinear2d_shape(ow_context *context, const ow_tensor *input,
     const ow_ints *output_size, bool align_corners, const ow_floats *scale_factors,
     ow_tensor *result) {
-  owi_scope op = {.input = input, .output_size = output_size, .align_corners = align_corners,
-      .scale_factors = scale_factors};
+  owi_scope op;
+  op.input = input;
+  op.output_size = output_size;
+  op.align_corners = align_corners;
+  op.scale_factors = scale_factors;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_upsample_bilinear2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_upsample_bilinear2d(context, args[0].as.tensor, OWI_UNBOX_OPTIONAL(args[1], ints),
-      args[2].as.boolean, OWI_UNBOX_OPTIONAL(args[3], floats), args[4].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -273,8 +279,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_upsample_bilinear2d_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .output_size = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .align_corners = args[2].as.boolean, .scale_factors = OWI_UNBOX_OPTIONAL(args[3], floats)};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.output_size = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.align_corners = args[2].as.boolean;
+  op.scale_factors = OWI_UNBOX_OPTIONAL(args[3], floats);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -295,5 +304,6 @@ const ow_op ow_upsample_bilinear2d_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -279,49 +279,55 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
 };
+
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
+  if (!owi_check_boxed(context, &ow_upsample_bilinear2d_aa_entry, args, count, true)) {
+    return OW_ERROR_ARGUMENT;
+  }
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.output_size = args[1].as.ints;
+  op.align_corners = args[2].as.boolean;
+  op.scales_h = OWI_UNBOX_OPTIONAL(args[3], real);
+  op.scales_w = OWI_UNBOX_OPTIONAL(args[4], real);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[5].as.output), plan);
+}
 
 #ifdef OW_REFERENCE
 ow_status ow_upsample_bilinear2d_aa_reference(ow_context *context, const ow_value *args,
     size_t count) {
-  if (!owi_check_boxed(context, &ow_upsample_bilinear2d_aa_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  owi_scope op = {.self = args[0].as.tensor, .output_size = args[1].as.ints,
-      .align_corners = args[2].as.boolean, .scales_h = OWI_UNBOX_OPTIONAL(args[3], real),
-      .scales_w = OWI_UNBOX_OPTIONAL(args[4], real)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[5].as.output), NULL);
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_upsample_bilinear2d_aa(ow_context *context, const ow_tensor *self,
     ow_ints output_size, bool align_corners, const double *scales_h, const double *scales_w,
     ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.output_size = output_size;
   op.align_corners = align_corners;
   op.scales_h = scales_h;
   op.scales_w = scales_w;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_upsample_bilinear2d_aa_shape(ow_context *context, const ow_tensor *self,
     ow_ints output_size, bool align_corners, const double *scales_h, const double *scales_w,
     ow_tensor *result) {
-  owi_scope op = {.self = self, .output_size = output_size, .align_corners = align_corners,
-      .scales_h = scales_h, .scales_w = scales_w};
+  owi_scope op;
+  op.self = self;
+  op.output_size = output_size;
+  op.align_corners = align_corners;
+  op.scales_h = scales_h;
+  op.scales_w = scales_w;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_upsample_bilinear2d_aa_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_upsample_bilinear2d_aa(context, args[0].as.tensor, args[1].as.ints,
-      args[2].as.boolean, OWI_UNBOX_OPTIONAL(args[3], real), OWI_UNBOX_OPTIONAL(args[4], real),
-      args[5].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -329,9 +335,12 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_upsample_bilinear2d_aa_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .output_size = args[1].as.ints,
-      .align_corners = args[2].as.boolean, .scales_h = OWI_UNBOX_OPTIONAL(args[3], real),
-      .scales_w = OWI_UNBOX_OPTIONAL(args[4], real)};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.output_size = args[1].as.ints;
+  op.align_corners = args[2].as.boolean;
+  op.scales_h = OWI_UNBOX_OPTIONAL(args[3], real);
+  op.scales_w = OWI_UNBOX_OPTIONAL(args[4], real);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -356,5 +365,6 @@ const ow_op ow_upsample_bilinear2d_aa_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -135,7 +135,6 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 nearest(call, op, owi_at(call, owi_items(&i), 3), 1))));
   }
 }
-#define FORMULA copy_elements
 #else
 static inline owi_form nearest_forms(owi_call *call, const owi_scope *op, owi_form x, int64_t d) {
   owi_form result;
@@ -156,16 +155,16 @@ static inline owi_form nearest_forms(owi_call *call, const owi_scope *op, owi_fo
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    owi_read_at(call, "input", op->input,
-        OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
-            nearest_forms(call, op, owi_form_at(call, i, 2), 0),
-            nearest_forms(call, op, owi_form_at(call, i, 3), 1)));
+    owi_read(call,
+        owi_locate(call, "input", op->input,
+            OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
+                nearest_forms(call, op, owi_form_at(call, i, 2), 0),
+                nearest_forms(call, op, owi_form_at(call, i, 3), 1))));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -174,42 +173,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
-    .has_lookups = true,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_lookups,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_upsample_nearest2d_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_upsample_nearest2d_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .output_size = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .scale_factors = OWI_UNBOX_OPTIONAL(args[2], floats)};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.output_size = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.scale_factors = OWI_UNBOX_OPTIONAL(args[2], floats);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_upsample_nearest2d_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_upsample_nearest2d(ow_context *context, const ow_tensor *input,
     const ow_ints *output_size, const ow_floats *scale_factors, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.input = input;
   op.output_size = output_size;
   op.scale_factors = scale_factors;
-  owi_lookups lookups;
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), owi_prepare_lookups(&lookups));
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_upsample_nearest2d_shape(ow_context *context, const ow_tensor *input,
     const ow_ints *output_size, const ow_floats *scale_factors, ow_tensor *result) {
-  owi_scope op = {.input = input, .output_size = output_size, .scale_factors = scale_factors};
+  owi_scope op;
+  op.input = input;
+  op.output_size = output_size;
+  op.scale_factors = scale_factors;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_upsample_nearest2d_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_upsample_nearest2d(context, args[0].as.tensor, OWI_UNBOX_OPTIONAL(args[1], ints),
-      OWI_UNBOX_OPTIONAL(args[2], floats), args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -217,8 +225,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_upsample_nearest2d_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.input = args[0].as.tensor, .output_size = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .scale_factors = OWI_UNBOX_OPTIONAL(args[2], floats)};
+  owi_scope op;
+  op.input = args[0].as.tensor;
+  op.output_size = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.scale_factors = OWI_UNBOX_OPTIONAL(args[2], floats);
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -238,5 +248,6 @@ const ow_op ow_upsample_nearest2d_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

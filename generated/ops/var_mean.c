@@ -177,45 +177,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = copy_elements,
+    .formula = copy_elements,
     .casts = DTYPES_REAL,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_var_mean_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_var_mean_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .correction = OWI_UNBOX_OPTIONAL(args[2], scalar), .keepdim = args[3].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.correction = OWI_UNBOX_OPTIONAL(args[2], scalar);
+  op.keepdim = args[3].as.boolean;
   return owi_run(context, &definition, &op, OWI_OUTPUTS(args[4].as.output, args[5].as.output),
-      NULL);
+      plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_var_mean_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_var_mean(ow_context *context, const ow_tensor *self, const ow_ints *dim,
     const ow_scalar *correction, bool keepdim, ow_tensor *out0, ow_tensor *out1) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.self = self;
   op.dim = dim;
   op.correction = correction;
   op.keepdim = keepdim;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1), batch);
+  return owi_run(context, &definition, &op, OWI_OUTPUTS(out0, out1), NULL);
 }
 
 ow_status ow_var_mean_shape(ow_context *context, const ow_tensor *self, const ow_ints *dim,
     const ow_scalar *correction, bool keepdim, ow_shapes *results) {
-  owi_scope op = {.self = self, .dim = dim, .correction = correction, .keepdim = keepdim};
+  owi_scope op;
+  op.self = self;
+  op.dim = dim;
+  op.correction = correction;
+  op.keepdim = keepdim;
   return owi_describe(context, &definition, &op, results);
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_var_mean_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_var_mean(context, args[0].as.tensor, OWI_UNBOX_OPTIONAL(args[1], ints),
-      OWI_UNBOX_OPTIONAL(args[2], scalar), args[3].as.boolean, args[4].as.output,
-      args[5].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -223,8 +229,11 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_var_mean_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.self = args[0].as.tensor, .dim = OWI_UNBOX_OPTIONAL(args[1], ints),
-      .correction = OWI_UNBOX_OPTIONAL(args[2], scalar), .keepdim = args[3].as.boolean};
+  owi_scope op;
+  op.self = args[0].as.tensor;
+  op.dim = OWI_UNBOX_OPTIONAL(args[1], ints);
+  op.correction = OWI_UNBOX_OPTIONAL(args[2], scalar);
+  op.keepdim = args[3].as.boolean;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -250,5 +259,6 @@ const ow_op ow_var_mean_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

@@ -53,26 +53,24 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     owi_choice choice;
     const ow_tensor view = owi_expand(call, "condition", op->condition, owi_items(&op->size));
     owi_choose_by_mask(call, &choice, owi_locate(call, "condition", &view, i));
     if (owi_true_side(&choice)) {
       const ow_tensor view2 = owi_expand(call, "self", op->self, owi_items(&op->size));
-      owi_read_at(call, "self", &view2, i);
+      owi_read(call, owi_locate(call, "self", &view2, i));
     }
     if (owi_false_side(call, &choice)) {
       const ow_tensor view2 = owi_expand(call, "other", op->other, owi_items(&op->size));
-      owi_read_at(call, "other", &view2, i);
+      owi_read(call, owi_locate(call, "other", &view2, i));
     }
     owi_write_choice(call, &choice, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -81,41 +79,51 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_where_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_where_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.condition = args[0].as.tensor, .self = args[1].as.tensor,
-      .other = args[2].as.tensor};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), NULL);
+  owi_scope op;
+  op.condition = args[0].as.tensor;
+  op.self = args[1].as.tensor;
+  op.other = args[2].as.tensor;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[3].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_where_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_where(ow_context *context, const ow_tensor *condition, const ow_tensor *self,
     const ow_tensor *other, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.condition = condition;
   op.self = self;
   op.other = other;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_where_shape(ow_context *context, const ow_tensor *condition, const ow_tensor *self,
     const ow_tensor *other, ow_tensor *result) {
-  owi_scope op = {.condition = condition, .self = self, .other = other};
+  owi_scope op;
+  op.condition = condition;
+  op.self = self;
+  op.other = other;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_where_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_where(context, args[0].as.tensor, args[1].as.tensor, args[2].as.tensor,
-      args[3].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -123,8 +131,10 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_where_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.condition = args[0].as.tensor, .self = args[1].as.tensor,
-      .other = args[2].as.tensor};
+  owi_scope op;
+  op.condition = args[0].as.tensor;
+  op.self = args[1].as.tensor;
+  op.other = args[2].as.tensor;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -144,5 +154,6 @@ const ow_op ow_where_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

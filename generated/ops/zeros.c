@@ -33,16 +33,15 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_scalar(call, OWI_ASSIGN, to, ow_int_scalar(0));
   }
 }
-#define FORMULA copy_elements
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   (void)op;
-  OWI_FOR_EACH_BOX_OF(call, out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
     owi_read_scalar(call, ow_int_scalar(0), out->dtype);
-    owi_write_all(call, "out", out);
+    owi_write_to(call, owi_locate(call, "out", out, i));
   }
 }
-#define FORMULA plan_moves
 #endif
 
 static const owi_definition definition = {
@@ -51,36 +50,44 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
-    .copy = FORMULA,
+#ifdef OW_REFERENCE
+    .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_moves,
+#endif
     .casts = OWI_ALL_DTYPES,
 };
 
-#ifdef OW_REFERENCE
-ow_status ow_zeros_reference(ow_context *context, const ow_value *args, size_t count) {
+static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,
+    ow_preparation *plan) {
   if (!owi_check_boxed(context, &ow_zeros_entry, args, count, true)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.size = args[0].as.ints};
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[1].as.output), NULL);
+  owi_scope op;
+  op.size = args[0].as.ints;
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(args[1].as.output), plan);
+}
+
+#ifdef OW_REFERENCE
+ow_status ow_zeros_reference(ow_context *context, const ow_value *args, size_t count) {
+  return boxed_run(context, args, count, NULL);
 }
 #else
 ow_status ow_zeros(ow_context *context, ow_ints size, ow_tensor *out) {
-  owi_scope op; // Clearing its lists would slow a small call down.
+  owi_scope op;
   op.size = size;
-  owi_move batch[OWI_MAX_MOVES];
-  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), batch);
+  return owi_run(context, &definition, &op, OWI_ONE_OUTPUT(out), NULL);
 }
 
 ow_status ow_zeros_shape(ow_context *context, ow_ints size, ow_tensor *result) {
-  owi_scope op = {.size = size};
+  owi_scope op;
+  op.size = size;
   return owi_describe(context, &definition, &op, OWI_ONE_SHAPE(result));
 }
 
 static ow_status boxed_call(ow_context *context, const ow_value *args, size_t count) {
-  if (!owi_check_boxed(context, &ow_zeros_entry, args, count, true)) {
-    return OW_ERROR_ARGUMENT;
-  }
-  return ow_zeros(context, args[0].as.ints, args[1].as.output);
+  return boxed_run(context, args, count, NULL);
 }
 
 static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t count,
@@ -88,7 +95,8 @@ static ow_status boxed_shape(ow_context *context, const ow_value *args, size_t c
   if (!owi_check_boxed(context, &ow_zeros_entry, args, count, false)) {
     return OW_ERROR_ARGUMENT;
   }
-  owi_scope op = {.size = args[0].as.ints};
+  owi_scope op;
+  op.size = args[0].as.ints;
   return owi_describe(context, &definition, &op, results);
 }
 
@@ -105,5 +113,6 @@ const ow_op ow_zeros_entry = {
     .parameter_count = OWI_COUNT(parameters),
     .call = boxed_call,
     .shape = boxed_shape,
+    .prepare = boxed_run,
 };
 #endif

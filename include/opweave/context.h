@@ -8,12 +8,13 @@ OW_BEGIN_DECLS
 
 typedef enum ow_status {
   OW_OK = 0,
-  OW_ERROR_ARGUMENT, // A malformed argument, or one that fails a check of the op.
-  OW_ERROR_DTYPE,    // A dtype that the op, or this build, does not take.
-  OW_ERROR_OUTPUT,   // An output of the wrong shape, or one that overlaps itself or an input.
-  OW_ERROR_CAPACITY, // A result that does not fit the room given for it.
-  OW_ERROR_RANGE,    // An index or coordinate outside its tensor.
-  OW_ERROR_OVERFLOW  // Arithmetic on the arguments that overflows or divides by zero.
+  OW_ERROR_ARGUMENT,     // A malformed argument, or one that fails a check of the op.
+  OW_ERROR_DTYPE,        // A dtype that the op, or this build, does not take.
+  OW_ERROR_OUTPUT,       // An output of the wrong shape, or one that overlaps itself or an input.
+  OW_ERROR_CAPACITY,     // A result that does not fit the room given for it.
+  OW_ERROR_RANGE,        // An index or coordinate outside its tensor.
+  OW_ERROR_OVERFLOW,     // Arithmetic on the arguments that overflows or divides by zero.
+  OW_ERROR_DYNAMIC_SHAPE // A plan was asked for, but the shape of a result depends on contents.
 } ow_status;
 
 typedef enum ow_isa { OW_ISA_PORTABLE = 0, OW_ISA_AVX2, OW_ISA_NEON, OW_ISA_AVX512 } ow_isa;

@@ -4,6 +4,7 @@
 
 #include <opweave/index.h>
 #include <opweave/ops.h>
+#include <opweave/plan.h>
 #include <opweave/registry.h>
 
 #endif

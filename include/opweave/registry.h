@@ -63,6 +63,11 @@ typedef ow_status ow_boxed_call(ow_context *context, const ow_value *args, size_
 typedef ow_status ow_boxed_shape(ow_context *context, const ow_value *args, size_t count,
                                  ow_shapes *results);
 
+// What ow_prepare has an op do. See <opweave/plan.h>.
+typedef struct ow_preparation ow_preparation;
+typedef ow_status ow_boxed_prepare(ow_context *context, const ow_value *args, size_t count,
+                                   ow_preparation *plan);
+
 typedef struct ow_op {
   const char *name;       // "aten::flip.out"
   const char *short_name; // "flip"
@@ -72,6 +77,7 @@ typedef struct ow_op {
   bool in_place; // Its output is also an input, and keeps its shape.
   ow_boxed_call *call;
   ow_boxed_shape *shape;
+  ow_boxed_prepare *prepare; // From revision 1. With NULL, each run of a plan makes the call.
 } ow_op;
 
 // The ops of one schema file, sorted by name.

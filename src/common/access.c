@@ -49,6 +49,9 @@ int64_t owi_read_integer(owi_call *call, const char *name, const void *data, ow_
     owi_fail(call, OW_ERROR_DTYPE, "%s has dtype %t, but must hold integers", name, dtype);
     return 0;
   }
+  if (!owi_may_read(call)) {
+    return 0;
+  }
   memcpy(&value, data, owi_width(dtype));
   switch (dtype) {
   case OW_BOOL: return value.u8 != 0;

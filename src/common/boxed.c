@@ -21,8 +21,11 @@ static bool suits(const ow_parameter *parameter, ow_kind kind, bool with_output)
          (kind == OW_KIND_NONE && parameter->optional && parameter->kind != OW_KIND_TENSORS);
 }
 
-OWI_ASIDE bool check_each(ow_context *context, const ow_op *op, const ow_value *args, size_t count,
-                          bool with_output) {
+bool owi_check_boxed(ow_context *context, const ow_op *op, const ow_value *args, size_t count,
+                     bool with_output) {
+  if (context == NULL) {
+    return false;
+  }
   owi_call call;
   owi_begin_call(&call, context, op->short_name);
   if (args == NULL || count != op->parameter_count) {
@@ -37,19 +40,4 @@ OWI_ASIDE bool check_each(ow_context *context, const ow_op *op, const ow_value *
     }
   }
   return true;
-}
-
-static inline bool match_exactly(const ow_op *op, const ow_value *args, size_t count) {
-  size_t k = 0;
-  while (k < count && args[k].kind == op->parameters[k].kind) {
-    ++k;
-  }
-  return k == count;
-}
-
-bool owi_check_boxed(ow_context *context, const ow_op *op, const ow_value *args, size_t count,
-                     bool with_output) {
-  return context != NULL && (OWI_SHORTCUT(args != NULL && count == op->parameter_count &&
-                                          match_exactly(op, args, count)) ||
-                             check_each(context, op, args, count, with_output));
 }

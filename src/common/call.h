@@ -25,7 +25,7 @@ typedef struct owi_cursor {
   uint64_t rest;
 } owi_cursor;
 
-#define OWI_MAX_CURSORS (OW_SIMD ? 4 : 1)
+#define OWI_MAX_CURSORS (OW_SMALL_STACK ? 1 : 4)
 
 typedef struct owi_call {
   ow_context *context;
@@ -37,17 +37,18 @@ typedef struct owi_call {
   bool writing;
   bool replay;
 
+  // A call that is only `preparing` a plan reads no tensor's contents. It may have failed because
+  // it `needs_contents`, or because what it assumes of them leads to a fault.
+  bool preparing;
+  bool needs_contents;
+  bool assumes_contents;
+
   // Encloses every input that ends above `floor`. With that at a lone output, an output that lies
   // between inputs is seen to be clear of them.
   owi_bytes inputs;
   uintptr_t floor;
-  // The output that is being written, if it is known to have elements.
-  const ow_tensor *plain_output;
   const ow_tensor *output;   // Set while the inputs are compared with it one by one.
   const ow_tensor *reserved; // Set with it: a descriptor that no input may be, or NULL.
-
-  struct owi_results *results;
-  struct owi_walk *walk;
 
   unsigned cursors_opened;
   owi_cursor cursors[OWI_MAX_CURSORS];
@@ -60,9 +61,9 @@ static inline void owi_begin_call(owi_call *call, ow_context *context, const cha
   call->status = OW_OK;
   call->writing = false;
   call->replay = false;
+  call->preparing = call->needs_contents = call->assumes_contents = false;
   call->inputs = (owi_bytes){UINTPTR_MAX, 0};
   call->floor = 0;
-  call->plain_output = NULL;
   call->output = NULL;
   call->cursors_opened = 0;
 }
@@ -90,6 +91,15 @@ OWI_COLD bool owi_fail_tersely(owi_call *call, ow_status status);
 
 // A check of the op does not hold.
 #define OWI_REFUSE(call, ...) owi_fail(call, OW_ERROR_ARGUMENT, __VA_ARGS__)
+
+// Whatever reads elements asks this first. It fails a call that is preparing.
+static inline bool owi_may_read(owi_call *call) {
+  if (call->preparing && owi_ok(call)) {
+    call->needs_contents = true;
+    call->status = OW_ERROR_ARGUMENT;
+  }
+  return owi_ok(call);
+}
 
 // Forgets a failure of something that was only being tried.
 static inline void owi_recover(owi_call *call) {

@@ -15,7 +15,7 @@ static bool is_inside(owi_call *call, const char *name, ow_ints shape, ow_ints c
       return owi_out_of_range(call, name, shape, d, coordinate.at[d]);
     }
   }
-  return owi_ok(call);
+  return owi_may_read(call);
 }
 
 static char *address_of(const ow_tensor *tensor, const int64_t *coordinate) {

@@ -44,14 +44,10 @@ int64_t owi_shift_left(owi_call *call, int64_t a, int64_t bits) {
   return owi_shift_right(call, shifted, bits) == a ? shifted : owi_overflow(call, a, "<<", bits);
 }
 
-int64_t owi_wrap_any_dim(owi_call *call, int64_t dim, int64_t rank) {
-  const int64_t count = owi_max(rank, 1);
-  if (dim < -count || dim >= count) {
-    owi_fail(call, OW_ERROR_ARGUMENT, "dimension %d is out of range (valid: %d to %d)", dim, -count,
-             count - 1);
-    return 0;
-  }
-  return dim < 0 ? dim + count : dim;
+int64_t owi_bad_dim(owi_call *call, int64_t dim, int64_t rank) {
+  owi_fail(call, OW_ERROR_ARGUMENT, "dimension %d is out of range (valid: %d to %d)", dim, -rank,
+           rank - 1);
+  return 0;
 }
 
 int64_t owi_wrap_index(owi_call *call, int64_t index, int64_t size) {

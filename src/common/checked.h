@@ -61,12 +61,11 @@ static inline double owi_round_float32(double a) {
 }
 
 // `dim` in 0..rank-1, counting a negative one from the end. Rank 0 acts as 1.
-OWI_COLD int64_t owi_wrap_any_dim(owi_call *call, int64_t dim, int64_t rank);
+OWI_COLD int64_t owi_bad_dim(owi_call *call, int64_t dim, int64_t rank);
 
 static inline int64_t owi_wrap_dim(owi_call *call, int64_t dim, int64_t rank) {
-  return OWI_SHORTCUT(dim >= 0 && dim < rank)                ? dim
-         : OWI_SHORTCUT(dim < 0 && rank > 0 && dim >= -rank) ? dim + rank
-                                                             : owi_wrap_any_dim(call, dim, rank);
+  const int64_t count = rank > 0 ? rank : 1;
+  return dim < -count || dim >= count ? owi_bad_dim(call, dim, count) : dim < 0 ? dim + count : dim;
 }
 
 // `index` in 0..size-1, counting a negative one from the end.

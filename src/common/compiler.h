@@ -8,24 +8,18 @@
 
 // OWI_INLINE is for bodies that must be specialised by their callers' constants, unless size comes
 // first. OWI_BULKY is for those that are larger than the compiler thinks, as 64-bit arithmetic is.
-// OWI_ASIDE keeps a function out of the frame of a short cut, which a small build does not take.
 #ifdef __OPTIMIZE_SIZE__
 #define OWI_FOR_SIZE 1
 #define OWI_INLINE static inline
 #define OWI_BULKY static OWI_NOINLINE
-#define OWI_ASIDE static
 #else
 #define OWI_FOR_SIZE 0
 #define OWI_INLINE static inline __attribute__((always_inline))
 #define OWI_BULKY static inline
-#define OWI_ASIDE static OWI_NOINLINE
 #endif
 
 // For a short loop that is better not unrolled, as when it is to be vectorised.
 #define OWI_KEEP_LOOP _Pragma("GCC unroll 1")
-
-// Guards a shortcut for a common case, which code that follows it would also get right.
-#define OWI_SHORTCUT(condition) (!OWI_FOR_SIZE && __builtin_expect(!!(condition), 1))
 
 #define OWI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -39,8 +39,8 @@ static inline void enclose(owi_call *call, owi_bytes span) {
   }
 }
 
-static OWI_NOINLINE bool check_any_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
-                                          ow_dtype_set dtypes, unsigned flags) {
+bool owi_check_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
+                      ow_dtype_set dtypes, unsigned flags) {
   if (tensor == NULL && (flags & OWI_OPTIONAL) != 0) {
     return true;
   }
@@ -50,18 +50,6 @@ static OWI_NOINLINE bool check_any_tensor(owi_call *call, const char *name, cons
   }
   enclose(call, span);
   return call->output == NULL || check_apart(call, name, tensor, span, flags);
-}
-
-bool owi_check_tensor(owi_call *call, const char *name, const ow_tensor *tensor,
-                      ow_dtype_set dtypes, unsigned flags) {
-  owi_bytes span;
-  if (OWI_SHORTCUT(tensor != NULL && call->output == NULL &&
-                   owi_dtype_in(tensor->dtype, dtypes & OW_BUILT_DTYPES) &&
-                   owi_measure_dense(tensor, tensor->sizes, &span))) {
-    enclose(call, span);
-    return true;
-  }
-  return check_any_tensor(call, name, tensor, dtypes, flags);
 }
 
 bool owi_check_tensors(owi_call *call, const char *name, ow_tensors tensors, ow_dtype_set dtypes,

@@ -23,39 +23,6 @@ bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_
 // The span of a tensor that has elements, or false if it does not fit the address space.
 bool owi_find_span(const ow_tensor *tensor, owi_bytes *span);
 
-// Multiplies a positive *count by `size`. False unless it stays positive.
-static inline bool owi_grow_count(ptrdiff_t *count, int64_t size) {
-  if (OWI_UNLIKELY(__builtin_mul_overflow(*count, size, count))) {
-    return false;
-  }
-  return *count > 0;
-}
-
-// The span of `count` elements that are packed at a tensor's data. False if there can be none.
-static inline bool owi_dense_span(const ow_tensor *tensor, ptrdiff_t count, owi_bytes *span) {
-  span->begin = (uintptr_t)tensor->data;
-  return span->begin != 0 &&
-         !__builtin_mul_overflow(count, (ptrdiff_t)owi_width(tensor->dtype), &count) &&
-         !__builtin_add_overflow(span->begin, (uintptr_t)count, &span->end);
-}
-
-// owi_measure for the usual tensor: valid, not empty, packed row-major, and with these `sizes`.
-// False for any other.
-static inline bool owi_measure_dense(const ow_tensor *tensor, const int64_t *sizes,
-                                     owi_bytes *span) {
-  if ((unsigned)tensor->rank > OW_MAX_RANK) {
-    return false;
-  }
-  ptrdiff_t count = 1;
-  for (size_t d = (size_t)tensor->rank; d > 0; --d) {
-    if (OWI_UNLIKELY(tensor->strides[d - 1] != count || tensor->sizes[d - 1] != sizes[d - 1] ||
-                     !owi_grow_count(&count, sizes[d - 1]))) {
-      return false;
-    }
-  }
-  return owi_dense_span(tensor, count, span);
-}
-
 static inline bool owi_meet(owi_bytes a, owi_bytes b) {
   return a.begin < b.end && b.begin < a.end;
 }

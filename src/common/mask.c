@@ -60,7 +60,7 @@ static const unsigned char *start_of_row(const reader *rows, int64_t row) {
 // The elements from row-major position `start`, as far as there are any.
 static uint64_t read_block(const reader *rows, int64_t start) {
   const owi_stretch row = rows->row;
-  if (OW_SIMD && rows->outer_rank == 0 && row.stride == 1 && rows->count - start >= BLOCK) {
+  if (!OWI_FOR_SIZE && rows->outer_rank == 0 && row.stride == 1 && rows->count - start >= BLOCK) {
     return run_bits((const unsigned char *)rows->mask->data + start, 1, BLOCK);
   }
   const int64_t end = start + owi_min(BLOCK, rows->count - start);
@@ -79,7 +79,7 @@ size_t owi_count_nonzero(const unsigned char *bytes, ptrdiff_t stride, size_t co
   // A fixed length and a byte-wide sum let the compiler count in vectors.
   size_t found = 0;
   size_t i = 0;
-  for (; OW_SIMD && stride == 1 && count - i >= (size_t)BLOCK; i += (size_t)BLOCK) {
+  for (; !OWI_FOR_SIZE && stride == 1 && count - i >= (size_t)BLOCK; i += (size_t)BLOCK) {
     unsigned char zeros = 0;
     for (size_t j = 0; j < (size_t)BLOCK; j++) {
       zeros += bytes[i + j] == 0;
@@ -92,14 +92,15 @@ size_t owi_count_nonzero(const unsigned char *bytes, ptrdiff_t stride, size_t co
   return found;
 }
 
-static bool is_mask(owi_call *call, const ow_tensor *mask) {
-  return owi_dtype_in(mask->dtype, OWI_MASK_DTYPES) ||
-         owi_fail(call, OW_ERROR_DTYPE, "a mask has dtype %t, but must be %T", mask->dtype,
-                  OWI_MASK_DTYPES);
+static bool can_read(owi_call *call, const ow_tensor *mask) {
+  return owi_dtype_in(mask->dtype, OWI_MASK_DTYPES)
+             ? owi_may_read(call)
+             : owi_fail(call, OW_ERROR_DTYPE, "a mask has dtype %t, but must be %T", mask->dtype,
+                        OWI_MASK_DTYPES);
 }
 
 int64_t owi_count_true(owi_call *call, const ow_tensor *mask) {
-  if (!is_mask(call, mask)) {
+  if (!can_read(call, mask)) {
     return 0;
   }
   // Broadcast dimensions only multiply the count, so that a huge one costs nothing.
@@ -138,7 +139,7 @@ static owi_cursor *cursor_of(owi_call *call, const ow_tensor *mask) {
 // Makes the lowest bit of `rest` the `n`-th true element.
 static OWI_NOINLINE bool seek(owi_call *call, owi_cursor *cursor, int64_t n) {
   const ow_tensor *mask = cursor->mask;
-  if (!is_mask(call, mask)) {
+  if (!can_read(call, mask)) {
     return false;
   }
   if (n < cursor->before / 2 || n < 0) {
@@ -215,7 +216,7 @@ static size_t list_next(owi_cursor *cursor, int64_t *restrict positions, size_t 
 }
 
 void owi_nth_trues(owi_call *call, const ow_tensor *mask, int64_t *numbers, size_t count) {
-  const bool in_order = OW_SIMD && counts_up(numbers, count);
+  const bool in_order = !OWI_FOR_SIZE && counts_up(numbers, count);
   for (size_t k = 0; k < count && owi_ok(call);) {
     numbers[k] = owi_nth_true(call, mask, numbers[k]);
     ++k;

@@ -96,7 +96,7 @@ static OWI_NOINLINE bool search_within(const ow_tensor *tensor) {
 }
 
 bool owi_overlaps_itself(const ow_tensor *tensor) {
-  return !OWI_SHORTCUT(is_row_major(tensor)) && search_within(tensor);
+  return (OWI_FOR_SIZE || !is_row_major(tensor)) && search_within(tensor);
 }
 
 // Joins each axis to the one below if that can make up its stride. The same distances remain.

@@ -8,6 +8,13 @@
 // alignment. `parameters` were worked out when the plan was made.
 typedef void owi_routine(char *const *at, const void *parameters);
 
+// One loop of a copy. Strides are in bytes, and may be negative or zero.
+typedef struct owi_axis {
+  ptrdiff_t extent; // At least 1.
+  ptrdiff_t to;
+  ptrdiff_t from;
+} owi_axis;
+
 // Tables of kernels are indexed by ow_isa.
 #define OWI_ISA_COUNT 4
 
@@ -39,14 +46,15 @@ typedef struct owi_map {
 } owi_map;
 
 // The parameters of a reducer's kernel. Its operands are: 0, contiguous accumulators, which it
-// updates; 1, if it `locates`, an int64 position beside each; 2, rows of contiguous elements; 3, if it
-// `locates`, no address but a ptrdiff_t that is added to `origin`.
+// updates; 1, if it `locates`, an int64 position beside each; 2, rows of contiguous elements; 3, if
+// it `locates`, no address but a ptrdiff_t that is added to `origin`.
 typedef struct owi_reduction {
   ptrdiff_t rows;
   ptrdiff_t columns;
   ptrdiff_t row_stride; // In bytes.
   // An element's position is origin + row * row_step + column * column_step. It does not fall
-  // along the axis that is reduced. Between calls, which come in any order, the lower one wins ties.
+  // along the axis that is reduced. Between calls, which come in any order, the lower one wins
+  // ties.
   int64_t origin;
   int64_t row_step;
   int64_t column_step;

@@ -240,10 +240,6 @@ INLINE void stream(char *aligned, vector v) {
   _mm256_stream_si256((void *)aligned, v);
 }
 
-INLINE void order_streams(void) {
-  _mm_sfence();
-}
-
 // Picks bytes within each lane. A mask byte of -1 gives zero.
 INLINE vector shuffle(vector v, vector mask) {
   return _mm256_shuffle_epi8(v, mask);

@@ -217,8 +217,6 @@ INLINE void stream(char *aligned, vector v) {
 }
 
 // Arm's barriers order these stores like any other, so there is nothing to add.
-INLINE void order_streams(void) {}
-
 INLINE vector shuffle(vector v, vector mask) {
   return (vector){vqtbl1q_u8(v.low, mask.low), vqtbl1q_u8(v.high, mask.high)};
 }

@@ -22,6 +22,13 @@
 #define OWI_BY_ISA(portable, simd, avx512) portable, NULL, NULL, NULL
 #endif
 
+// A build without vectors that is optimised for size leaves out what only a cache would repay.
+#if defined(__OPTIMIZE_SIZE__) && !OW_SIMD
+#define OWI_LEAN 1
+#else
+#define OWI_LEAN 0
+#endif
+
 #define OWI_LANE ((ptrdiff_t)16)   // The bytes that a shuffle reaches across.
 #define OWI_VECTOR ((ptrdiff_t)32) // Two lanes.
 #define OWI_LINE ((ptrdiff_t)64)   // A cache line.

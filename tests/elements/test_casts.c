@@ -7,10 +7,10 @@
 #include <cmocka.h>
 
 #include "common/element.h"
-#include "engine/cast.h"
-#include "engine/isa.h"
+#include "engine/lowering.h"
 #include "harness/src/random.h"
-#include "kernels/indexed/pick.h"
+#include "lower/kernels.h"
+#include "lower/moves.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,8 +24,17 @@ static void check_on(ow_isa isa, ow_dtype to, ow_dtype from, const char *source,
   const size_t margin = 1 + count % 7;
   char *guarded = malloc(count * width + 2 * margin);
   memset(guarded, GUARD, count * width + 2 * margin);
-  const owi_cast cast = owi_plan_cast(isa, to, from);
-  owi_cast_row(&cast, guarded + margin, source, count);
+  owi_move move = {owi_absolute(guarded + margin),
+                   owi_absolute(source),
+                   to,
+                   from,
+                   1,
+                   {{(ptrdiff_t)count, owi_bytes_of(to), owi_bytes_of(from)}},
+                   {{0}}};
+  const ow_context context = {.isa = isa};
+  owi_builder builder = start_lowering(&context, false, OWI_MOVES_ARENA_BYTES);
+  owi_lower_moves(&builder, &move, count > 0);
+  finish_lowering(&builder, NULL);
 
   for (size_t i = 0; i < count; i++) {
     owi_element expected;
@@ -167,7 +176,9 @@ static void sums_of_every_dtype(void **state) {
     }
     const owi_adders portable = owi_find_adders_portable(dtype);
     check_sums(portable, dtype, starts, terms, count);
-    check_sums(OWI_ON_VECTORS(isa, portable, owi_find_adders, dtype), dtype, starts, terms, count);
+    const owi_vector_kernels *vectors = owi_vectors_of(isa);
+    check_sums(vectors != NULL ? vectors->find_adders(dtype) : portable, dtype, starts, terms,
+               count);
   }
 }
 

@@ -80,8 +80,10 @@ static char *place(scene *s, const layout *tensor) {
 static void add_move(scene *s, char *to, const layout *output, const char *from,
                      const layout *source) {
   owi_move *move = &s->moves[s->count++];
-  *move = (owi_move){.from = from, .to_dtype = output->dtype, .rank = source->rank};
-  move->to = to;
+  *move = (owi_move){.from = from != NULL ? owi_absolute(from) : OWI_FILL,
+                     .to_dtype = output->dtype,
+                     .rank = source->rank};
+  move->to = owi_absolute(to);
   move->from_dtype = from != NULL ? source->dtype : output->dtype;
   for (int d = 0; d < source->rank; d++) {
     move->axes[d] =

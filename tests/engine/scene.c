@@ -1,7 +1,9 @@
 #define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): asks for MAP_ANONYMOUS.
 #include "engine/scene.h"
 
-#include "common/dtype.h"
+#include "common/address.h"
+#include "engine/lowering.h"
+#include "lower/indexed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +56,8 @@ char *add_tensor(scene *s, const ptrdiff_t *extents, const ptrdiff_t *strides, i
 }
 
 static void run_naively(const owi_move *move, char *to) {
-  const char *from = move->from != NULL ? move->from : (const char *)move->value.bytes;
+  const char *from =
+      !owi_fills(move) ? owi_pointer(move->from.offset) : (const char *)move->value.bytes;
   const size_t width = owi_width(move->to_dtype);
   ptrdiff_t at[OWI_MAX_AXES] = {0};
   for (int d = 0; d >= 0;) {
@@ -78,6 +81,33 @@ static void run_naively(const owi_move *move, char *to) {
   }
 }
 
+static void put_in_slot(const scene *s, owi_address *address) {
+  for (size_t b = 0; b < s->buffer_count && address->slot == OWI_ABSOLUTE; b++) {
+    const size_t offset = address->offset - (uintptr_t)s->buffers[b].data;
+    if (offset < s->buffers[b].bytes) {
+      *address = (owi_address){offset, (int16_t)b, 0};
+    }
+  }
+}
+
+static void run(scene *s, const ow_context *context) {
+  const bool keeps = draw(s, 2) == 0;
+  char *slots[SCENE_BUFFERS];
+  for (size_t b = 0; b < s->buffer_count; b++) {
+    slots[b] = s->buffers[b].data;
+  }
+  for (owi_move *move = s->moves; keeps && move < s->moves + s->count; move++) {
+    put_in_slot(s, &move->to);
+    put_in_slot(s, &move->from);
+  }
+  owi_builder builder = start_lowering(
+      context, keeps, s->count > 2 ? OWI_MOVES_ARENA_BYTES : OWI_INDEXED_ARENA_BYTES);
+  for (size_t done = 0; done < s->count; done += OWI_MAX_MOVES) {
+    owi_lower_moves(&builder, s->moves + done, OWI_MAX_MOVES == 1 ? 1 : s->count);
+  }
+  finish_lowering(&builder, slots);
+}
+
 bool run_and_compare(scene *s, const ow_context *context) {
   char *expected[SCENE_BUFFERS];
   const size_t buffers = s->buffer_count;
@@ -85,15 +115,13 @@ bool run_and_compare(scene *s, const ow_context *context) {
     const buffer *own = &s->buffers[b];
     expected[b] = memcpy(malloc(own->bytes), own->data, own->bytes);
     for (const owi_move *move = s->moves; move < s->moves + s->count; move++) {
-      const size_t offset = (uintptr_t)move->to - (uintptr_t)own->data;
+      const size_t offset = move->to.offset - (uintptr_t)own->data;
       if (offset < own->bytes) {
         run_naively(move, expected[b] + offset);
       }
     }
   }
-  for (size_t done = 0; done < s->count; done += OWI_MAX_MOVES) {
-    owi_run_moves(context, s->moves + done, OWI_MAX_MOVES == 1 ? 1 : s->count);
-  }
+  run(s, context);
   bool equal = true;
   for (size_t b = 0; b < buffers; b++) {
     const buffer *own = &s->buffers[b];

@@ -2,7 +2,7 @@
 #ifndef OPWEAVE_TESTS_ENGINE_SCENE_H
 #define OPWEAVE_TESTS_ENGINE_SCENE_H
 
-#include "engine/engine.h"
+#include "lower/moves.h"
 
 #define SCENE_MOVES 16
 #define SCENE_BUFFERS (2 * SCENE_MOVES + 1)
@@ -31,7 +31,8 @@ ptrdiff_t draw(scene *s, ptrdiff_t limit);
 char *add_tensor(scene *s, const ptrdiff_t *extents, const ptrdiff_t *strides, int rank,
                  ow_dtype dtype);
 
-// Runs the moves, and frees the memory. Returns whether every byte is as the naive loop leaves it.
+// Runs the moves, at once or as a plan over slots, and frees the memory. Returns whether every byte
+// is as the naive loop leaves it.
 bool run_and_compare(scene *s, const ow_context *context);
 
 // Scenes of about `elements` elements at most.

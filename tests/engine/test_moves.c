@@ -1,4 +1,4 @@
-// owi_run_moves against a naive loop, on each instruction set that this CPU has.
+// Lowered moves against a naive loop, on each instruction set that this CPU has.
 #include "common/compiler.h"
 #include "common/dtype.h"
 #include "engine/scene.h"
@@ -18,25 +18,14 @@ typedef struct kernel_use {
 } kernel_use;
 
 static kernel_use kernels[] = {
-    {"short runs", 16, false, 0},
-    {"memcpy", 0, false, 0},
-    {"blocked runs", 16, false, 0},
-    {"repeat", 0, false, 0},
-    {"cast", 0, false, 0},
-    {"cast elements", 0, false, 0},
-    {"lone run", 16, false, 0},
-    {"tiny", 8, false, 0},
-    {"runs", 0, true, 0},
-    {"streamed runs", 0, true, 0},
-    {"reverse", 16, true, 0},
-    {"broadcast", 16, true, 0},
-    {"shuffle", 8, true, 0},
-    {"stitch", 8, true, 0},
-    {"transpose", 8, true, 0},
-    {"thin transpose", 8, true, 0},
-    {"crowded transpose", 8, true, 0},
-    {"joint shuffle", 8, true, 0},
-    {"joint stitch", 16, true, 0},
+    {"short runs", 16, false, 0},    {"memcpy", 0, false, 0},
+    {"blocked runs", 16, false, 0},  {"repeat", 0, false, 0},
+    {"cast", 0, false, 0},           {"runs", 0, true, 0},
+    {"streamed runs", 0, true, 0},   {"reverse", 16, true, 0},
+    {"broadcast", 16, true, 0},      {"shuffle", 8, true, 0},
+    {"stitch", 8, true, 0},          {"transpose", 8, true, 0},
+    {"thin transpose", 8, true, 0},  {"buffered transpose", 8, true, 0},
+    {"joint shuffle", 8, true, 0},   {"joint stitch", 16, true, 0},
     {"joint transpose", 8, true, 0},
 };
 
@@ -71,7 +60,6 @@ static void random_moves(void **state) {
   check_scenes(*state, draw_single_move, 3000, 40000);
 }
 
-// Most of these are small and dense enough for the short path.
 static void draw_tiny_move(scene *s, ptrdiff_t elements) {
   (void)elements;
   owi_move *move = &s->moves[s->count++];
@@ -87,8 +75,8 @@ static void draw_tiny_move(scene *s, ptrdiff_t elements) {
     from[d] = draw(s, 3) == 0 ? dense : (draw(s, 41) - 20) * width;
     move->axes[d] = (owi_axis){extents[d], to[d], from[d]};
   }
-  move->to = add_tensor(s, extents, to, move->rank, dtype);
-  move->from = add_tensor(s, extents, from, move->rank, dtype);
+  move->to = owi_absolute(add_tensor(s, extents, to, move->rank, dtype));
+  move->from = owi_absolute(add_tensor(s, extents, from, move->rank, dtype));
 }
 
 static void random_tiny_moves(void **state) {
@@ -118,8 +106,8 @@ static void check_matrix(const ow_context *context, ow_dtype dtype, const ptrdif
   const ptrdiff_t from_bytes[] = {from[0] * width, from[1] * width};
   scene s = {.random = (uint64_t)(extents[0] * 1000 + extents[1]), .count = 1};
   s.moves[0] = (owi_move){.to_dtype = dtype, .from_dtype = dtype, .rank = 2};
-  s.moves[0].to = add_tensor(&s, extents, to_bytes, 2, dtype);
-  s.moves[0].from = add_tensor(&s, extents, from_bytes, 2, dtype);
+  s.moves[0].to = owi_absolute(add_tensor(&s, extents, to_bytes, 2, dtype));
+  s.moves[0].from = owi_absolute(add_tensor(&s, extents, from_bytes, 2, dtype));
   for (int d = 0; d < 2; d++) {
     s.moves[0].axes[d] = (owi_axis){extents[d], to_bytes[d], from_bytes[d]};
   }
@@ -140,7 +128,7 @@ static void transposes_with_every_ragged_edge(void **state) {
   }
 }
 
-static void transposes_with_crowded_strides(void **state) {
+static void transposes_with_conflicting_strides(void **state) {
   for (size_t t = 0; t < OWI_COUNT(tile_dtypes); t++) {
     check_matrix(*state, tile_dtypes[t], PAIR(200, 515), PAIR(1024, 1), PAIR(1, 512));
     check_matrix(*state, tile_dtypes[t], PAIR(530, 67), PAIR(67, 1), PAIR(-1, 1024));
@@ -155,7 +143,7 @@ static void outputs_beyond_the_caches(void **state) {
 // Runs last, over what the others have noted.
 static void every_kernel_was_reached(void **state) {
   const ow_context *context = *state;
-  const bool is_full_build = OW_SIMD && OW_BUILT_DTYPES == OWI_ALL_DTYPES;
+  const bool is_full_build = OW_SIMD && !OW_SMALL_STACK && OW_BUILT_DTYPES == OWI_ALL_DTYPES;
   for (kernel_use *kernel = kernels; kernel < kernels + OWI_COUNT(kernels); kernel++) {
     const size_t wanted = kernel->widest != 0 ? 2 * kernel->widest - 1 : 0;
     if (kernel->needs_vectors && context->isa == OW_ISA_PORTABLE) {
@@ -178,7 +166,7 @@ static int run_on(ow_isa isa) {
       cmocka_unit_test_prestate(random_borders, &context),
       cmocka_unit_test_prestate(random_transpositions, &context),
       cmocka_unit_test_prestate(transposes_with_every_ragged_edge, &context),
-      cmocka_unit_test_prestate(transposes_with_crowded_strides, &context),
+      cmocka_unit_test_prestate(transposes_with_conflicting_strides, &context),
       cmocka_unit_test_prestate(outputs_beyond_the_caches, &context),
       cmocka_unit_test_prestate(every_kernel_was_reached, &context),
   };

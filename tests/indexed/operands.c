@@ -27,6 +27,10 @@ void assert_covered(const coverage *seen) {
   assert_true(seen->split > 0);
 }
 
+owi_builder start_either_way(trial *t) {
+  return start_lowering(&t->context, owt_chance(&t->random, 50), OWI_INDEXED_ARENA_BYTES);
+}
+
 void use_threads(trial *t) {
   t->context.parallel_for = run_in_reverse;
   t->context.threads = 2 + owt_below(&t->random, 3);
@@ -63,7 +67,7 @@ trial start_trial(uint64_t seed, coverage *seen) {
   return t;
 }
 
-operand make_operand(trial *t, const nest *shape, size_t width) {
+operand make_operand(trial *t, const dims *shape, size_t width) {
   owt_random *random = &t->random;
   const bool plain = t->plain || owt_chance(random, 40);
   int64_t order[MAX_DIMS];
@@ -96,14 +100,14 @@ operand make_operand(trial *t, const nest *shape, size_t width) {
   return made;
 }
 
-nest broadcast_some(trial *t, nest shape, size_t percent) {
+dims broadcast_some(trial *t, dims shape, size_t percent) {
   for (int d = 0; d < shape.rank; d++) {
     shape.extents[d] = owt_chance(&t->random, percent) ? 1 : shape.extents[d];
   }
   return shape;
 }
 
-bool next_point(const nest *loops, ptrdiff_t *point) {
+bool next_point(const dims *loops, ptrdiff_t *point) {
   for (int d = loops->rank - 1; d >= 0; d--) {
     if (++point[d] < loops->extents[d]) {
       return true;
@@ -113,7 +117,7 @@ bool next_point(const nest *loops, ptrdiff_t *point) {
   return false;
 }
 
-ptrdiff_t offset_of(const nest *loops, const ptrdiff_t *point, const ptrdiff_t *strides) {
+ptrdiff_t offset_of(const dims *loops, const ptrdiff_t *point, const ptrdiff_t *strides) {
   ptrdiff_t offset = 0;
   for (int d = 0; d < loops->rank; d++) {
     offset += point[d] * strides[d];
@@ -123,8 +127,8 @@ ptrdiff_t offset_of(const nest *loops, const ptrdiff_t *point, const ptrdiff_t *
 
 owi_move make_move(trial *t, const operand *to, ow_dtype to_dtype, const operand *from,
                    ow_dtype from_dtype) {
-  owi_move move = {.to = to->origin,
-                   .from = from != NULL ? from->origin : NULL,
+  owi_move move = {.to = owi_absolute(to->origin),
+                   .from = from != NULL ? owi_absolute(from->origin) : OWI_FILL,
                    .to_dtype = to_dtype,
                    .from_dtype = from_dtype,
                    .rank = t->loops.rank};
@@ -138,7 +142,8 @@ owi_move make_move(trial *t, const operand *to, ow_dtype to_dtype, const operand
 }
 
 const char *source_at(const owi_move *move, const ptrdiff_t *point) {
-  const char *source = move->from != NULL ? move->from : (const char *)move->value.bytes;
+  const char *source =
+      !owi_fills(move) ? owi_pointer(move->from.offset) : (const char *)move->value.bytes;
   for (int d = 0; d < move->rank; d++) {
     source += point[d] * move->axes[d].from;
   }

@@ -9,16 +9,17 @@
 
 #include <cmocka.h>
 
-#include "common/dtype.h"
-#include "engine/engine.h"
+#include "common/address.h"
+#include "engine/lowering.h"
 #include "harness/src/random.h"
+#include "lower/indexed.h"
 
 #define MAX_DIMS 7
 
-typedef struct nest {
+typedef struct dims {
   int rank;
   ptrdiff_t extents[MAX_DIMS];
-} nest;
+} dims;
 
 typedef struct operand {
   char *memory;
@@ -31,7 +32,7 @@ typedef struct operand {
 typedef struct trial {
   owt_random random;
   ow_context context;
-  nest loops;
+  dims loops;
   bool plain;         // Operands are mostly contiguous, as they are in models.
   unsigned byte_mask; // The bits that random data can have in each byte.
 } trial;
@@ -46,21 +47,24 @@ typedef struct coverage {
 
 trial start_trial(uint64_t seed, coverage *seen);
 
+// At once, or as a plan.
+owi_builder start_either_way(trial *t);
+
 void use_threads(trial *t);
 
 // Fails unless every kernel ran, and so did threads.
 void assert_covered(const coverage *seen);
 
 // Lays out `shape`, with a stride of 0 where an extent is 1, and fills it with random bytes.
-operand make_operand(trial *t, const nest *shape, size_t width);
+operand make_operand(trial *t, const dims *shape, size_t width);
 
 // `shape` with some of its extents, each with `percent` chance, cut to 1.
-nest broadcast_some(trial *t, nest shape, size_t percent);
+dims broadcast_some(trial *t, dims shape, size_t percent);
 
 // Steps `point` through `loops` in row-major order, and returns false after the last.
-bool next_point(const nest *loops, ptrdiff_t *point);
+bool next_point(const dims *loops, ptrdiff_t *point);
 
-ptrdiff_t offset_of(const nest *loops, const ptrdiff_t *point, const ptrdiff_t *strides);
+ptrdiff_t offset_of(const dims *loops, const ptrdiff_t *point, const ptrdiff_t *strides);
 
 // A move over the trial's loops, or a fill of a random value if `from` is NULL.
 owi_move make_move(trial *t, const operand *to, ow_dtype to_dtype, const operand *from,

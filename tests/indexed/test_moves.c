@@ -1,4 +1,3 @@
-#include "common/address.h"
 #include "indexed/operands.h"
 
 #include <stdlib.h>
@@ -13,7 +12,7 @@ typedef struct indexed {
   size_t count;
   owi_lookup lookups[LOOKUPS];
   operand indices[LOOKUPS];
-  nest shapes[LOOKUPS];
+  dims shapes[LOOKUPS];
   ptrdiff_t sizes[LOOKUPS];
   bool displaces[2][LOOKUPS]; // The destination, and the source.
 } indexed;
@@ -22,14 +21,16 @@ typedef struct indexed {
 static void draw_indices(indexed *c, size_t k) {
   owt_random *random = &c->t.random;
   owi_lookup *lookup = &c->lookups[k];
-  *lookup = (owi_lookup){.wide = owt_chance(random, 60), .range = {INT64_MAX, INT64_MIN}};
+  const ow_dtype dtype = owt_chance(random, 60) ? OW_INT64 : OW_INT32;
+  *lookup = (owi_lookup){.indices.dtype = dtype, .range = {INT64_MAX, INT64_MIN}};
   lookup->wrap = owt_chance(random, 50) ? c->sizes[k] : 0;
   const bool negative = lookup->wrap != 0 && owt_chance(random, 40);
   const bool runs = owt_chance(random, 60);
   const int64_t wobble = owt_chance(random, 50) ? 0 : owt_between(random, 1, 2);
-  c->indices[k] = make_operand(&c->t, &c->shapes[k], lookup->wide ? 8 : 4);
-  lookup->indices = c->indices[k].origin;
-  memcpy(lookup->strides, c->indices[k].strides, (size_t)c->t.loops.rank * sizeof(ptrdiff_t));
+  c->indices[k] = make_operand(&c->t, &c->shapes[k], owi_width(dtype));
+  lookup->indices.at = owi_absolute(c->indices[k].origin);
+  memcpy(lookup->indices.strides, c->indices[k].strides,
+         (size_t)c->t.loops.rank * sizeof(ptrdiff_t));
 
   ptrdiff_t point[MAX_DIMS] = {0};
   int64_t index = 0;
@@ -38,8 +39,8 @@ static void draw_indices(indexed *c, size_t k) {
     if (!runs || index >= c->sizes[k] || owt_chance(random, 1)) {
       index = owt_between(random, negative ? -c->sizes[k] : 0, c->sizes[k] - 1);
     }
-    owi_cast_element(c->indices[k].origin + offset_of(&c->t.loops, point, lookup->strides),
-                     lookup->wide ? OW_INT64 : OW_INT32, &index, OW_INT64);
+    owi_cast_element(c->indices[k].origin + offset_of(&c->t.loops, point, lookup->indices.strides),
+                     dtype, &index, OW_INT64);
     lookup->range.low = index < lookup->range.low ? index : lookup->range.low;
     lookup->range.high = index > lookup->range.high ? index : lookup->range.high;
   } while (next_point(&c->shapes[k], point));
@@ -49,7 +50,7 @@ static void draw_indices(indexed *c, size_t k) {
 static operand make_side(indexed *c, int side, size_t width) {
   const int rank = c->t.loops.rank;
   const bool may_repeat = side == 1 || c->write != OWI_WRITE_ONCE;
-  nest shape = broadcast_some(&c->t, c->t.loops, may_repeat ? 8 : 0);
+  dims shape = broadcast_some(&c->t, c->t.loops, may_repeat ? 8 : 0);
   int last = rank;
   for (size_t k = 0; k < c->count; k++) {
     for (int d = 0; d < rank && may_repeat && c->displaces[side][k]; d++) {
@@ -61,7 +62,7 @@ static operand make_side(indexed *c, int side, size_t width) {
   }
 
   // The picked dimensions go where the last such loop was.
-  nest full = {.rank = rank + (int)c->count};
+  dims full = {.rank = rank + (int)c->count};
   for (int d = 0; d < rank; d++) {
     full.extents[d < last ? d : d + (int)c->count] = shape.extents[d];
   }
@@ -93,14 +94,15 @@ static void draw_lookups(indexed *c, bool fills) {
 }
 
 static void run_plainly(const indexed *c, const owi_move *move, const operand *to) {
-  const nest *loops = &c->t.loops;
+  const dims *loops = &c->t.loops;
   ptrdiff_t point[MAX_DIMS] = {0};
   do {
     char *target = to->origin + offset_of(loops, point, to->strides);
     const char *source = source_at(move, point);
     for (const owi_lookup *lookup = c->lookups; lookup < c->lookups + c->count; lookup++) {
-      const char *at = lookup->indices + offset_of(loops, point, lookup->strides);
-      int64_t index = owi_index_at((uintptr_t)at, lookup->wide);
+      const char *at =
+          owi_pointer(lookup->indices.at.offset) + offset_of(loops, point, lookup->indices.strides);
+      int64_t index = owi_index_at((uintptr_t)at, lookup->indices.dtype == OW_INT64);
       index += index < 0 ? lookup->wrap : 0;
       target += index * lookup->to;
       source += index * lookup->from;
@@ -130,7 +132,9 @@ static void check(indexed c, ow_dtype to_dtype, ow_dtype from_dtype, bool fills,
 
   const operand expected = copy_of(&to);
   run_plainly(&c, &move, &expected);
-  owi_run_indexed(&c.t.context, &move, c.lookups, c.count, c.write);
+  owi_builder builder = start_either_way(&c.t);
+  owi_lower_indexed(&builder, &move, c.lookups, c.count, c.write);
+  finish_lowering(&builder, NULL);
   assert_same_bytes(&to, &expected, seed);
   for (size_t k = 0; k < c.count; k++) {
     free(c.indices[k].memory);
@@ -143,9 +147,9 @@ static void check(indexed c, ow_dtype to_dtype, ow_dtype from_dtype, bool fills,
 void indexed_moves_match_a_plain_loop(void **state) {
   (void)state;
   static const char *const kernels[] = {
-      "gather",      "gather short rows",  "gather rows",        "staged gather",
-      "scatter",     "scatter short rows", "scatter rows",       "staged scatter",
-      "scatter-add", "scatter-add rows",   "staged scatter-add", "displaced blocks",
+      "gather",      "gather short rows",  "gather rows",      "offsets",
+      "scatter",     "scatter short rows", "scatter rows",     "cast",
+      "scatter-add", "scatter-add rows",   "displaced blocks",
   };
   coverage seen = {.kernels = kernels, .count = OWT_COUNT(kernels)};
   for (uint64_t seed = 0; seed < TRIALS; seed++) {
@@ -168,14 +172,14 @@ void moves_along_one_axis_match_a_plain_loop(void **state) {
   static const char *const kernels[] = {"gather short rows", "gather columns",
                                         "interleaved columns"};
   static const ow_dtype dtypes[] = {OW_UINT8, OW_UINT8, OW_FLOAT16, OW_FLOAT32, OW_INT64};
-  coverage seen = {.kernels = kernels, .count = OW_SIMD ? OWT_COUNT(kernels) : 1};
+  coverage seen = {.kernels = kernels, .count = !OW_SMALL_STACK ? OWT_COUNT(kernels) : 1};
   for (uint64_t seed = 0; seed < TRIALS / 3; seed++) {
     indexed c = {.t = start_trial(seed, &seen)};
     owt_random *random = &c.t.random;
     const ptrdiff_t item = owt_chance(random, 60) ? 1 : (ptrdiff_t)owt_between(random, 2, 9);
     const ptrdiff_t columns = (ptrdiff_t)owt_between(random, 1, 6 << owt_below(random, 8));
     const ptrdiff_t rows = (ptrdiff_t)owt_between(random, 1, 20 + 3000 / columns / item);
-    c.t.loops = (nest){4, {(ptrdiff_t)owt_between(random, 1, 3), rows, columns, item}};
+    c.t.loops = (dims){4, {(ptrdiff_t)owt_between(random, 1, 3), rows, columns, item}};
     c.t.plain = owt_chance(random, 90);
     if (seed % 100 == 0) {
       use_threads(&c.t);
@@ -188,7 +192,7 @@ void moves_along_one_axis_match_a_plain_loop(void **state) {
       const bool of_columns = k + 1 == c.count;
       c.displaces[scatters ? 0 : 1][k] = true;
       c.sizes[k] = (ptrdiff_t)owt_between(random, 1, of_columns ? 2 * columns : 3);
-      c.shapes[k] = (nest){4, {1, of_columns ? 1 : rows, of_columns ? columns : 1, 1}};
+      c.shapes[k] = (dims){4, {1, of_columns ? 1 : rows, of_columns ? columns : 1, 1}};
       draw_indices(&c, k);
     }
     const ow_dtype dtype = OWT_PICK(random, dtypes);

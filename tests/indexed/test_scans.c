@@ -1,8 +1,19 @@
 #include "common/mask.h"
 #include "indexed/operands.h"
+#include "lower/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static bool passes_check(trial *t, const owi_operand *indices, owi_range allowed) {
+  bool unsuited = false;
+  owi_builder builder = start_lowering(&t->context, true, 0);
+  owi_lower_range_check(&builder, indices, t->loops.extents, t->loops.rank, allowed);
+  owi_run_steps(&t->context, (const owi_step *)builder.arena, builder.arena + builder.used,
+                &(owi_bases){.fixed[~OWI_VERDICT] = (char *)&unsuited});
+  free(builder.arena);
+  return !unsuited;
+}
 
 void scans_find_the_extremes(void **state) {
   (void)state;
@@ -10,9 +21,9 @@ void scans_find_the_extremes(void **state) {
     trial t = start_trial(seed, NULL);
     if (seed % 100 == 0) {
       use_threads(&t);
-      t.loops = (nest){1, {(ptrdiff_t)owt_between(&t.random, 130000, 140000)}};
+      t.loops = (dims){1, {(ptrdiff_t)owt_between(&t.random, 130000, 140000)}};
     }
-    const nest shape = broadcast_some(&t, t.loops, 15);
+    const dims shape = broadcast_some(&t, t.loops, 15);
     const ow_dtype dtype = owt_chance(&t.random, 60) ? OW_INT64 : OW_INT32;
     const operand indices = make_operand(&t, &shape, owi_width(dtype));
     const int64_t centre = owt_chance(&t.random, 70) ? 0 : owt_extreme(&t.random);
@@ -31,11 +42,17 @@ void scans_find_the_extremes(void **state) {
       expected.high = index > expected.high ? index : expected.high;
     } while (next_point(&shape, point));
 
-    owi_lookup lookup = {.indices = indices.origin, .wide = dtype == OW_INT64};
-    memcpy(lookup.strides, indices.strides, (size_t)shape.rank * sizeof(ptrdiff_t));
-    const owi_range range = owi_scan_indices(&t.context, &lookup, t.loops.extents, shape.rank);
+    owi_operand array = {.at = owi_absolute(indices.origin), .dtype = dtype};
+    memcpy(array.strides, indices.strides, (size_t)shape.rank * sizeof(ptrdiff_t));
+    const owi_range range =
+        owi_scan_indices(&t.context, t.context.isa, &array, t.loops.extents, shape.rank);
     assert_int_equal(range.low, expected.low);
     assert_int_equal(range.high, expected.high);
+    const owi_range lower = {expected.low, expected.high - (expected.high > expected.low)};
+    const owi_range higher = {expected.low + (expected.high > expected.low), expected.high};
+    assert_true(passes_check(&t, &array, expected));
+    assert_int_equal(passes_check(&t, &array, seed % 2 == 0 ? lower : higher),
+                     expected.low == expected.high);
     free(indices.memory);
   }
 }

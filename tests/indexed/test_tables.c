@@ -1,5 +1,5 @@
 #include "indexed/operands.h"
-#include "plan/table.h"
+#include "walk/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +68,7 @@ void tables_find_true_elements(void **state) {
   static const size_t percents[] = {1, 50, 99, 100};
   for (uint64_t seed = 0; seed < 400; seed++) {
     trial t = start_trial(seed, NULL);
-    const nest shape = broadcast_some(&t, t.loops, 15);
+    const dims shape = broadcast_some(&t, t.loops, 15);
     const operand bytes = make_operand(&t, &shape, 1);
     const size_t percent = OWT_PICK(&t.random, percents);
     for (size_t i = 0; i < bytes.bytes; i++) {

@@ -57,6 +57,7 @@ TEST(random_calls_keep_to_the_stated_stack) {
     ow_op op = *ow_find_op((*each)->name);
     pending.call = op.call;
     op.call = call_on_painted_stack;
+    op.prepare = NULL;
     memset(stack, PAINT, sizeof stack);
     owt_tally tally;
     if (!owt_test_randomly(bench, *each, &op, 100, &tally)) {
@@ -106,6 +107,25 @@ static void copy(void) {
   pending.status = ow_copy(&deep.context, &deep.out, &deep.in, false, &deep.out);
 }
 
+// Sixteen columns of the input, side by side.
+static void join_columns(void) {
+  static const ow_tensor *columns[16];
+  for (size_t k = 0; k < 16; k++) {
+    columns[k] = &deep.in;
+  }
+  deep.in = ow_dense_tensor(deep.from, deep.in.dtype, OW_INTS(SIDE * SIDE / 16, 1));
+  deep.out = ow_dense_tensor(deep.to, deep.in.dtype, OW_INTS(SIDE * SIDE / 16, 16));
+  pending.status = ow_cat(&deep.context, (ow_tensors){columns, 16}, 1, &deep.out);
+}
+
+static void pick_channels(void) {
+  static int64_t order[] = {2, 1, 0};
+  deep.index = ow_dense_tensor(order, OW_INT64, OW_INTS(3));
+  deep.in = ow_dense_tensor(deep.from, deep.in.dtype, OW_INTS(SIDE * SIDE / 4, 3));
+  deep.out = ow_dense_tensor(deep.to, deep.in.dtype, OW_INTS(SIDE * SIDE / 4, 3));
+  pending.status = ow_index_select(&deep.context, &deep.in, 1, &deep.index, &deep.out);
+}
+
 // Returns the stack that `call` takes from a transposed square of `dtype` into a dense one.
 static size_t measure(void (*call)(void), int64_t side, ow_dtype dtype, ow_dtype out_dtype) {
   static int64_t zero;
@@ -134,6 +154,9 @@ TEST(the_deepest_calls_keep_to_the_stated_stack) {
   assert_in_range(measure(choose, SIDE, OW_FLOAT32, OW_FLOAT32), 8192, STATED_BYTES);
   assert_in_range(measure(choose, 1024, OW_INT16, OW_BFLOAT16), 8192, STATED_BYTES);
   assert_in_range(measure(copy, 1024, OW_UINT16, OW_FLOAT16), 8192, STATED_BYTES);
+  // Kernels for several pieces, whose tables are made within a tile.
+  assert_in_range(measure(join_columns, SIDE, OW_UINT8, OW_UINT8), 8192, STATED_BYTES);
+  assert_in_range(measure(pick_channels, SIDE, OW_UINT8, OW_UINT8), 8192, STATED_BYTES);
 }
 
 int main(void) {

@@ -15,7 +15,7 @@ if(NOT needed MATCHES "\nmemcpy")
 endif()
 set(maths "a?(sin|cos|tan)h?|atan2|exp|expm1|log(1p|2|10)?|erf|pow|sqrt|fma|fmod|rint|floor|ceil|trunc")
 list(FILTER needed EXCLUDE REGEX
-     "^\n(owi?_|_|(memcpy|memmove|memset|memcmp|bcmp|strcmp|(${maths})f?) )")
+     "^\n(owi?_|_|(memcpy|memmove|memset|memcmp|bcmp|strcmp|strlen|(${maths})f?) )")
 if(needed)
   message(FATAL_ERROR "These come from outside the library:${needed}")
 endif()

@@ -9,7 +9,7 @@ from ..types import INTS
 from .emitter import Emitter
 from .loops import unravelled
 from .statements import branch
-from .values import Value, tensor_name
+from .values import Value
 
 
 def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
@@ -66,10 +66,6 @@ def _store(sweep: Sweep) -> str:
 # ---- Plans
 
 
-def _is_over_out(sweep: Sweep) -> bool:
-    return sweep.whole and isinstance(sweep.target.args[0], ir.Ref)
-
-
 def _out(emitter: Emitter, sweep: Sweep) -> str:
     return emitter.value(sweep.output).code
 
@@ -77,11 +73,7 @@ def _out(emitter: Emitter, sweep: Sweep) -> str:
 def write_plan(emitter: Emitter, sweep: Sweep) -> None:
     shape, shapes = _shape(emitter, sweep)
     order = "OWI_ANY_ORDER" if sweep.whole else "OWI_IN_ORDER"
-    head = (
-        f"OWI_FOR_EACH_BOX_OF(call, {_out(emitter, sweep)})"
-        if _is_over_out(sweep)
-        else f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
-    )
+    head = f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
     box = emitter.inner()
     _bind_coordinate(box, sweep, shapes, Value("owi_coordinate(call)", INTS, form=True))
     _guarded(
@@ -96,18 +88,9 @@ def _place(emitter: Emitter, element: Node) -> str:
     return emitter.element(element, as_place=True)[0]
 
 
-def _use_element(emitter: Emitter, element: Node, by_place: str, by_coordinate: str) -> None:
-    """Writes a call of whichever function suits the element: the second takes no reshape."""
-    place = _place(emitter, element)
-    if ir.is_op(element.args[0], "reshape"):
-        emitter.block.add(f"{by_place}(call, {place});")
-    else:
-        emitter.block.add(f"{by_coordinate}{place.removeprefix('owi_locate')};")
-
-
 def _read(emitter: Emitter, sweep: Sweep, source: Node) -> None:
     if ir.is_op(source, "element"):
-        _use_element(emitter, source, "owi_read", "owi_read_at")
+        emitter.block.add(f"owi_read(call, {_place(emitter, source)});")
     else:
         dtype = f"{_out(emitter, sweep)}->dtype"
         emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, {dtype});")
@@ -115,16 +98,8 @@ def _read(emitter: Emitter, sweep: Sweep, source: Node) -> None:
 
 def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
     _each_source(emitter, sweep.value, lambda inner, source: _read(inner, sweep, source))
-    tensor = sweep.target.args[0]
-    if sweep.indexed:
-        emitter.block.add(
-            f"owi_store_indexed(call, {_store(sweep)}, {_place(emitter, sweep.target)});"
-        )
-    elif _is_over_out(sweep):
-        name = tensor_name(tensor.type)
-        emitter.block.add(f"owi_write_all(call, {name}, {_out(emitter, sweep)});")
-    else:
-        _use_element(emitter, sweep.target, "owi_write_to", "owi_write_at")
+    store = f"owi_store_indexed(call, {_store(sweep)}" if sweep.indexed else "owi_write_to(call"
+    emitter.block.add(f"{store}, {_place(emitter, sweep.target)});")
 
 
 def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:

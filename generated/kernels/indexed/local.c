@@ -32,15 +32,11 @@ INLINE void gather_rows(const owi_picks *picks, const owi_local_table *table, bo
   }
 }
 
-KERNEL void gather_locally(const owi_picks *picks, const owi_local_table *table) {
+TARGET void owi_gather_locally_simd(const owi_picks *picks, const owi_local_table *table) {
   if (table->two_windows) {
     gather_rows(picks, table, true);
   } else {
     gather_rows(picks, table, false);
   }
-}
-
-owi_local_kernel *owi_find_local_gather_simd(size_t width) {
-  return width <= OWI_WIDEST_LOCAL ? gather_locally : NULL;
 }
 #endif

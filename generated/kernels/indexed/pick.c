@@ -363,7 +363,7 @@ OWI_INLINE void pick_rows(const owi_picks *picks, bool scatter) {
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
     owi_pick_point point = owi_start_of_row(&p, row, scatter);
     for (uintptr_t i = 0; i < count; i++) {
-      if (OW_SIMD && i + OWI_PICKS_AHEAD < count) {
+      if (!OWI_LEAN && i + OWI_PICKS_AHEAD < count) {
         owi_prefetch_pick(&p, point, scatter);
       }
       const owi_pick_point now = owi_displace(&p, point, scatter, true);

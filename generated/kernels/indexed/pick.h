@@ -26,7 +26,7 @@ typedef struct owi_picks {
   ptrdiff_t scale;
   owi_pick_loop rows;
   owi_pick_loop columns;
-  const uintptr_t *shifts; // Further bytes by which each row is displaced, or NULL.
+  const int64_t *shifts; // Further bytes by which each row is displaced, or NULL.
 
   // Where the kernel has no fixed width: an element is `length` bytes, or items of `row_kernel`.
   size_t length;
@@ -38,7 +38,6 @@ typedef struct owi_picks {
   ptrdiff_t ahead_step;
 } owi_picks;
 
-#define OWI_CACHE_LINE 64
 #define OWI_PICK_GROUP 4
 
 typedef void owi_pick_kernel(const owi_picks *picks);
@@ -53,7 +52,7 @@ owi_pick_kernel *owi_find_fixed_pick(bool scatter, size_t width, bool wide);
 owi_pick_kernel *owi_find_short_pick(bool scatter, size_t length);
 
 // For elements of a vector or more:
-owi_pick_kernel *owi_find_run_pick_simd(bool scatter);
+owi_pick_kernel owi_gather_runs_simd, owi_scatter_runs_simd;
 
 // For elements that `row_kernel` moves:
 owi_pick_kernel *owi_find_row_pick(bool scatter);
@@ -82,11 +81,10 @@ typedef struct owi_local_table {
 // Gathers the rows of `picks` by a table in place of their columns.
 typedef void owi_local_kernel(const owi_picks *picks, const owi_local_table *table);
 
-// NULL for elements too wide to gain from it.
-owi_local_kernel *owi_find_local_gather_simd(size_t width);
+owi_local_kernel owi_gather_locally_simd;
 
 static inline uintptr_t owi_shift_of(const owi_picks *picks, uintptr_t row) {
-  return picks->shifts != NULL ? picks->shifts[row] : 0;
+  return picks->shifts != NULL ? (uintptr_t)picks->shifts[row] : 0;
 }
 
 // Moves one element of `picks`.
@@ -129,14 +127,14 @@ OWI_INLINE owi_pick_point owi_displace(const owi_picks *p, owi_pick_point point,
 OWI_INLINE void owi_prefetch_pick(const owi_picks *p, owi_pick_point point, bool scatter) {
   const owi_pick_point later = owi_displace(p, owi_advance(p, point, OWI_PICKS_AHEAD), scatter, true);
   __builtin_prefetch(owi_pointer(scatter ? later.to : later.from));
-  __builtin_prefetch(owi_pointer((scatter ? later.to : later.from) + OWI_CACHE_LINE));
+  __builtin_prefetch(owi_pointer((scatter ? later.to : later.from) + OWI_LINE));
 }
 
 // Whether the indices, and the elements on the side that they do not displace, lie side by side,
 // and the indices count elements.
 OWI_INLINE bool owi_is_dense(const owi_picks *picks, bool scatter, ptrdiff_t width, bool wide) {
   const owi_pick_loop *columns = &picks->columns;
-  return OW_SIMD && picks->scale == width && columns->indices == (wide ? 8 : 4) &&
+  return !OWI_LEAN && picks->scale == width && columns->indices == (wide ? 8 : 4) &&
          columns->to == (scatter ? 0 : width) && columns->from == (scatter ? width : 0);
 }
 
@@ -147,7 +145,7 @@ OWI_INLINE void owi_for_each_pick(const owi_picks *picks, bool scatter, bool wid
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
     owi_pick_point point = owi_start_of_row(&p, row, scatter);
     ptrdiff_t left = p.columns.extent;
-    for (; OW_SIMD && scatter && left >= OWI_PICK_GROUP; left -= OWI_PICK_GROUP) {
+    for (; !OWI_LEAN && scatter && left >= OWI_PICK_GROUP; left -= OWI_PICK_GROUP) {
       // Loads may wait for the addresses of earlier stores, so these indices are all read first.
       owi_pick_point group[OWI_PICK_GROUP];
 #pragma GCC unroll 4

@@ -23,7 +23,7 @@ INLINE void pick_runs(const owi_picks *picks, bool scatter, size_t size, int cou
   }
 }
 
-KERNEL void gather_runs(const owi_picks *picks) {
+TARGET void owi_gather_runs_simd(const owi_picks *picks) {
   const ptrdiff_t bytes = (ptrdiff_t)picks->length;
   switch (bytes == OWI_VECTOR ? 0 : (bytes + OWI_LANE - 1) / OWI_LANE) {
   case 0: pick_runs(picks, false, OWI_VECTOR, 1); break;
@@ -47,7 +47,7 @@ KERNEL void gather_runs(const owi_picks *picks) {
   }
 }
 
-KERNEL void scatter_runs(const owi_picks *picks) {
+TARGET void owi_scatter_runs_simd(const owi_picks *picks) {
   const ptrdiff_t bytes = (ptrdiff_t)picks->length;
   switch (bytes == OWI_VECTOR ? 0 : (bytes + OWI_LANE - 1) / OWI_LANE) {
   case 0: pick_runs(picks, true, OWI_VECTOR, 1); break;
@@ -69,9 +69,5 @@ KERNEL void scatter_runs(const owi_picks *picks) {
   case 16: pick_runs(picks, true, OWI_LANE, 16); break;
   default: pick_runs(picks, true, OWI_LANE, 0); break;
   }
-}
-
-owi_pick_kernel *owi_find_run_pick_simd(bool scatter) {
-  return scatter ? scatter_runs : gather_runs;
 }
 #endif

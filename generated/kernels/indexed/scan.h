@@ -13,6 +13,8 @@
 
 // Sets bounds[0] and bounds[1] to the least and greatest of `count` indices, which are int64 if
 // `wide` and else int32. Returns false, with `bounds` undefined, if one does not fit in an int32.
-bool owi_scan_simd(const char *indices, size_t count, bool wide, int32_t *bounds);
+typedef bool owi_scan_kernel(const char *indices, size_t count, bool wide, int32_t *bounds);
+
+owi_scan_kernel owi_scan_simd;
 
 #endif

@@ -7,7 +7,7 @@
 #include "simd/sets.h"
 
 // The bytes over which a constant source is repeated: at least a vector's and an element's.
-#define OWI_PATTERN_BYTES (OW_SIMD ? 32 : 16)
+#define OWI_PATTERN_BYTES (OWI_VECTORS ? 32 : 16)
 
 typedef struct owi_select_source {
   const char *at;

@@ -79,11 +79,6 @@ KERNEL void runs(char *to, const char *from, const owi_block *block) {
   cover_rows(to, from, block, &shape);
 }
 
-KERNEL void long_run(char *restrict to, const char *restrict from, size_t bytes) {
-  const row_shape shape = shape_rows(COPY, 1, (ptrdiff_t)bytes, 0);
-  write_row(to, from, &shape, OWI_LANE, 0);
-}
-
 KERNEL void reverse(char *to, const char *from, const owi_block *block) {
   const row_shape shape = shape_of(block, REVERSE, block->element);
   cover_rows(to, from, block, &shape);
@@ -148,16 +143,10 @@ KERNEL void streamed_runs(char *to, const char *from, const owi_block *block) {
   }
 }
 
-KERNEL void fence(void) {
-  order_streams();
-}
-
 const owi_row_kernels owi_rows_simd = {
     .runs = runs,
-    .long_run = long_run,
     .reverse = reverse,
     .broadcast = {broadcast_1, broadcast_2, broadcast_4, broadcast_8, broadcast_16},
     .streamed_runs = streamed_runs,
-    .fence = fence,
 };
 #endif

@@ -64,7 +64,7 @@ INLINE void even_pass(char *out, char *out2, const char *in, const char *in2, co
 
 // For windows that all have the strides of the block.
 INLINE void even(char *to, const char *from, const owi_block *block, int loads, int stores) {
-  const owi_shuffle *table = block->table;
+  const owi_shuffle *table = owi_table_of(block);
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
   const owi_axis columns = block->columns;
@@ -123,7 +123,7 @@ INLINE void advance(offsets *at, const offsets *step, ptrdiff_t times, int loads
 
 // For windows with strides of their own.
 INLINE void uneven(char *to, const char *from, const owi_block *block, int loads, int stores) {
-  const owi_shuffle *table = block->table;
+  const owi_shuffle *table = owi_table_of(block);
   const ptrdiff_t period = table->period;
   const ptrdiff_t passes = (block->columns.extent - 1) / (2 * period);
   const ptrdiff_t last = block->columns.extent - period;

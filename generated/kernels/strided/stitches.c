@@ -60,11 +60,10 @@ INLINE void write_whole(char *out, const char *in, const step *s, int lanes, int
 }
 
 INLINE void whole(char *to, const char *from, const owi_block *block, int lanes, int layers) {
-  const owi_stitch *table = block->table;
+  const owi_stitch *table = owi_table_of(block);
   const step s = step_of(table, layers);
   const ptrdiff_t period = table->period;
   const ptrdiff_t last = block->columns.extent - period;
-  to += table->start;
   const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
   const owi_axis columns = block->columns;
@@ -135,10 +134,9 @@ INLINE void write_bodies(char *to, const char *from, const owi_block *block, con
 }
 
 KERNEL void with_body(char *to, const char *from, const owi_block *block) {
-  const owi_stitch *table = block->table;
+  const owi_stitch *table = owi_table_of(block);
   const step s = step_of(table, 1);
   const ptrdiff_t bytes = s.body.bytes;
-  to += table->start;
   switch (bytes == OWI_VECTOR ? 0 : (bytes + OWI_LANE - 1) / OWI_LANE) {
   case 0: write_bodies(to, from, block, &s, OWI_VECTOR, 1); break;
   case 1: write_bodies(to, from, block, &s, OWI_LANE, 1); break;

@@ -1,5 +1,6 @@
 #include "trial.h"
 
+#include "prepared.h"
 #include "rounding.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,9 +52,14 @@ static void log_kernel(void *listener, const ow_step *step) {
   }
 }
 
+// With no `call`, it goes through a plan.
 static bool run(owt_bench *bench, ow_boxed_call *call, owt_outcome *outcome) {
   const owt_frame *frame = &bench->frame;
-  outcome->status = call(&outcome->context, frame->args, frame->call->op->parameter_count);
+  if (call != NULL) {
+    outcome->status = call(&outcome->context, frame->args, frame->call->op->parameter_count);
+  } else if (!owt_call_through_plan(bench)) {
+    return false;
+  }
   return owt_verify_message(bench, outcome) && owt_verify_descriptors(bench, outcome);
 }
 
@@ -87,6 +93,7 @@ static bool run_fast(owt_bench *bench, const owt_images *images, ow_isa isa) {
   owt_frame *frame = &bench->frame;
   owt_outcome *fast = &bench->fast;
   kernel_log log = {.count = 0};
+  const bool prepares = frame->call->op->prepare != NULL && owt_chance(&bench->random, 40);
   fast->context = bench->context;
   fast->context.isa = isa;
   if (owt_chance(&bench->random, 50)) {
@@ -100,14 +107,15 @@ static bool run_fast(owt_bench *bench, const owt_images *images, ow_isa isa) {
   }
   owt_restore(frame, images->start);
   owt_bind(frame, NULL);
-  bool sound = run(bench, frame->call->op->call, fast);
+  bool sound = run(bench, prepares ? NULL : frame->call->op->call, fast);
   if (sound && frame->call->subject->computes) {
     owt_allow_for_rounding(bench, images);
   }
   sound = sound && owt_verify_result(bench, images);
   fast->context.listener = NULL;
   if (!sound) {
-    owt_say(&bench->report, "\n  on %s, threads: %zu", ow_isa_name(isa), fast->context.threads);
+    owt_say(&bench->report, "\n  %s on %s, threads: %zu", prepares ? "prepared" : "called",
+            ow_isa_name(isa), fast->context.threads);
     for (size_t k = 0; k < log.count; k++) {
       owt_say(&bench->report, ", %s%s", k == 0 ? "kernels: " : "", log.names[k]);
     }

@@ -34,7 +34,8 @@ owt_bench *owt_new_bench(uint64_t seed, const owt_memory *memory);
 bool owt_infer(owt_bench *bench);
 
 // Runs the staged frame through the shape function, the reference loop, and the op on each
-// instruction set. Returns false, with a report, on any fault; a clean refusal is not one.
+// instruction set, called or prepared. Returns false, with a report, on any fault; a clean refusal
+// is not one.
 bool owt_try(owt_bench *bench);
 
 #endif

@@ -153,6 +153,7 @@ static void is_caught(void **state) {
   ow_op op = *sound_op;
   owt_subject subject = *sound_subject;
   op.call = faulty_call;
+  op.prepare = NULL;
   subject.reference = planted->in_reference_too ? faulty_reference : subject.reference;
   owt_bench *bench = owt_new_bench(1, &owt_guarded_memory);
   owt_tally tally;

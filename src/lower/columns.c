@@ -1,0 +1,228 @@
+#include "lower/columns.h"
+
+#include "lower/choose.h"
+#include "lower/lookup.h"
+
+// Runs are sought by comparing indices this far apart.
+#define RUN_PROBE ((ptrdiff_t)32)
+
+enum { LANE = 16, VECTOR = 2 * LANE };
+
+// Shuffles pay if at least one in this many source elements is taken.
+#define SPARSEST 4
+
+OWI_INLINE int64_t index_in(const owi_picking *g, bool wide, ptrdiff_t column) {
+  return owi_index_at(g->picks.indices + (uintptr_t)column * (wide ? 8 : 4), wide);
+}
+
+// Some columns of the tile's first plane.
+static owi_picks some_columns(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_picks picks = g->picks;
+  picks.to += (uintptr_t)(begin * picks.columns.to);
+  picks.indices += (uintptr_t)(begin * picks.columns.indices);
+  picks.columns.extent = end - begin;
+  return picks;
+}
+
+static void next_plane(const owi_picking *g, owi_picks *picks) {
+  picks->to += (uintptr_t)g->planes.to;
+  picks->from += (uintptr_t)g->planes.from;
+}
+
+// ---- Shuffles
+
+// Finds the two windows that serve a lane whose bytes come from `sources`, all below `end`.
+static bool plan_lane(owi_local_table *table, size_t lane, const int16_t *sources, int16_t end) {
+  int16_t low = INT16_MAX;
+  int16_t high = 0;
+  for (size_t b = 0; b < LANE; b++) {
+    low = (int16_t)(sources[b] < low ? sources[b] : low);
+    high = (int16_t)(sources[b] > high ? sources[b] : high);
+  }
+  const int16_t first = (int16_t)(low < end - LANE ? low : end - LANE);
+  const int16_t second = (int16_t)(high >= LANE ? high - (LANE - 1) : 0);
+  char masks[2][LANE];
+  char missed = 0;
+  for (size_t b = 0; b < LANE; b++) {
+    const int16_t in_first = (int16_t)(sources[b] - first);
+    const int16_t in_second = (int16_t)(sources[b] - second);
+    masks[0][b] = (char)(in_first < LANE ? in_first : -1);
+    masks[1][b] = (char)(in_first < LANE ? -1 : in_second);
+    missed = (char)(missed | ((in_first >= LANE) & (in_second < 0)));
+  }
+  for (int window = 0; window < 2; window++) {
+    table->starts[window][lane] = (int16_t)(window == 0 ? first : second);
+    memcpy(&table->masks[window][lane * LANE], masks[window], LANE);
+  }
+  table->two_windows |= high - first >= LANE;
+  return missed == 0;
+}
+
+// Windows stay between the least and the greatest element that these columns read.
+static bool plan_shuffles(owi_local_table *table, const owi_picking *g, ptrdiff_t begin,
+                          ptrdiff_t end) {
+  const size_t width = (size_t)g->picks.scale;
+  owi_range range = {INT64_MAX, INT64_MIN};
+  for (ptrdiff_t column = begin; column < end; column++) {
+    owi_include(&range, index_in(g, g->wide, column));
+    if ((uint64_t)range.high - (uint64_t)range.low >= SPARSEST * (uint64_t)(end - begin)) {
+      return false;
+    }
+  }
+  const size_t span = (size_t)(range.high - range.low + 1) * width;
+  if (span < LANE) {
+    return false;
+  }
+
+  // Each element writes as many as the widest would, and the next overwrites the excess.
+  int16_t sources[OWI_LOCAL_BYTES + OWI_WIDEST_LOCAL];
+  size_t bytes = 0;
+  for (ptrdiff_t column = begin; column < end; column++, bytes += width) {
+    const size_t start = (size_t)(index_in(g, g->wide, column) - range.low) * width;
+    for (size_t b = 0; b < OWI_WIDEST_LOCAL; b++) {
+      sources[bytes + b] = (int16_t)(start + b);
+    }
+  }
+  table->origin = (uintptr_t)range.low * width;
+  table->bytes = bytes;
+  table->two_windows = false;
+  for (size_t at = 0; at < bytes; at += VECTOR) {
+    const int16_t *step = &sources[at + VECTOR < bytes ? at : bytes - VECTOR];
+    if (!plan_lane(table, at / LANE, step, (int16_t)span) ||
+        !plan_lane(table, at / LANE + 1, step + LANE, (int16_t)span)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Shuffles blocks of columns until one cannot be, and returns where it stopped.
+OWI_NOINLINE static ptrdiff_t shuffle_columns(const owi_picking *g, ptrdiff_t begin,
+                                              ptrdiff_t end) {
+  owi_local_table table;
+  while ((end - begin) * g->picks.scale >= VECTOR) {
+    const ptrdiff_t stop = begin + owi_even_block(end - begin, OWI_LOCAL_BYTES / g->picks.scale);
+    if (!plan_shuffles(&table, g, begin, stop)) {
+      break;
+    }
+    owi_picks picks = some_columns(g, begin, stop);
+    for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+      g->local(&picks, &table);
+    }
+    begin = stop;
+  }
+  return begin;
+}
+
+static void gather_columns(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end) {
+  begin = g->local != NULL ? shuffle_columns(g, begin, end) : begin;
+  if (begin < end) {
+    owi_picks picks = some_columns(g, begin, end);
+    for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+      g->kernel(&picks);
+    }
+  }
+}
+
+// ---- Runs
+
+// How far the index in `column` is ahead of it. That is constant along a run.
+OWI_INLINE uint64_t lead_at(const owi_picking *g, bool wide, ptrdiff_t column) {
+  return (uint64_t)index_in(g, wide, column) - (uint64_t)column;
+}
+
+OWI_INLINE ptrdiff_t end_of_run(const owi_picking *g, bool wide, ptrdiff_t column) {
+  const ptrdiff_t limit = g->picks.columns.extent;
+  const uint64_t lead = lead_at(g, wide, column);
+  for (; limit - column >= RUN_PROBE; column += RUN_PROBE) {
+    uint64_t differences = 0;
+    for (ptrdiff_t k = 0; k < RUN_PROBE; k++) {
+      differences |= lead_at(g, wide, column + k) ^ lead;
+    }
+    if (differences != 0) {
+      break;
+    }
+  }
+  while (column < limit && lead_at(g, wide, column) == lead) {
+    column++;
+  }
+  return column;
+}
+
+static void copy_run(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_picks picks = some_columns(g, begin, end);
+  const size_t bytes = (size_t)((end - begin) * picks.scale);
+  for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+    for (uintptr_t row = 0; row < (uintptr_t)picks.rows.extent; row++) {
+      const owi_pick_point start =
+          owi_displace(&picks, owi_start_of_row(&picks, row, false), false, g->wide);
+      memcpy(owi_pointer(start.to), owi_pointer(start.from), bytes);
+    }
+  }
+}
+
+OWI_INLINE void gather_around_runs(const owi_picking *g, bool wide) {
+  const ptrdiff_t count = g->picks.columns.extent;
+  ptrdiff_t done = 0;
+  for (ptrdiff_t probe = 0; count - probe > RUN_PROBE; probe += 2 * RUN_PROBE) {
+    const uint64_t lead = lead_at(g, wide, probe);
+    const bool may_run = lead == lead_at(g, wide, probe + RUN_PROBE);
+    const ptrdiff_t end = may_run ? end_of_run(g, wide, probe) : probe;
+    if (end - probe > RUN_PROBE) {
+      ptrdiff_t begin = probe;
+      while (begin > done && lead_at(g, wide, begin - 1) == lead) {
+        begin--;
+      }
+      gather_columns(g, done, begin);
+      copy_run(g, begin, end);
+      done = end;
+      probe = end - 2 * RUN_PROBE;
+    }
+  }
+  gather_columns(g, done, count);
+}
+
+void owi_gather_columns(char *const *at, const void *parameters) {
+  owi_picking g = *(const owi_picking *)parameters;
+  owi_address_picks(&g.picks, at, g.has_shifts);
+  if (g.wide) {
+    gather_around_runs(&g, true);
+  } else {
+    gather_around_runs(&g, false);
+  }
+}
+
+// ---- A few columns
+
+void owi_gather_interleaved(char *const *at, const void *parameters) {
+  const owi_picking *g = parameters;
+  owi_picks picks = g->picks;
+  owi_address_picks(&picks, at, false);
+  const owi_pick_point start = owi_start_of_row(&picks, 0, false);
+  const owi_pick_point first = owi_displace(&picks, start, false, g->wide);
+  owi_piece pieces[OWI_FEW_COLUMNS];
+  for (ptrdiff_t c = 0; c < picks.columns.extent; c++) {
+    const owi_pick_point own =
+        owi_displace(&picks, owi_advance(&picks, start, (uintptr_t)c), false, g->wide);
+    pieces[c] = (owi_piece){.to = (ptrdiff_t)(own.to - first.to),
+                            .from = (ptrdiff_t)(own.from - first.from),
+                            .rows = {1, 0, 0},
+                            .columns = {picks.rows.extent, picks.rows.to, picks.rows.from},
+                            .pattern = {NULL, 0, g->width}};
+  }
+  struct {
+    owi_block block;
+    owi_tables tables;
+  } made;
+  owi_stack stack;
+  owi_copy copy;
+  owi_start_copy(&copy, g->isa, pieces->pattern);
+  copy.tables = &made.tables;
+  if (picks.columns.extent < 2 ||
+      owi_choose_joint_kernel(&copy, &stack, pieces, (size_t)picks.columns.extent) == OWI_APART) {
+    g->kernel(&picks);
+    return;
+  }
+  made.block = copy.block;
+  copy.kernel(owi_pointer(first.to), owi_pointer(first.from), &made.block);
+}

@@ -1,0 +1,91 @@
+#include "lower/copy.h"
+
+#include "common/compiler.h"
+
+#include <string.h>
+
+// The kernel's table follows.
+typedef struct parameters {
+  owi_kernel *kernel;
+  owi_block block;
+} parameters;
+
+static void run_copy(char *const *at, const void *given) {
+  const parameters *own = given;
+  own->kernel(at[OWI_TO], at[OWI_FROM], &own->block);
+}
+
+owi_step *owi_open_copy(owi_builder *builder, const owi_copy *copy, const owi_address *addresses,
+                        int count, size_t parameter_bytes) {
+  const owi_nest *nest = &copy->nest;
+  owi_step *step = owi_open_step(builder, count, copy->outer_rank, nest->rank - copy->outer_rank,
+                                 parameter_bytes);
+  if (step == NULL) {
+    return NULL;
+  }
+  step->name = copy->name;
+  step->element_bytes = (size_t)nest->width;
+  OWI_KEEP_LOOP for (int k = 0; k < count; k++) {
+    owi_operands_of(step)[k] = addresses[k];
+  }
+  ptrdiff_t *next = owi_loop_of(step, 0); // The kernel's axes follow, as loops of two operands.
+  OWI_KEEP_LOOP for (int d = 0; d < nest->rank; d++) {
+    *next++ = nest->axes[d].extent;
+    const int listed = d < copy->outer_rank ? count : 2;
+    OWI_KEEP_LOOP for (int k = 0; k < listed; k += 2) {
+      *next++ = nest->axes[d].to;
+      *next++ = nest->axes[d].from;
+    }
+  }
+  return step;
+}
+
+void owi_add_copy(owi_builder *builder, const owi_copy *copy, owi_address to, owi_address from) {
+  const owi_address addresses[] = {to, from};
+  owi_step *step =
+      owi_open_copy(builder, copy, addresses, 2, sizeof(parameters) + copy->table_bytes);
+  if (step != NULL) {
+    parameters *own = owi_body_of(step);
+    step->routine = run_copy;
+    own->kernel = copy->kernel;
+    own->block = copy->block;
+    if (OWI_HAS_TABLES && copy->table_bytes > 0) {
+      memcpy(own + 1, copy->tables, copy->table_bytes);
+    }
+  }
+  builder->streams |= copy->streams;
+  owi_close_step(builder, step);
+}
+
+// Whether a step with any table is sure to fit, if it is an outermost one.
+static bool has_room_for_tables(const owi_builder *builder) {
+  return owi_keeps_steps(builder) || builder->capacity >= owi_head_bytes(2, OWI_MAX_AXES, 0) +
+                                                              sizeof(parameters) +
+                                                              sizeof(owi_tables);
+}
+
+static OWI_NOINLINE bool lower_with_tables(owi_builder *builder, owi_copy *copy,
+                                           const owi_move *move, bool may_buffer) {
+  owi_tables tables;
+  copy->tables = &tables;
+  const bool chosen = owi_choose_tables(copy, may_buffer);
+  if (chosen) {
+    owi_add_copy(builder, copy, move->to, owi_source_of(builder, move));
+  }
+  copy->tables = NULL;
+  return chosen;
+}
+
+void owi_lower_copy(owi_builder *builder, owi_move *move, unsigned options) {
+  owi_copy copy;
+  owi_start_copy(&copy, builder->isa, owi_nest_of(move, 0));
+  owi_fold_run(&copy.nest);
+  // An unrolled tile runs its steps at once, above its scratch.
+  if ((options & OWI_TABLES) != 0 && owi_may_repay_tables(&copy) && builder->scratch == NULL &&
+      has_room_for_tables(builder) &&
+      lower_with_tables(builder, &copy, move, (options & OWI_BUFFERS) != 0)) {
+    return;
+  }
+  owi_choose_kernel(&copy, (options & OWI_STREAMS) != 0);
+  owi_add_copy(builder, &copy, move->to, owi_source_of(builder, move));
+}

@@ -1,0 +1,268 @@
+// Orders the axes of a dataflow, and chooses its tiles.
+#include "lower/dataflow.h"
+
+#include "common/compiler.h"
+#include "lower/evaluate.h"
+#include "lower/stage.h"
+#include "lower/tile.h"
+
+// The points of a tile. They follow from the shapes alone, so that threads do not change the order
+// of a sum. One that is passed over several times should stay in the nearest cache.
+#define POINTS_FOR_ONE_PASS 32768
+#define POINTS_FOR_PASSES 8192
+
+// A reduction across rows reads at least so many columns at a time, and better more.
+#define LEAST_COLUMNS 32
+#define COLUMNS_FOR_ONE_PASS 1024
+#define COLUMNS_FOR_PASSES 256
+
+// An innermost axis shorter than this is a poor one for a reducer's kernels.
+#define SHORT_AXIS 16
+
+typedef struct job {
+  owi_dataflow *flow;
+  int sink; // Of the phase that is being tiled.
+} job;
+
+// ---- Nodes
+
+// Counts the uses of each value by what is stored in the end.
+static void find_uses(owi_dataflow *flow) {
+  for (int k = 0; k < flow->count; k++) {
+    flow->nodes[k].uses = flow->nodes[k].kind == OWI_STORE;
+    flow->nodes[k].home = OWI_NO_NODE;
+  }
+  for (int k = flow->count - 1; k >= 0; k--) {
+    const owi_node *node = &flow->nodes[k];
+    for (int i = 0; node->uses > 0 && i < node->input_count; i++) {
+      owi_node *input = &flow->nodes[node->inputs[i]];
+      input->last_use = input->uses == 0 ? (uint8_t)k : input->last_use;
+      input->uses += input->uses < UINT8_MAX;
+    }
+  }
+}
+
+// Gives each axis a role, a bit for each reduction along it, which goes with it as axes are
+// ordered.
+static bool assign_roles(owi_dataflow *flow) {
+  owi_box *box = &flow->box;
+  uint32_t role = 1;
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    if (node->kind == OWI_REDUCE) {
+      for (int d = 0; d < box->rank; d++) {
+        box->roles[d] |= owi_has_axis(node->reduced, d) ? role : 0;
+      }
+      role <<= 1;
+    }
+  }
+  return role != 1;
+}
+
+// Finds the axes of each node, once the box is ordered. Returns those that are reduced.
+static owi_axes find_axes(owi_dataflow *flow) {
+  const owi_box *box = &flow->box;
+  owi_axes all_reduced = 0;
+  uint32_t role = 1;
+  for (owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    owi_axes axes = node->memory != NULL ? owi_axes_along(box, node->memory) : 0;
+    for (int i = 0; i < node->input_count; i++) {
+      axes |= flow->nodes[node->inputs[i]].axes;
+    }
+    for (int k = 0; node->kind == OWI_GATHER && k < OWI_MAX_LOOKUPS; k++) {
+      axes |= node->scales[k] != 0 ? owi_axes_along(box, flow->indices[k]) : 0;
+    }
+    owi_axes reduced = 0;
+    if (node->kind == OWI_REDUCE) {
+      for (int d = 0; d < box->rank; d++) {
+        reduced |= (owi_axes)((box->roles[d] & role) != 0) << d;
+      }
+      role <<= 1;
+    }
+    node->reduced = (uint16_t)reduced;
+    node->axes = (uint16_t)(axes & ~reduced);
+    all_reduced |= reduced;
+  }
+  return all_reduced;
+}
+
+static bool is_read(const owi_dataflow *flow, const owi_node *store) {
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    if (node->kind == OWI_LOAD && owi_same_address(node->memory->at, store->memory->at)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool can_live_in(const owi_node *value, const owi_node *store) {
+  return value->home == OWI_NO_NODE && value->axes == store->axes && value->kind != OWI_CONSTANT &&
+         value->kind != OWI_LOAD && value->kind != OWI_REDUCE && value->kind != OWI_POSITION &&
+         owi_width(value->dtype) == owi_width(store->dtype);
+}
+
+// A stored value is computed in its destination, and so are the values that it overwrites in turn,
+// unless the destination is an input too. Long rows then need no scratch.
+static void find_homes(owi_dataflow *flow) {
+  for (int k = flow->count - 1; k >= 0; k--) {
+    const owi_node *store = &flow->nodes[k];
+    if (store->kind != OWI_STORE) {
+      continue;
+    }
+    const bool in_place = is_read(flow, store);
+    int at = store->inputs[0];
+    owi_node *value = &flow->nodes[at];
+    if (!can_live_in(value, store) || value->dtype != store->dtype ||
+        (in_place && (at != k - 1 || value->kind != OWI_MAP))) {
+      continue;
+    }
+    value->home = (uint8_t)k;
+    for (int i = 0; !in_place && value->kind == OWI_MAP && i < value->input_count; i++) {
+      owi_node *input = &flow->nodes[value->inputs[i]];
+      if (input->last_use == at && can_live_in(input, store)) {
+        input->home = (uint8_t)k;
+        at = value->inputs[i];
+        value = input;
+        i = -1;
+      }
+    }
+  }
+}
+
+// ---- Axes
+
+// The operand whose memory order counts first: the largest, and among equals one that is stored.
+static int lead_operand(const owi_dataflow *flow) {
+  const owi_box *box = &flow->box;
+  ptrdiff_t largest = 0;
+  int lead = 0;
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    if (node->kind == OWI_LOAD || node->kind == OWI_STORE) {
+      const ptrdiff_t volume = owi_volume(box, owi_axes_along(box, node->memory));
+      if (volume > largest || (volume == largest && node->kind == OWI_STORE)) {
+        largest = volume;
+        lead = (int)(node->memory - box->operands);
+      }
+    }
+  }
+  return lead;
+}
+
+// A short innermost axis gives way to a longer one of the other kind, reduced or kept.
+static void lengthen_rows(owi_box *box) {
+  const int last = box->rank - 1;
+  for (int d = last - 1; d >= 0 && box->extents[last] < SHORT_AXIS; d--) {
+    if ((box->roles[d] != 0) != (box->roles[last] != 0) && box->extents[d] >= SHORT_AXIS) {
+      owi_move_axis(box, d, last);
+    }
+  }
+}
+
+// ---- Tiles
+
+static void evaluate_tile(owi_builder *builder, const owi_box *tile, void *own) {
+  owi_evaluate_all(builder, tile, ((job *)own)->flow);
+}
+
+static void evaluate_phase(owi_builder *builder, const owi_box *tile, void *given) {
+  const job *own = given;
+  owi_evaluate_phase(builder, tile, own->flow, own->sink);
+}
+
+static owi_tiling tiling_of(job *own, owi_tile_body *body, owi_axes whole, const owi_box *box) {
+  // Lookups have taken their share of the stack.
+  const owi_scratch_size scratch =
+      own->flow->lower_gather != NULL ? OWI_SMALL_SCRATCH : OWI_LARGE_SCRATCH;
+  owi_tiling tiling = {.body = body, .job = own, .scratch = scratch};
+  for (int d = 0; d < box->rank; d++) {
+    tiling.least[d] = owi_has_axis(whole, d) ? box->extents[d] : 0;
+  }
+  return tiling;
+}
+
+// Values that vary along a reduced axis are not kept: each reduction or store computes its own.
+static void evaluate_in_phases(owi_builder *builder, const owi_box *tile, void *given) {
+  job own = *(const job *)given;
+  owi_dataflow *flow = own.flow;
+  for (own.sink = 0; own.sink < flow->count; own.sink++) {
+    owi_node *node = &flow->nodes[own.sink];
+    const owi_axes along = (node->axes | node->reduced) & flow->reduced;
+    if (node->uses == 0 || (along != 0 && node->kind != OWI_REDUCE && node->kind != OWI_STORE)) {
+      continue;
+    }
+    owi_evaluate_outside_phases(builder, tile, flow, own.sink, along != 0);
+    if (along != 0) {
+      const owi_box part = owi_sub_box(tile, ~flow->reduced | along, tile->operands, tile->count);
+      const owi_tiling tiling = tiling_of(&own, evaluate_phase, ~along, &part);
+      owi_tile(builder, &part, &tiling);
+    }
+  }
+}
+
+static bool keeps_columns(const job *own, const owi_box *box) {
+  return own->flow->reduced != 0 && box->rank > 0 &&
+         !owi_has_axis(own->flow->reduced, box->rank - 1);
+}
+
+// A guess, which only decides whether threads share the tiles.
+static size_t point_work(const owi_dataflow *flow) {
+  return flow->count > 4 ? 8 : 4;
+}
+
+// For a box whose least tile, with whole rows and cache lines, does not fit the scratch.
+static OWI_NOINLINE void tile_finely(owi_builder *builder, const owi_box *box, void *given) {
+  job *own = given;
+  owi_tiling tiling = tiling_of(own, own->flow->reduced != 0 ? evaluate_in_phases : evaluate_tile,
+                                own->flow->reduced, box);
+  tiling.point_work = point_work(own->flow);
+  tiling.most_points = own->flow->reduced == 0   ? POINTS_FOR_PASSES
+                       : keeps_columns(own, box) ? COLUMNS_FOR_PASSES
+                                                 : 1;
+  owi_tile(builder, box, &tiling);
+}
+
+static ptrdiff_t most_points(const job *own) {
+  const owi_dataflow *flow = own->flow;
+  const owi_box *box = &flow->box;
+  ptrdiff_t reduced = 1;
+  int passes = 0;
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    reduced = owi_greatest(reduced, owi_volume(box, node->reduced));
+    passes += node->kind >= OWI_GATHER && node->kind < OWI_POSITION &&
+              (own->flow->reduced == 0 || ((node->axes | node->reduced) & own->flow->reduced) != 0);
+  }
+  const ptrdiff_t columns = !keeps_columns(own, box) ? 1
+                            : passes > 1             ? COLUMNS_FOR_PASSES
+                                                     : COLUMNS_FOR_ONE_PASS;
+  return owi_greatest((passes > 1 ? POINTS_FOR_PASSES : POINTS_FOR_ONE_PASS) / reduced, columns);
+}
+
+void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
+  owi_box *box = &flow->box;
+  find_uses(flow);
+  const bool reduces = assign_roles(flow);
+  owi_merge_box(box, 0);
+  if (box->rank > 1) {
+    owi_sort_axes(box, lead_operand(flow));
+    owi_merge_box(box, 0);
+  }
+  if (reduces) {
+    lengthen_rows(box);
+  }
+  flow->reduced = find_axes(flow);
+  job own = {flow, 0};
+  find_homes(flow);
+
+  owi_tiling tiling = tiling_of(&own, evaluate_tile, flow->reduced, box);
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    if (node->kind == OWI_LOAD || node->kind == OWI_STORE) {
+      owi_span_lines(box, node->memory, tiling.least);
+    }
+  }
+  if (keeps_columns(&own, box)) {
+    tiling.least[box->rank - 1] = LEAST_COLUMNS;
+  }
+  tiling.too_large = tile_finely;
+  tiling.most_points = most_points(&own);
+  tiling.point_work = point_work(flow);
+  owi_tile(builder, box, &tiling);
+}

@@ -1,0 +1,23 @@
+// Lowers a move that has lookups, or writes whose order matters, or both.
+#ifndef OPWEAVE_LOWER_INDEXED_H
+#define OPWEAVE_LOWER_INDEXED_H
+
+#include "lower/lookup.h"
+
+// Enough of an arena for a one-shot call's steps.
+#define OWI_INDEXED_ARENA_BYTES \
+  (OW_SMALL_STACK ? 256 + 12 * OWI_MAX_AXES * sizeof(ptrdiff_t) : 3072)
+
+typedef enum owi_write {
+  OWI_WRITE_ONCE,     // No element is written twice, so any order will do.
+  OWI_WRITE_IN_ORDER, // Points may collide; the last in the order of the axes wins.
+  OWI_ADD_IN_ORDER    // Each is cast, then added, in the order of the axes.
+} owi_write;
+
+// The lookups have strides along the axes of `move`. All of them are rewritten.
+void owi_lower_indexed(owi_builder *builder, owi_move *move, owi_lookup *lookups, size_t count,
+                       owi_write write);
+
+owi_gatherer owi_lower_gather;
+
+#endif

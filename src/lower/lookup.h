@@ -1,0 +1,37 @@
+// Arrays of indices, which displace the operands of a move.
+#ifndef OPWEAVE_LOWER_LOOKUP_H
+#define OPWEAVE_LOWER_LOOKUP_H
+
+#include "lower/move.h"
+
+// The most that one move can have.
+#define OWI_MAX_LOOKUPS (OW_SMALL_STACK ? 2 : 5)
+
+typedef struct owi_range {
+  int64_t low;
+  int64_t high; // Inclusive.
+} owi_range;
+
+// At each point, the index found there, plus `wrap` if it is negative, times `to` and `from` is
+// added to the move's addresses.
+typedef struct owi_lookup {
+  owi_operand indices; // int64 or int32.
+  owi_range range;     // Holds every index, before any wrapping.
+  int64_t wrap;        // Not negative.
+  ptrdiff_t to;
+  ptrdiff_t from;
+} owi_lookup;
+
+// Lowers a gather that is part of a tile, and rewrites its arguments.
+typedef void owi_gatherer(owi_builder *builder, owi_move *move, owi_lookup *lookups, size_t count);
+
+static inline ptrdiff_t owi_scale_of(const owi_lookup *lookup, owi_side side) {
+  return side == OWI_TO ? lookup->to : lookup->from;
+}
+
+static inline void owi_include(owi_range *range, int64_t index) {
+  range->low = index < range->low ? index : range->low;
+  range->high = index > range->high ? index : range->high;
+}
+
+#endif

@@ -1,0 +1,315 @@
+// Finds the transposition in a loop nest, and cuts it into blocks for the tile kernels.
+#include "lower/tables.h"
+
+// What a kernel spends on each plane besides its tiles.
+#define PLANE_CYCLES 14
+
+// More rows than any block has.
+#define ALL_ROWS 1024
+
+// An edge grows by further axes while it is shorter than this.
+#define LONG_EDGE (2 * OWI_LINE)
+
+// The sets of the nearest cache repeat after a page, and hold eight lines. One side may take most.
+#define CACHE_PERIOD 4096
+#define ROWS_PER_SET 6
+
+// Less than this stays in the nearest cache, however its rows fall.
+#define CROWDS_FROM_BYTES 2048
+
+// The processor's prefetcher follows rows of this many bytes.
+#define PREFETCHED_ROW 2048
+
+// The steps of one edge that a block covers.
+typedef struct span {
+  ptrdiff_t start;
+  ptrdiff_t steps;
+} span;
+
+// The block that starts at step `at` of an edge whose first element is at `address`.
+static span block_at(const owi_edge *edge, ptrdiff_t at, const char *address, ptrdiff_t width) {
+  ptrdiff_t steps = owi_least(edge->block, edge->axis.extent - at);
+  if (at == 0 && edge->aligns && (uintptr_t)address % OWI_LINE >= (size_t)width) {
+    steps = (ptrdiff_t)(-(uintptr_t)address % OWI_LINE + OWI_LINE) / width;
+    steps = owi_least(steps, OWI_MAX_EDGE_ROWS);
+  }
+  const ptrdiff_t end = at + steps;
+  steps = owi_greatest(steps, edge->fewest);
+  return (span){end - steps, steps};
+}
+
+static void run_blocks(char *to, const char *from, const owi_block *block) {
+  const owi_transposition *table = owi_table_of(block);
+  const owi_edge *across = &table->to;
+  const owi_edge *down = &table->from;
+  to += table->to_offset;
+  from += table->from_offset;
+  owi_transpose_block tiles = {.to_rows = {table->rows + down->first_row, down->axis.to},
+                               .from_rows = {table->rows + across->first_row, across->axis.from},
+                               .planes = block->planes};
+  for (span x = {0, 0}; x.start + x.steps < across->axis.extent;) {
+    x = block_at(across, x.start + x.steps, to, block->width);
+    tiles.to_length = x.steps * across->unit;
+    for (span y = {0, 0}; y.start + y.steps < down->axis.extent;) {
+      y = block_at(down, y.start + y.steps, from, block->width);
+      tiles.from_length = y.steps * down->unit;
+      table->kernel(to + x.start * across->axis.to + y.start * down->axis.to,
+                    from + x.start * across->axis.from + y.start * down->axis.from, &tiles);
+    }
+  }
+}
+
+// The axes of an edge, innermost last.
+typedef struct chain {
+  owi_axis axes[OWI_MAX_AXES];
+  int first;
+  ptrdiff_t bytes;
+} chain;
+
+// Adds the axis that continues `edge` on `side`, if one is left outside `taken`.
+static bool extend(chain *edge, const owi_nest *nest, unsigned *taken, owi_side side) {
+  for (int d = nest->rank - 1; d >= 0; d--) {
+    if ((*taken >> d & 1U) == 0 && owi_length(owi_stride(&nest->axes[d], side)) == edge->bytes) {
+      *taken |= 1U << d;
+      edge->axes[--edge->first] = nest->axes[d];
+      edge->bytes *= nest->axes[d].extent;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool lengthen(chain *edge, const owi_nest *nest, unsigned *taken, owi_side side) {
+  return edge->bytes < LONG_EDGE && 2 * edge->bytes <= OWI_MAX_EDGE_ROWS * nest->width &&
+         extend(edge, nest, taken, side);
+}
+
+// Source rows are read forwards, so a reversed axis starts from its other end.
+static void straighten(chain *edge, owi_transposition *table) {
+  table->to_offset = 0;
+  table->from_offset = 0;
+  for (owi_axis *axis = edge->axes + edge->first; axis < edge->axes + OWI_MAX_AXES; axis++) {
+    if (axis->from < 0) {
+      table->to_offset += (axis->extent - 1) * axis->to;
+      table->from_offset += (axis->extent - 1) * axis->from;
+      *axis = (owi_axis){axis->extent, -axis->to, -axis->from};
+    }
+  }
+}
+
+static void lay_out(owi_transposition *table, owi_side side, chain *axes, ptrdiff_t width) {
+  owi_edge *edge = side == OWI_TO ? &table->to : &table->from;
+  edge->first_row = side == OWI_TO ? 0 : (int)owi_listed_rows(&table->to);
+  owi_axis *outermost = &axes->axes[axes->first];
+  const ptrdiff_t length = axes->bytes / width;
+  edge->axis = *outermost;
+  edge->unit = length / outermost->extent;
+  edge->is_even = edge->unit == 1;
+  outermost->extent = owi_least(outermost->extent, OWI_MAX_EDGE_ROWS / edge->unit);
+  owi_list_offsets(table->rows + edge->first_row, outermost, OWI_MAX_AXES - axes->first,
+                   side == OWI_TO ? OWI_FROM : OWI_TO);
+}
+
+static bool shares_a_set_with_the_first(const ptrdiff_t *rows, ptrdiff_t row) {
+  const ptrdiff_t distance = rows[row] - rows[0];
+  return (size_t)(distance + OWI_LINE) % CACHE_PERIOD < 2 * OWI_LINE &&
+         owi_length(distance) >= OWI_LINE;
+}
+
+// How many of an edge's rows can keep a line each in the nearest cache.
+static ptrdiff_t rows_that_fit(const owi_transposition *table, const owi_edge *edge) {
+  const ptrdiff_t count = owi_listed_rows(edge);
+  for (ptrdiff_t apart = 1; apart * ROWS_PER_SET < count; apart++) {
+    int sharing = 1;
+    while (sharing <= ROWS_PER_SET &&
+           shares_a_set_with_the_first(table->rows + edge->first_row, sharing * apart)) {
+      sharing++;
+    }
+    if (sharing > ROWS_PER_SET) {
+      return (ptrdiff_t)1 << (31 - __builtin_clz((unsigned)(apart * ROWS_PER_SET)));
+    }
+  }
+  return ALL_ROWS;
+}
+
+// Cuts an edge into blocks of at most `limit` elements, but at least a cache line. A last block
+// steps back only as far as the kernel needs, which is `fewest` elements.
+static void cut(owi_edge *edge, ptrdiff_t limit, ptrdiff_t fewest, ptrdiff_t width) {
+  const ptrdiff_t most = owi_least(limit, OWI_MAX_EDGE_ROWS) / edge->unit;
+  const ptrdiff_t line = owi_divide_up(OWI_LINE, edge->unit * width);
+  edge->fewest = owi_least(edge->axis.extent, owi_divide_up(fewest, edge->unit));
+  edge->block = owi_least(edge->axis.extent, owi_greatest(most, line));
+}
+
+static bool can_align(const owi_edge *edge, ptrdiff_t other_stride, ptrdiff_t width) {
+  return edge->unit == 1 && edge->axis.extent * width >= 8 * OWI_LINE &&
+         edge->block < edge->axis.extent && other_stride % OWI_LINE == 0;
+}
+
+// What decides between the kernels.
+typedef struct profile {
+  ptrdiff_t width;
+  ptrdiff_t side;     // Of a tile.
+  ptrdiff_t to_bytes; // In a row.
+  ptrdiff_t from_bytes;
+  ptrdiff_t output_rows; // That fit the cache.
+  ptrdiff_t source_rows;
+  owi_row_spacing style;
+} profile;
+
+// A sweep keeps a few rows of its own side in the cache, and all the block's rows of the other.
+static bool is_too_crowded_to_sweep(const profile *p) {
+  return owi_greatest(p->source_rows, p->output_rows) < owi_least(8 * p->side, 64) ||
+         p->source_rows < p->side;
+}
+
+// A sweep takes the more crowded side as its own, unless source rows are long enough to prefetch.
+// With room on both, bytes and short rows from a table do better along the output.
+static bool prefers_source(const profile *p) {
+  if (p->from_bytes >= PREFETCHED_ROW && p->output_rows >= 16 && (p->style & OWI_EVEN_OUTPUT)) {
+    return true;
+  }
+  if (p->output_rows == ALL_ROWS && p->source_rows == ALL_ROWS) {
+    return p->width > 1 && (p->from_bytes > OWI_LINE || (p->style & OWI_EVEN_SOURCE));
+  }
+  return p->output_rows > p->source_rows;
+}
+
+// Whole lines take twice the source rows and registers, which pays for wide elements, and where
+// half a line would leave the cache before the rest is written.
+static owi_row_spacing style_of(const profile *p, bool along_source) {
+  const bool pays = along_source ? p->width >= 4 && p->source_rows >= 4 * p->side
+                                 : p->width == 8 || p->output_rows <= 2 * p->side;
+  return pays && p->style == OWI_EVEN && p->to_bytes >= OWI_LINE ? OWI_WHOLE_LINES : p->style;
+}
+
+// Picks the kernel, and the block that suits it.
+static const char *pick_kernel(const owi_copy *copy, const profile *p, bool may_buffer) {
+  owi_transposition *table = copy->tables;
+  const owi_transpose_kernels *kernels =
+      &copy->vectors->transposes[__builtin_ctz((unsigned)p->width)];
+  const bool along_source = prefers_source(p);
+  const owi_row_spacing style = style_of(p, along_source);
+  const char *name = "transpose";
+  ptrdiff_t to_limit = ALL_ROWS;
+  ptrdiff_t from_limit = ALL_ROWS;
+  ptrdiff_t from_fewest = p->side;
+  if (p->to_bytes < OWI_VECTOR || p->from_bytes < OWI_LANE) {
+    name = "thin transpose";
+    table->kernel = p->to_bytes > OWI_LANE && p->from_bytes >= OWI_LANE
+                        ? kernels->overlapping[p->style == OWI_EVEN]
+                        : kernels->thin[p->to_bytes < OWI_LANE][p->from_bytes < OWI_LANE];
+  } else if (is_too_crowded_to_sweep(p) && p->from_bytes >= OWI_LINE && may_buffer) {
+    name = "buffered transpose";
+    table->kernel = kernels->by_squares[p->style == OWI_EVEN];
+    from_fewest = 4 * p->side;
+  } else if (along_source) {
+    table->kernel = kernels->along_source[style];
+    from_limit = p->output_rows;
+  } else {
+    table->kernel = kernels->along_output[style];
+    to_limit = p->from_bytes > OWI_LINE ? p->source_rows : ALL_ROWS;
+  }
+  cut(&table->to, to_limit, (style == OWI_WHOLE_LINES ? 4 : 2) * p->side, p->width);
+  cut(&table->from, from_limit, from_fewest, p->width);
+  table->to.aligns = can_align(&table->to, table->rows[table->from.first_row + 1], p->width);
+  table->from.aligns = can_align(&table->from, table->rows[1], p->width);
+  return name;
+}
+
+static profile profile_of(const owi_transposition *table, ptrdiff_t width, ptrdiff_t to_bytes,
+                          ptrdiff_t from_bytes) {
+  const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
+  return (profile){.width = width,
+                   .side = OWI_LANE / width,
+                   .to_bytes = to_bytes,
+                   .from_bytes = from_bytes,
+                   .output_rows = is_small ? ALL_ROWS : rows_that_fit(table, &table->from),
+                   .source_rows = is_small ? ALL_ROWS : rows_that_fit(table, &table->to),
+                   .style = (table->to.is_even ? OWI_EVEN_SOURCE : OWI_TABLED) |
+                            (table->from.is_even ? OWI_EVEN_OUTPUT : OWI_TABLED)};
+}
+
+// Returns the axes that the edges take, a bit each, or 0 if the nest is no transposition.
+static unsigned find_edges(const owi_nest *nest, chain *to, chain *from) {
+  const ptrdiff_t width = nest->width;
+  to->first = from->first = OWI_MAX_AXES;
+  to->bytes = from->bytes = width;
+  unsigned taken = 0;
+  if (width >= OWI_LANE || (width & (width - 1)) != 0 || !extend(to, nest, &taken, OWI_TO) ||
+      !extend(from, nest, &taken, OWI_FROM)) {
+    return 0;
+  }
+  // An axis may continue both edges. The output has first claim, unless the source is thinner than
+  // both it and a lane.
+  while ((from->bytes < owi_least(to->bytes, OWI_LANE) && lengthen(from, nest, &taken, OWI_FROM)) ||
+         lengthen(to, nest, &taken, OWI_TO) || lengthen(from, nest, &taken, OWI_FROM)) {
+  }
+  return owi_least(to->bytes, from->bytes) >= owi_greatest(OWI_LANE / 2, 2 * width) ? taken : 0;
+}
+
+owi_transpose_fit owi_fit_transpose(const owi_nest *nest) {
+  static const ptrdiff_t pair_cycles[] = {60, 24, 10, 5};
+  chain to;
+  chain from;
+  if (find_edges(nest, &to, &from) == 0) {
+    return (owi_transpose_fit){.cycles = PTRDIFF_MAX};
+  }
+  const ptrdiff_t width = nest->width;
+  const ptrdiff_t area = to.bytes / width * (from.bytes / width);
+  const ptrdiff_t tiles = owi_divide_up(to.bytes, OWI_LANE) * owi_divide_up(from.bytes, OWI_LANE);
+  const bool has_halves = owi_least(to.bytes, from.bytes) < OWI_LANE;
+  const ptrdiff_t pair = pair_cycles[__builtin_ctz((unsigned)width)] * (has_halves ? 4 : 3) / 3;
+  const ptrdiff_t plane = PLANE_CYCLES + owi_divide_up(tiles, 2) * pair;
+  return (owi_transpose_fit){.cycles = owi_count_points(nest->axes, nest->rank) / area * plane,
+                             .is_full = to.bytes >= OWI_VECTOR && !has_halves &&
+                                        tiles > OWI_MAX_WINDOWS / 2,
+                             .shorter_row = owi_least(to.bytes, from.bytes)};
+}
+
+// Puts the pieces of a stack in the table of the edge along which they lie.
+static void add_stack(owi_transposition *table, const owi_stack *stack) {
+  owi_edge *edge = stack->side == OWI_TO ? &table->to : &table->from;
+  edge->is_even = false;
+  for (ptrdiff_t row = 0; row < owi_listed_rows(edge); row++) {
+    const owi_piece *piece = &stack->pieces[(size_t)row % stack->count];
+    table->rows[edge->first_row + row] += stack->side == OWI_TO ? piece->from : piece->to;
+  }
+}
+
+void owi_use_transpose(owi_copy *copy, const owi_stack *stack, bool may_buffer) {
+  owi_transposition *table = copy->tables;
+  owi_nest *nest = &copy->nest;
+  const ptrdiff_t width = nest->width;
+  chain to;
+  chain from;
+  const unsigned taken = find_edges(nest, &to, &from);
+  straighten(&from, table);
+  lay_out(table, OWI_TO, &to, width);
+  lay_out(table, OWI_FROM, &from, width);
+  if (stack != NULL) {
+    add_stack(table, stack);
+  }
+  const profile profiled = profile_of(table, width, to.bytes, from.bytes);
+  copy->name = pick_kernel(copy, &profiled, may_buffer);
+
+  copy->outer_rank = nest->rank;
+  for (int d = nest->rank - 1; d >= 0; d--) {
+    if ((taken >> d & 1U) != 0) {
+      owi_sink_axis(nest->axes, d, --copy->outer_rank);
+    }
+  }
+  // The kernel's planes are the next loop if one block is all, or else point at the next block.
+  const owi_edge *first_cut =
+      table->from.block < table->from.axis.extent ? &table->from : &table->to;
+  owi_axis planes = {1, first_cut->block * first_cut->axis.to,
+                     first_cut->block * first_cut->axis.from};
+  if (first_cut->block == first_cut->axis.extent && copy->outer_rank > 0) {
+    planes = nest->axes[--copy->outer_rank];
+  }
+  copy->kernel = run_blocks;
+  copy->block = (owi_block){.width = width, .planes = planes};
+  copy->table_bytes =
+      offsetof(owi_transposition, rows) +
+      (size_t)(table->from.first_row + owi_listed_rows(&table->from)) * sizeof *table->rows;
+}

@@ -1,0 +1,338 @@
+#include "walk/lookup.h"
+
+#include "common/address.h"
+#include "lower/scan.h"
+
+// ---- Ranges
+
+// Whether a lookup can have another value than at the first corner. If so, its range is then known.
+static bool varies(owi_call *call, int lookup) {
+  owi_walk *walk = owi_walk_of(call);
+  if (owi_is_assumed(walk, OWI_MAX_AXES + lookup)) {
+    return true;
+  }
+  bool moves = false;
+  for (int axis = 0; axis < walk->rank; ++axis) {
+    moves |= owi_varies_along(walk, OWI_MAX_AXES + lookup, axis);
+  }
+  if (moves && (walk->scanned >> lookup & 1U) == 0) {
+    owi_lookup *array = &walk->lookups->at[lookup];
+    array->range = owi_scan_indices(call->preparing ? NULL : call->context, walk->builder->isa,
+                                    &array->indices, walk->extents, walk->rank);
+    walk->scanned |= (uint8_t)(1U << lookup);
+  }
+  return moves;
+}
+
+static owi_margins margins(owi_call *call, int lookup) {
+  const owi_lookups *lookups = owi_walk_of(call)->lookups;
+  if (!varies(call, lookup)) {
+    return (owi_margins){0, 0};
+  }
+  const owi_lookup *array = &lookups->at[lookup];
+  const int64_t value = lookups->origins[lookup].value;
+  return array->wrap != 0 && array->range.low < 0
+             ? owi_margins_of(value, 0, array->wrap - 1)
+             : owi_margins_of(value, array->range.low, array->range.high);
+}
+
+// The dry run adds the checks, so that they come before any write.
+static void check_assumptions(owi_call *call) {
+  const owi_walk *walk = owi_walk_of(call);
+  call->replay = true;
+  for (int k = 0; k < walk->lookup_count && owi_ok(call) && !call->writing && !walk->again; ++k) {
+    const owi_lookup *array = &walk->lookups->at[k];
+    if (owi_is_assumed(walk, OWI_MAX_AXES + k)) {
+      owi_lower_range_check(walk->builder, &array->indices, walk->extents, walk->rank,
+                            array->range);
+    }
+  }
+}
+
+// ---- New lookups
+
+static size_t entries_in_use(const owi_walk *walk) {
+  return walk->lookup_count > 0 ? walk->lookups->entries_end[walk->lookup_count - 1] : 0;
+}
+
+// Completes the next lookup, whose indices are set.
+static owi_form add_lookup(owi_walk *walk, int64_t first_value, size_t entries) {
+  owi_lookups *lookups = walk->lookups;
+  const int k = walk->lookup_count;
+  lookups->at[k].wrap = 0;
+  lookups->at[k].to = lookups->at[k].from = 0;
+  lookups->origins[k].value = first_value;
+  lookups->origins[k].name = NULL;
+  lookups->entries_end[k] = entries_in_use(walk) + entries;
+  ++walk->lookup_count;
+  owi_form form = owi_start_form(walk, first_value, OWI_FAR);
+  owi_add_term(walk, &form, OWI_MAX_AXES + k, 1);
+  return form;
+}
+
+// ---- Tables
+
+static bool sum_varies_along(const owi_walk *walk, const owi_sum *sum, int axis) {
+  bool varies = sum->slopes[axis] != 0 && walk->extents[axis] > 1;
+  for (int variable = OWI_MAX_AXES; variable < OWI_MAX_AXES + walk->lookup_count; ++variable) {
+    varies |= sum->slopes[variable] != 0 && owi_varies_along(walk, variable, axis);
+  }
+  return varies;
+}
+
+// Shrinks the box, from the outside in, until `sum` has at most `room` points to tell apart.
+static void fit_table(owi_walk *walk, const owi_sum *sum, ptrdiff_t room) {
+  int axis = walk->rank - 1;
+  for (; axis >= 0; --axis) {
+    if (sum_varies_along(walk, sum, axis)) {
+      if (walk->extents[axis] > room) {
+        break;
+      }
+      room /= walk->extents[axis];
+    }
+  }
+  for (int outer = 0; outer <= axis; ++outer) {
+    if (sum_varies_along(walk, sum, outer)) {
+      owi_cut_axis(walk, outer, outer == axis ? room : 1);
+    }
+  }
+}
+
+// Adds a lookup's term to each entry of a table that has `extents`, in row-major order.
+static void add_looked_up(const owi_walk *walk, int lookup, uint64_t slope,
+                          const ptrdiff_t *extents, owi_table table) {
+  const owi_lookup *array = &walk->lookups->at[lookup];
+  const uint64_t origin = (uint64_t)walk->lookups->origins[lookup].value;
+  ptrdiff_t point[OWI_MAX_AXES] = {0};
+  uintptr_t element = array->indices.at.offset;
+  for (size_t k = 0; k < table.count; ++k) {
+    int64_t index = owi_index_at(element, array->indices.dtype == OW_INT64);
+    index += index < 0 ? array->wrap : 0;
+    table.at[k] = (int64_t)((uint64_t)table.at[k] + slope * ((uint64_t)index - origin));
+    for (int axis = walk->rank - 1; axis >= 0; --axis) {
+      if (++point[axis] < extents[axis]) {
+        element += (uintptr_t)array->indices.strides[axis];
+        break;
+      }
+      element -= (uintptr_t)(array->indices.strides[axis] * (extents[axis] - 1));
+      point[axis] = 0;
+    }
+  }
+}
+
+// Continues the first `period` entries through the table, adding `slope` each time round.
+static void repeat_with_slope(owi_table table, size_t period, uint64_t slope) {
+  if (!OWI_LEAN && period == 1) { // The usual case, in a form that compilers vectorise.
+    uint64_t value = (uint64_t)table.at[0];
+    for (size_t k = 0; k < table.count; ++k, value += slope) {
+      table.at[k] = (int64_t)value;
+    }
+    return;
+  }
+  for (size_t k = period; k < table.count; ++k) {
+    table.at[k] = (int64_t)((uint64_t)table.at[k - period] + slope);
+  }
+}
+
+static owi_table tabulate_sum(owi_call *call, const owi_sum *sum) {
+  owi_walk *walk = owi_walk_of(call);
+  owi_table table = {walk->lookups->entries + entries_in_use(walk), 0};
+  for (int variable = OWI_MAX_AXES; variable < OWI_MAX_AXES + walk->lookup_count; ++variable) {
+    if (sum->slopes[variable] != 0 && owi_is_assumed(walk, variable)) {
+      owi_may_read(call);
+    }
+  }
+  if (!owi_ok(call)) {
+    return table;
+  }
+  // A table leaves half of the room to later ones. A single value needs no lookup at all.
+  const bool has_lookup = walk->lookup_count < OWI_MAX_LOOKUPS;
+  const size_t room = has_lookup ? (OWI_MAX_ENTRIES - entries_in_use(walk)) / 2 : 0;
+  fit_table(walk, sum, room > 1 ? (ptrdiff_t)room : 1);
+
+  if (has_lookup) {
+    walk->lookups->at[walk->lookup_count].indices =
+        (owi_operand){.at = owi_absolute(table.at), .dtype = OW_INT64};
+  }
+  ptrdiff_t extents[OWI_MAX_AXES];
+  table.at[table.count++] = (int64_t)sum->value;
+  for (int axis = walk->rank - 1; axis >= 0; --axis) {
+    const size_t inner = table.count;
+    extents[axis] = sum_varies_along(walk, sum, axis) ? walk->extents[axis] : 1;
+    if (has_lookup) {
+      walk->lookups->at[walk->lookup_count].indices.strides[axis] =
+          extents[axis] > 1 ? (ptrdiff_t)(inner * sizeof(int64_t)) : 0;
+    }
+    table.count *= (size_t)extents[axis];
+    repeat_with_slope(table, inner, sum->slopes[axis]);
+  }
+  for (int k = 0; k < walk->lookup_count; ++k) {
+    if (sum->slopes[OWI_MAX_AXES + k] != 0) {
+      add_looked_up(walk, k, sum->slopes[OWI_MAX_AXES + k], extents, table);
+    }
+  }
+  return table;
+}
+
+owi_table owi_tabulate(owi_call *call, owi_form form) {
+  owi_sum sum = {0};
+  owi_add_form(owi_walk_of(call), &sum, form, 1);
+  return tabulate_sum(call, &sum);
+}
+
+owi_form owi_look_up(owi_call *call, owi_table table) {
+  owi_walk *walk = owi_walk_of(call);
+  if (!owi_ok(call)) {
+    return owi_const(0);
+  }
+  if (walk->lookup_count == OWI_MAX_LOOKUPS || entries_in_use(walk) == OWI_MAX_ENTRIES) {
+    return owi_const(table.at[0]);
+  }
+  return add_lookup(walk, table.at[0], table.count);
+}
+
+// ---- Index tensors
+
+// Whether steps can read the indices where they are.
+static bool is_direct(const owi_walk *walk, const owi_place *place) {
+  bool direct = walk->lookup_count < OWI_MAX_LOOKUPS &&
+                (place->tensor->dtype == OW_INT64 || place->tensor->dtype == OW_INT32);
+  for (int k = 0; k < walk->lookup_count; ++k) {
+    direct &= place->offset.slopes[OWI_MAX_AXES + k] == 0;
+  }
+  return direct;
+}
+
+static owi_form load_directly(owi_call *call, const owi_place *place) {
+  owi_walk *walk = owi_walk_of(call);
+  owi_lookup *array = &walk->lookups->at[walk->lookup_count];
+  array->indices = owi_operand_at(walk, place);
+  if (!call->preparing) {
+    return add_lookup(
+        walk, owi_read_integer(call, place->name, owi_first_element(place), place->tensor->dtype),
+        0);
+  }
+  array->range = (owi_range){-INT64_MAX, INT64_MAX};
+  walk->assumed |= (uint8_t)(1U << walk->lookup_count);
+  call->assumes_contents = true;
+  return add_lookup(walk, 0, 0);
+}
+
+static owi_form load_into_table(owi_call *call, const owi_place *place) {
+  const ow_tensor *tensor = place->tensor;
+  const owi_table table = tabulate_sum(call, &place->offset);
+  for (size_t k = 0; k < table.count && owi_ok(call); ++k) {
+    const char *element =
+        (const char *)tensor->data + table.at[k] * (int64_t)owi_width(tensor->dtype);
+    table.at[k] = owi_read_integer(call, place->name, element, tensor->dtype);
+  }
+  return owi_look_up(call, table);
+}
+
+static owi_list first_position(const owi_place *place) {
+  owi_list position;
+  position.count = place->coordinate.count;
+  for (size_t d = 0; d < position.count; ++d) {
+    position.at[d] = place->coordinate.at[d].value;
+  }
+  return position;
+}
+
+owi_form owi_load(owi_call *call, const owi_place *place) {
+  owi_walk *walk = owi_walk_of(call);
+  if (!owi_ok(call)) {
+    return owi_const(0);
+  }
+  const owi_form form =
+      is_direct(walk, place) ? load_directly(call, place) : load_into_table(call, place);
+  if (form.count > 0) {
+    owi_origin *origin = &walk->lookups->origins[walk->lookup_count - 1];
+    origin->name = place->name;
+    origin->position = first_position(place);
+  }
+  return form;
+}
+
+owi_form owi_load_wrapped(owi_call *call, const owi_place *place, int64_t size) {
+  owi_walk *walk = owi_walk_of(call);
+  owi_form form = owi_load(call, place);
+  if (!owi_ok(call)) {
+    return form;
+  }
+  const int64_t wrapped = owi_wrap_index(call, form.value, size);
+  if (!owi_ok(call)) {
+    const owi_list position = first_position(place);
+    owi_add_to_message(call, ", at %s%D", place->name, owi_items(&position));
+    return owi_const(0);
+  }
+  // A plan that takes negative indices would be slower for all.
+  owi_shrink_to(call, form, owi_margins_of(form.value, call->preparing ? 0 : -size, size - 1));
+  form.value = wrapped;
+  if (form.count > 0) {
+    walk->lookups->at[walk->lookup_count - 1].wrap = size;
+    walk->lookups->origins[walk->lookup_count - 1].value = form.value;
+  }
+  return form;
+}
+
+// ---- Moves
+
+static void keep_table(owi_call *call, int lookup) {
+  const owi_walk *walk = owi_walk_of(call);
+  owi_lookups *lookups = walk->lookups;
+  const size_t first = lookup > 0 ? lookups->entries_end[lookup - 1] : 0;
+  const size_t count = lookups->entries_end[lookup] - first;
+  if (count > 0) {
+    lookups->at[lookup].indices.at =
+        owi_add_constant(walk->builder, lookups->entries + first, count * sizeof(int64_t));
+  }
+}
+
+static void lower_waiting_move(owi_walk *walk) {
+  owi_lookups *lookups = walk->lookups;
+  for (int k = 0; k < walk->lookup_count; ++k) {
+    if (lookups->at[k].to != 0 || lookups->at[k].from != 0) {
+      keep_table(&walk->call, k);
+    }
+  }
+  owi_lower_indexed(walk->builder, walk->move, lookups->at, walk->lookup_count, lookups->write);
+}
+
+void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place) {
+  owi_walk *walk = owi_walk_of(call);
+  owi_lookups *lookups = walk->lookups;
+  owi_move *move = walk->move;
+  if (!owi_set_destination(call, move, place) ||
+      (store == OWI_ACCUMULATE && !owi_check_addable(call, move->to_dtype))) {
+    return;
+  }
+  bool may_collide = walk->order == OWI_IN_ORDER && !owi_writes_once(move);
+  bool is_displaced = false;
+  for (int k = 0; k < walk->lookup_count; ++k) {
+    owi_lookup *array = &lookups->at[k];
+    array->to = owi_byte_stride(place, OWI_MAX_AXES + k);
+    if ((array->to == 0 && array->from == 0) || !varies(call, k)) {
+      array->to = array->from = 0;
+      continue;
+    }
+    is_displaced = true;
+    may_collide |= walk->order == OWI_IN_ORDER && array->to != 0;
+    move->to = owi_before_index(walk, move->to, k, array->to);
+    move->from = owi_before_index(walk, move->from, k, array->from);
+  }
+  if (!is_displaced && store == OWI_ASSIGN && !may_collide) {
+    owi_write_to(call, place);
+    return;
+  }
+  lookups->write = store == OWI_ACCUMULATE ? OWI_ADD_IN_ORDER
+                   : may_collide           ? OWI_WRITE_IN_ORDER
+                                           : OWI_WRITE_ONCE;
+  walk->finish = lower_waiting_move;
+}
+
+void owi_start_lookups(owi_lookups *lookups) {
+  lookups->margins = margins;
+  lookups->check_assumptions = check_assumptions;
+  lookups->keep_table = keep_table;
+  lookups->lower_gather = owi_lower_gather;
+}

@@ -1,0 +1,33 @@
+// Makes lookups, and the moves that they displace.
+//
+// A plan that is being prepared cannot read an index tensor. It assumes that its first element is
+// 0, narrows an assumed range wherever it would have cut the box, and checks that range in each
+// run.
+#ifndef OPWEAVE_WALK_LOOKUP_H
+#define OPWEAVE_WALK_LOOKUP_H
+
+#include "common/cell.h"
+#include "walk/place.h"
+
+void owi_start_lookups(owi_lookups *lookups);
+
+// The values of bool or integer elements.
+owi_form owi_load(owi_call *call, const owi_place *place);
+
+// The same, as indices into `size` items, which count from the end if they are negative.
+owi_form owi_load_wrapped(owi_call *call, const owi_place *place, int64_t size);
+
+// The values that a form takes in the box, which shrinks until they fit. The caller replaces each
+// by some function of it, and owi_look_up then gives that function as a form.
+typedef struct owi_table {
+  int64_t *at;
+  size_t count;
+} owi_table;
+
+owi_table owi_tabulate(owi_call *call, owi_form form);
+owi_form owi_look_up(owi_call *call, owi_table table);
+
+// owi_write_to for formulas with lookups or `+=`.
+void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place);
+
+#endif

@@ -1,0 +1,77 @@
+#include "walk/workspace.h"
+
+#include "walk/lookup.h"
+#include "walk/value.h"
+
+// An op with lookups has a small batch of moves, which leaves them its share of the stack.
+#define MOVES_BESIDE_LOOKUPS (OW_SMALL_STACK ? 1 : 2)
+
+// For the usual dataflow, and for the largest.
+#define VALUE_BYTES (OW_SMALL_STACK ? 2048 : 6656)
+#define MOST_VALUE_BYTES (3 * VALUE_BYTES)
+
+static inline void use(owi_walk *walk, owi_walk_user *user, owi_move *moves, size_t move_count,
+                       owi_word *arena, size_t arena_bytes) {
+  owi_builder *given = walk->builder;
+  owi_builder one_shot =
+      owi_new_builder(walk->call.context, walk->call.context->isa, arena, arena_bytes);
+  walk->builder = given != NULL ? given : &one_shot;
+  walk->moves = moves;
+  walk->moves_end = moves + move_count;
+  user(walk);
+  walk->builder = given;
+  walk->moves = NULL;
+}
+
+void owi_with_moves(owi_walk *walk, owi_walk_user *user) {
+  owi_move moves[OWI_MAX_MOVES];
+  owi_word arena[OWI_WORDS(OWI_MOVES_ARENA_BYTES)];
+  use(walk, user, moves, OWI_COUNT(moves), arena, sizeof arena);
+}
+
+void owi_with_lookups(owi_walk *walk, owi_walk_user *user) {
+  owi_lookups lookups;
+  owi_move moves[MOVES_BESIDE_LOOKUPS];
+  owi_word arena[OWI_WORDS(OWI_INDEXED_ARENA_BYTES)];
+  owi_start_lookups(&lookups);
+  walk->lookups = &lookups;
+  use(walk, user, moves, OWI_COUNT(moves), arena, sizeof arena);
+  walk->lookups = NULL;
+}
+
+// The nodes, their operands and the arena all share `memory`. False if it was too small.
+static bool use_values(owi_walk *walk, owi_walk_user *user, owi_word *memory, size_t bytes) {
+  owi_move move;
+  owi_values values = {.nodes = (owi_node *)memory,
+                       .operands_end = (owi_operand *)((char *)memory + bytes)};
+  walk->values = &values;
+  use(walk, user, &move, 1, memory, bytes);
+  walk->values = NULL;
+  return !values.ran_out;
+}
+
+static OWI_NOINLINE bool with_usual_values(owi_walk *walk, owi_walk_user *user) {
+  owi_word memory[OWI_WORDS(VALUE_BYTES)];
+  return use_values(walk, user, memory, sizeof memory);
+}
+
+static OWI_NOINLINE void with_most_values(owi_walk *walk, owi_walk_user *user) {
+  owi_word memory[OWI_WORDS(MOST_VALUE_BYTES)];
+  use_values(walk, user, memory, sizeof memory);
+}
+
+void owi_with_values(owi_walk *walk, owi_walk_user *user) {
+  if (!with_usual_values(walk, user)) {
+    owi_recover(&walk->call);
+    walk->irregular = false;
+    with_most_values(walk, user);
+  }
+}
+
+void owi_with_values_and_lookups(owi_walk *walk, owi_walk_user *user) {
+  owi_lookups lookups;
+  owi_start_lookups(&lookups);
+  walk->lookups = &lookups;
+  owi_with_values(walk, user);
+  walk->lookups = NULL;
+}
