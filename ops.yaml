@@ -110,13 +110,10 @@ ops:
     doc: Cut a (channels, height, width) image into square tiles, row by row.
     dtypes: {input: all, out: input}
     let:
-      channels: input.shape[0]
-      height: input.shape[1]
-      width: input.shape[2]
+      channels, height, width: input.shape
       rows: height // tile_size
       columns: width // tile_size
     checks:
-      - input.rank == 3: input must have 3 dimensions, not shape {input.shape}
       - tile_size > 0: tile_size {tile_size} must be positive
       - height % tile_size == 0: height {height} is not a multiple of tile_size {tile_size}
       - width % tile_size == 0: width {width} is not a multiple of tile_size {tile_size}

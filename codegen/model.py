@@ -116,6 +116,8 @@ class Definition:
     name: str
     parameters: tuple[str, ...] | None
     body: Source
+    names: tuple[str, ...] = ()
+    """If it is one of several that the body, a list, is unpacked into: all of them."""
 
 
 @dataclass(frozen=True)

@@ -39,12 +39,11 @@ ops:
       - (len(scale_factors) if output_size is None else len(output_size)) == 2: output_size or scale_factors must have two items
       - min(plane) > 0: the result's sizes {plane} must be positive
     compute: |
-      n, c, y, x = i
       top, left = int(before(0, y)), int(before(1, x))
       bottom, right = top + int(size[0] > 1), left + int(size[1] > 1)
       down, across = fraction(0, y), fraction(1, x)
-      out[i] = pixel(mix(mix(input[n, c, top, left], input[n, c, top, right], across),
-                         mix(input[n, c, bottom, left], input[n, c, bottom, right], across), down))
+      out[n, c, y, x] = pixel(mix(mix(input[n, c, top, left], input[n, c, top, right], across),
+                                  mix(input[n, c, bottom, left], input[n, c, bottom, right], across), down))
     examples:
       - {input: [[[[0, 4]]]], output_size: [1, 4], align_corners: false, scale_factors: null, out: [[[[0, 1, 3, 4]]]]}
       - {input: [[[[0, 4]]]], output_size: [1, 1], align_corners: false, scale_factors: null, out: [[[[2]]]]}
@@ -68,13 +67,12 @@ ops:
     checks:
       - len(plane) == 2 and min(plane) > 0: output_size {plane} must be two positive sizes
     compute: |
-      n, c, y, x = i
       top, left = int(start(0, y)), int(start(1, x))
       dy, dx = offset(0, y), offset(1, x)
       height = sum(weight(0, dy + r) for r in range(taps(0)))
       width = sum(weight(1, dx + s) for s in range(taps(1)))
-      out[i] = pixel(sum(self[n, c, top + r, left + s] * share(0, dy + r, height) * share(1, dx + s, width)
-                         for r in range(taps(0)) for s in range(taps(1))))
+      out[n, c, y, x] = pixel(sum(self[n, c, top + r, left + s] * share(0, dy + r, height) * share(1, dx + s, width)
+                                  for r in range(taps(0)) for s in range(taps(1))))
     examples:
       - {self: [[[[0, 7, 14, 21]]]], output_size: [1, 2], align_corners: false, out: [[[[5, 16]]]]}
 

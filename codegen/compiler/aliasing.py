@@ -7,6 +7,7 @@ from ..diagnostics import Mistake
 from ..model import Entry, Kind
 from . import ir
 from .ir import Node, Statement, Sweep, Variable
+from .types import INTS
 
 READS = ("element", "count_true", "nth_true")
 
@@ -60,14 +61,16 @@ def _computed_in_place(
 ) -> Iterator[str]:
     """The same for a `compute` that makes one store for each `i`, and reduces nothing."""
     match [each for each in ir.statements_in(formula) if isinstance(each, ir.Computation)]:
-        case [ir.Computation(ir.Loop(Variable() as i), body) as computation]:
+        case [ir.Computation(loop, body) as computation]:
+            names = [ir.ref(variable) for variable in ir.pattern_variables(loop.pattern)]
+            i = names[0] if isinstance(loop.pattern, Variable) else ir.apply("items", INTS, *names)
             targets = [store.target.args for store in computation.stores]
-            is_whole = all(isinstance(t, ir.Ref) and at == ir.ref(i) for t, at in targets)
+            is_whole = all(isinstance(t, ir.Ref) and at == i for t, at in targets)
             if is_whole and _most_stores(body) == 1 and not computation.reductions:
                 nodes = ir.descendants(*ir.expressions_in(body))
                 for node in (n for n in nodes if ir.is_op(n, "value_at")):
                     tensor, coordinate = node.args[0].args
-                    yield from _whole_roots(tensor, lets) if coordinate == ir.ref(i) else ()
+                    yield from _whole_roots(tensor, lets) if coordinate == i else ()
 
 
 def _most_stores(statements: tuple[Statement, ...]) -> int:

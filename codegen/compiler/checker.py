@@ -5,27 +5,27 @@ from __future__ import annotations
 import ast
 import keyword
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 from ..diagnostics import Mistake, suggestion
-from ..dtypes import DTYPES, REAL_DTYPES, find_dtype
-from ..model import MEMORY_FORMATS, Definition, DtypeSet, Schema, Source
-from . import arithmetic, builtins, ir, operators, reducing, syntax, types
+from ..dtypes import DTYPES, find_dtype
+from ..model import MEMORY_FORMATS, Definition, DtypeSet, Schema
+from . import arithmetic, builtins, elements, ir, operators, reducing, syntax, types
+from .context import Context, bind_pattern
 from .conversions import (
     TRUE,
     Fault,
     known_dtypes,
     negated,
     to_bool,
-    to_dtype,
     to_ints,
     to_iterable,
     to_numbers,
 )
-from .fusion import Fuser
-from .ir import Clause, Const, Node, Pattern, Variable, apply
+from .elements import Elements, Place
+from .ir import Clause, Const, Node, Variable, apply
+from .lengths import Lengths
 from .syntax import quote
 from .types import BOOL, Sort, Type
 
@@ -35,32 +35,11 @@ MOST_NODES = 5000
 MOST_STEPS = 100_000
 """Of type checking, for one op."""
 
-FunctionCache = dict[tuple[Definition, tuple[Type, ...], bool | None], ir.Function]
-"""By definition, the types of the arguments, and whether elements were values."""
+FunctionCache = dict[tuple[Definition, tuple[Type, ...], Place], ir.Function]
+"""By definition, the types of the arguments, and where it is called."""
 
 FLOAT_CONSTANTS = {"inf": math.inf, "nan": math.nan, "pi": math.pi}
-BUILTIN_FUNCTIONS = {*builtins.FUNCTIONS, *arithmetic.FUNCTIONS, *reducing.REDUCTIONS}
-
-
-@dataclass(frozen=True)
-class Context:
-    """Where an expression stands."""
-
-    source: Source
-    names: Mapping[str, Node] = field(default_factory=dict)
-    in_op: bool = True
-    """False in a `define`, which cannot see an op's arguments and lets."""
-
-    def binding(self, names: Mapping[str, Node]) -> Context:
-        return replace(self, names={**self.names, **names})
-
-    @contextmanager
-    def at(self, tree: ast.AST) -> Iterator[None]:
-        """Gives the line of `tree` to a fault that is found in the block."""
-        try:
-            yield
-        except Fault as fault:
-            raise Mistake(syntax.locate(self.source, tree), str(fault)) from None
+BUILTIN_FUNCTIONS = {*builtins.FUNCTIONS, *elements.FUNCTIONS}
 
 
 class Checker:
@@ -75,13 +54,8 @@ class Checker:
     ) -> None:
         self.stored: dict[Variable, Node] = {}
         """The value of each let that has a place in the op's scope, after those that it needs."""
-        self.fuser = Fuser({})
-        self.shapes: dict[Variable, Node] = {}
-        """The shape that each `i` of `compute` runs over."""
-        self.equals: dict[Node, Node] = {}
-        """The expression that gives each output's shape."""
-        self._computes: bool | None = None
-        """Whether elements are values: False in a subscript, and None outside `compute`."""
+        self.elements = Elements(self)
+        self.lengths = Lengths(self.stored)
         self._schema = schema
         self._shared = shared
         self._arguments = arguments
@@ -91,19 +65,6 @@ class Checker:
         self._active: list[Definition] = []
         self._depth = 0
         self._steps = 0
-
-    @contextmanager
-    def computing(self, computes: bool | None) -> Iterator[None]:
-        outer, self._computes = self._computes, computes
-        try:
-            yield
-        finally:
-            self._computes = outer
-
-    def _are_values(self, *nodes: Node, scalars: bool = False) -> bool:
-        """Whether an operation on `nodes` is computed by a kernel."""
-        sorts = [Sort.ELEMENT, *[Sort.SCALAR] * scalars] if self._computes else []
-        return any(node.type.sort in (Sort.VALUE, *sorts) for node in nodes)
 
     def check(self, context: Context) -> Node:
         return self.expression(syntax.parse_expression(context.source), context)
@@ -138,7 +99,7 @@ class Checker:
                 return self._name(name, context)
             case ast.BinOp():
                 left, right = typed(tree.left), typed(tree.right)
-                if self._are_values(left, right, scalars=True):
+                if self.elements.are_values(left, right, scalars=True):
                     return arithmetic.operator(tree.op, left, right)
                 return operators.binary(tree.op, left, right)
             case ast.UnaryOp():
@@ -153,13 +114,15 @@ class Checker:
                 return tests[0] if len(tests) == 1 else self._logic("and", tests)
             case ast.IfExp():
                 condition, then, otherwise = map(typed, (tree.test, tree.body, tree.orelse))
-                if self._are_values(condition) or Sort.VALUE in (
+                if self.elements.are_values(condition) or Sort.VALUE in (
                     then.type.sort,
                     otherwise.type.sort,
                 ):
                     return arithmetic.conditional(condition, then, otherwise)
                 return operators.conditional(to_bool(condition), then, otherwise)
             case ast.List() | ast.Tuple():
+                if table := operators.table(tree.elts):
+                    return table
                 return operators.literal([typed(item) for item in tree.elts])
             case ast.ListComp() | ast.GeneratorExp():
                 return self._comprehension(tree, context)
@@ -175,11 +138,11 @@ class Checker:
             case ast.Call(keywords=[]):
                 return self._call(tree, context)
             case ast.Call(ast.Name(name), [body], keywords) if name in reducing.REDUCTIONS:
-                return self._reduction(name, body, keywords, context)
+                return self.elements.reduction(name, body, keywords, context)
         raise Fault(f"{quote(tree)} is not part of the language")
 
     def _unary(self, tree: ast.UnaryOp, operand: Node) -> Node:
-        if self._are_values(operand, scalars=True):
+        if self.elements.are_values(operand, scalars=True):
             return (
                 operand if isinstance(tree.op, ast.UAdd) else arithmetic.operator(tree.op, operand)
             )
@@ -193,17 +156,17 @@ class Checker:
         raise Fault(f"{quote(tree)} is not part of the language")
 
     def _logic(self, op: str, operands: list[Node]) -> Node:
-        if self._are_values(*operands):
+        if self.elements.are_values(*operands):
             return arithmetic.logic(op, *operands)
         return apply(op, BOOL, *map(to_bool, operands))
 
     def _compare(self, operator: ast.cmpop, left: Node, right: Node) -> Node:
-        if self._are_values(left, right):
+        if self.elements.are_values(left, right):
             return arithmetic.operator(operator, left, right)
         return operators.compare(operator, left, right)
 
     def subscript(self, container: Node, index: ast.expr, context: Context) -> Node:
-        with self.computing(None if self._computes is None else False):
+        with self.elements.within(Place.INDEX):
             return self._subscript(container, index, context)
 
     def _subscript(self, container: Node, index: ast.expr, context: Context) -> Node:
@@ -219,21 +182,8 @@ class Checker:
         if container.type.is_tensor:
             indices = index.elts if isinstance(index, ast.Tuple) else [index]
             coordinate = [self.expression(k, context) for k in indices]
-            return operators.element(self._broadcast(container, coordinate), coordinate)
+            return operators.element(self.elements.broadcast(container, coordinate), coordinate)
         return operators.item(container, self.expression(index, context))
-
-    def _broadcast(self, tensor: Node, coordinate: list[Node]) -> Node:
-        """In `compute`, `t[i]` broadcasts."""
-        match coordinate:
-            case [ir.Ref(variable=variable)] if variable in self.shapes:
-                shape = self.shapes[variable]
-                own = operators.attribute(tensor, "shape")
-                if tensor.type.sort is not Sort.RESHAPED and own not in (
-                    shape,
-                    self.equals.get(shape),
-                ):
-                    return builtins.view("broadcast", tensor, shape)
-        return tensor
 
     # ---- Loops
 
@@ -255,50 +205,7 @@ class Checker:
 
     def _comprehension(self, tree: ast.ListComp | ast.GeneratorExp, context: Context) -> Node:
         clauses, inner = self.clauses(tree.generators, context)
-        return self._stream(tree, clauses, self.expression(tree.elt, inner))
-
-    def _stream(
-        self, tree: ast.ListComp | ast.GeneratorExp, clauses: list[Clause], node: Node
-    ) -> Node:
-        item = node.type
-        if not item.is_storable and item.sort is not Sort.ELEMENT:
-            raise Fault(f"{quote(tree.elt)} is {item}, which cannot be an item")
-        if item.sort is Sort.ELEMENT:
-            [node] = to_numbers(node)
-            item = node.type
-        for clause in reversed(clauses):
-            arguments = (clause.source, clause.condition, node)
-            nested = clause is not clauses[-1]
-            node = ir.Generator(types.stream_of(item), arguments, clause.pattern, nested)
-        is_list = isinstance(tree, ast.ListComp) and item.sort in (Sort.INT, Sort.BOOL)
-        return to_ints(node) if is_list else node
-
-    def _reduction(
-        self, name: str, tree: ast.expr, keywords: list[ast.keyword], context: Context
-    ) -> Node:
-        """Of values; or else, if it has no keywords, the built-in of that name."""
-        options = {keyword.arg: keyword.value for keyword in keywords}
-        if not self._computes:
-            raise Fault(f"`{name}` of values stands only in `compute`, and not in a subscript")
-        if options.keys() - {"over", "at"}:
-            raise Fault(f"`{name}` takes only the keywords `over=` and `at=`")
-        clauses: list[Clause] = []
-        if isinstance(tree, ast.GeneratorExp | ast.ListComp):
-            clauses, context = self.clauses(tree.generators, context)
-            body = self.expression(tree.elt, context)
-            is_plain = body.type.sort in (Sort.INT, Sort.BOOL) and name in builtins.FUNCTIONS
-            if is_plain and not options:
-                return builtins.FUNCTIONS[name](self._stream(tree, clauses, body))
-        else:
-            body = self.expression(tree, context)
-        if bool(clauses) == ("over" in options):
-            raise Fault(f"write `{name}(x, over=dims)` or `{name}(x for k in coords(shape))`")
-        with self.computing(False):
-            over, at = (
-                self.expression(options[k], context) if k in options else None
-                for k in ("over", "at")
-            )
-        return reducing.reduction(self.fuser, name, body, clauses, over, at)
+        return operators.comprehension(tree, clauses, self.expression(tree.elt, inner))
 
     # ---- Names
 
@@ -323,6 +230,29 @@ class Checker:
             if declared := file.definitions.get(name) or file.dtype_sets.get(name):
                 return declared
         return None
+
+    def is_free(self, name: str, context: Context) -> bool:
+        """Whether it can be given to a coordinate or a value without hiding one of the op's."""
+        found = self.find(name, context)
+        is_own = isinstance(found, Definition) and found.parameters is None and self.is_let(found)
+        return not isinstance(found, Node) and not is_own
+
+    def named_coordinates(self, index: ast.expr, context: Context) -> ast.Tuple | None:
+        """The `y, x` of a store to `out[y, x]`, if those are names that mean nothing yet."""
+        parts = index.elts if isinstance(index, ast.Tuple) else [index]
+        names = [part.id for part in parts if isinstance(part, ast.Name)]
+        new = [name for name in names if self._is_unknown(name, context)]
+        if not new or len(names) < len(parts) or (names == ["i"] and parts[0] is index):
+            return None
+        for name in names:
+            if not self.is_free(name, context) or names.count(name) > 1:
+                raise Fault(f"`{name}` already has a value, and so cannot name a coordinate")
+        return ast.Tuple(parts)
+
+    def _is_unknown(self, name: str, context: Context) -> bool:
+        found = self.find(name, context)
+        is_value = isinstance(found, Definition) and found.parameters is None
+        return not isinstance(found, Node) and not is_value
 
     def unknown(self, name: str, context: Context) -> Fault:
         if name in ("out", "i"):
@@ -369,8 +299,15 @@ class Checker:
 
     def value(self, definition: Definition) -> Node:
         if definition not in self._values:
-            with self.computing(None):
+            with self.elements.at(Place.OUTSIDE):
                 node = self._body(definition, [])
+            if definition.names:
+                with Context(definition.body).at(ast.Pass()):
+                    node = operators.unpacked(node, definition.names)[
+                        definition.names.index(definition.name)
+                    ]
+                if self.is_let(definition) and ir.is_op(node, "unpack"):
+                    self.lengths.fix(node.args[0], len(definition.names))
             if (
                 self.is_let(definition)
                 and node.type.is_storable
@@ -391,7 +328,7 @@ class Checker:
         if isinstance(tree.func, ast.Attribute):
             name = tree.func.attr
             if name == "to":
-                return self._cast(tree.func.value, tree.args, context)
+                return self.elements.cast(tree.func.value, tree.args, context)
             if name not in builtins.METHODS:
                 known = [*builtins.METHODS, *operators.ATTRIBUTES]
                 hint = "; drop the brackets" if name in known else suggestion(name, known)
@@ -410,7 +347,7 @@ class Checker:
             found = self.find(name, context)
             raise Fault(f"`{name}` is not a function") if found else self.unknown(name, context)
         if function is None:
-            return self._call_builtin(name, tree.args, context)
+            return self.elements.call(name, tree.args, context)
         args = [self.expression(arg, context) for arg in tree.args]
         if len(args) != len(function.parameters or ()):
             parameters = ", ".join(function.parameters or ["none"])
@@ -423,61 +360,19 @@ class Checker:
             # What is wrong in a shared function is most often what it was given.
             raise Fault(f"in `{name}` (at {mistake.where}): {mistake.message}") from None
 
-    def _call_builtin(self, name: str, trees: list[ast.expr], context: Context) -> Node:
-        match trees:
-            case [ast.GeneratorExp() | ast.ListComp() as tree] if (
-                self._computes and name in reducing.REDUCTIONS
-            ):
-                return self._reduction(name, tree, [], context)
-        with self.computing(True if name == "int" and self._computes is False else self._computes):
-            args = [self.expression(tree, context) for tree in trees]
-            if name == "int" and len(args) == 1 and self._are_values(*args):
-                return self._to_int(args[0])
-        on_values = self._are_values(*args, scalars=True)
-        if name in arithmetic.FUNCTIONS and (
-            on_values or (self._computes and name not in builtins.FUNCTIONS)
-        ):
-            return arithmetic.function(name, args)
-        if name in reducing.REDUCTIONS and (
-            on_values or (self._computes and name not in builtins.FUNCTIONS)
-        ):
-            raise Fault(f"write `{name}(x, over=dims)` or `{name}(x for k in coords(shape))`")
-        if name == "float" and self._are_values(*args):
-            raise Fault("an element becomes a float with `.to(float32)`")
-        if name not in builtins.FUNCTIONS:
-            raise Fault(f"`{name}` stands only in `compute`, and not in a subscript")
-        return builtins.call_builtin(name, builtins.FUNCTIONS[name], args)
-
-    def _to_int(self, value: Node) -> Node:
-        dtypes = value.args[0].type.dtypes if ir.is_op(value, "element") else ()
-        if dtypes and not any(name.endswith(("float16", "float32", "float64")) for name in dtypes):
-            return to_numbers(value)[0]
-        return apply("value_to_int", types.INT, self.fuser.fuse(value))
-
-    def _cast(self, tree: ast.expr, args: list[ast.expr], context: Context) -> Node:
-        if self._computes is None:
-            raise Fault("`.to` stands only in `compute`; a `copy` casts to the dtype of `out`")
-        if len(args) != 1:
-            raise Fault("`.to` takes one dtype")
-        dtype = to_dtype(self.expression(args[0], context))
-        if known_dtypes(dtype) and not known_dtypes(dtype) & REAL_DTYPES:
-            raise Fault("`compute` takes only real dtypes")
-        with self.computing(True):
-            return self.fuser.fuse(arithmetic.operand(self.expression(tree, context)), dtype)
-
     def _call_definition(self, definition: Definition, args: list[Node]) -> Node:
         """A call of a C function where values can be passed and returned; else the body itself."""
         if not all(arg.type.is_storable and arg.type.sort is not Sort.VIEW for arg in args):
             return self._body(definition, args)
         cache = self._functions if self.is_let(definition) else self._shared
-        key = (definition, tuple(arg.type for arg in args), self._computes)
+        key = (definition, tuple(arg.type for arg in args), self.elements.place)
         if key not in cache:
             names = definition.parameters or ()
             parameters = tuple(Variable(n, arg.type) for n, arg in zip(names, args, strict=True))
             body = self._body(definition, list(map(ir.ref, parameters)))
             cache[key] = ir.Function(definition.name, parameters, body, cache is self._shared)
         result = cache[key].body.type
-        parts = () if self._computes is None else ir.descendants(cache[key].body)
+        parts = () if self.elements.place is Place.OUTSIDE else ir.descendants(cache[key].body)
         has_elements = any(part.type.sort in (Sort.ELEMENT, Sort.VALUE) for part in parts)
         if not result.is_storable or result.is_tensor or has_elements:
             return self._body(definition, args)
@@ -507,23 +402,3 @@ def _constant(value: object) -> Const:
     if isinstance(value, int | float):
         raise Fault("this number does not fit 64 bits")
     raise Fault(f"the language has no {type(value).__name__} values")
-
-
-def bind_pattern(target: ast.expr, item: Type, context: Context) -> tuple[Pattern, Context]:
-    """New variables for the names of a `for`, and the context that has them."""
-    if isinstance(target, ast.Name):
-        if item.sort is Sort.TUPLE:
-            raise Fault(f"each item has {len(item.parts)} parts, so `{target.id}` is too few names")
-        variable = Variable(target.id, item)
-        return variable, context.binding({target.id: ir.ref(variable)})
-    if not isinstance(target, ast.Tuple | ast.List) or not target.elts:
-        raise Fault(f"a `for` binds names, not {quote(target)}")
-    members = (types.INT,) * len(target.elts) if item == types.INTS else item.parts
-    if item.sort not in (Sort.TUPLE, Sort.INTS) or len(members) != len(target.elts):
-        found = f"has {len(members)} parts" if item.sort is Sort.TUPLE else f"is {item}"
-        raise Fault(f"each item {found}, and cannot be unpacked into {quote(target)}")
-    patterns = []
-    for part, member in zip(target.elts, members, strict=True):
-        pattern, context = bind_pattern(part, member, context)
-        patterns.append(pattern)
-    return tuple(patterns), context

@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import TypeGuard
 
 from ..diagnostics import Diagnostics
-from ..model import Definition
 from . import arithmetic, ir, operators, reducing, slips, syntax
-from .checker import Checker, Context, bind_pattern
+from .checker import Checker
+from .context import Context, bind_pattern
 from .conversions import Fault, to_bool, to_iterable
+from .elements import Place
 from .formula import as_loop, merged
 from .fusion import dtype_of
 from .ir import Computation, For, Loop, Name, Node, Statement, Store, Variable, When, apply
@@ -47,16 +48,25 @@ class Computations:
             case [ast.For() as tree]:
                 return self._for(tree, (), context)
         stores = [node for tree in trees for node in ast.walk(tree) if _is_store(node)]
-        whole = [store for store in stores if ast.unparse(store.slice) == "i"]
-        if not whole or "i" in context.names:
-            return self._computation(Loop((), apply("items", INTS)), trees, context)
-        first = min(whole, key=lambda store: store.lineno)
-        with context.at(first):
-            shape = operators.attribute(self._target(first.value, context), "shape")
-        coordinate = Variable("i", INTS)
-        self.checker.shapes[coordinate] = shape
-        inner = context.binding({"i": ir.ref(coordinate)})
-        return self._computation(Loop(coordinate, shape), trees, inner)
+        for store in sorted(stores, key=lambda store: store.lineno):
+            with context.at(store):
+                if ast.unparse(store.slice) == "i" and "i" not in context.names:
+                    return self._computation(*self._loop_over_i(store, context), trees)
+                if not _names_in(store.slice) & _assigned(trees) and (
+                    names := self.checker.named_coordinates(store.slice, context)
+                ):
+                    shape = operators.attribute(self._target(store.value, context), "shape")
+                    pattern, context = bind_pattern(names, INTS, context)
+                    return self._computation(Loop(pattern, shape), context, trees)
+        return self._computation(Loop((), apply("items", INTS)), context, trees)
+
+    def _loop_over_i(self, store: ast.Subscript, context: Context) -> tuple[Loop, Context]:
+        tensor = self._target(store.value, context)
+        shape, i = operators.attribute(tensor, "shape"), Variable("i", INTS)
+        given = [self.results[tensor.variable].shape] if isinstance(tensor, ir.Ref) else []
+        self.checker.elements.loops[i] = [shape, *given]
+        self.checker.lengths.fix(ir.ref(i), self.checker.lengths.of(shape))
+        return Loop(i, shape), context.binding({"i": ir.ref(i)})
 
     def _for(self, tree: ast.For, loops: tuple[Loop, ...], context: Context) -> Computation:
         with context.at(tree):
@@ -70,9 +80,9 @@ class Computations:
         match tree.body:
             case [ast.For() as inner]:
                 return self._for(inner, loops, context)
-        return self._computation(loops[0], tree.body, context)
+        return self._computation(loops[0], context, tree.body)
 
-    def _computation(self, loop: Loop, trees: list[ast.stmt], context: Context) -> Computation:
+    def _computation(self, loop: Loop, context: Context, trees: list[ast.stmt]) -> Computation:
         earlier = len(self.diagnostics.mistakes)
         computation = Computation(loop, self._block(trees, context))
         if len(self.diagnostics.mistakes) > earlier:
@@ -114,11 +124,16 @@ class Computations:
         )
 
     def _value(self, tree: ast.expr, context: Context) -> Node:
-        with self.checker.computing(True):
+        with self.checker.elements.at(Place.VALUE):
             node = self.checker.expression(tree, context)
         if slip := slips.float_as_int(node):
             raise Fault(f"{slip}; use `int(...)` to truncate it")
+        self._check_lengths(node)
         return node
+
+    def _check_lengths(self, node: Node) -> None:
+        for fault in self.checker.lengths.faults(node):
+            raise Fault(fault)
 
     def _condition(self, tree: ast.expr, context: Context) -> Node:
         condition = self._value(tree, context)
@@ -137,17 +152,14 @@ class Computations:
         elif arithmetic.is_value(node := self._value(tree, context)) and len(names) == 2:
             parts = list(reducing.located(node))
         else:
-            parts = operators.unpacked(node, len(names))
+            parts = operators.unpacked(node, list(map(ast.unparse, names)))
         for name, part in zip(names, parts, strict=True):
             if not isinstance(name, ast.Name):
                 raise Fault(f"{quote(name)} is not a name")
-            taken = self.checker.find(name.id, context)
-            if isinstance(taken, Node) or (
-                isinstance(taken, Definition) and self.checker.is_let(taken)
-            ):
+            if not self.checker.is_free(name.id, context):
                 raise Fault(f"`{name.id}` already has a value; choose another name")
             if part.type.sort is Sort.VALUE:
-                part = self.checker.fuser.fuse(part)
+                part = self.checker.elements.fuser.fuse(part)
             if part.type.sort is Sort.VALUE or (part.type in (INT, INTS) and ir.varies(part)):
                 variable = Variable(name.id, part.type, definition=part)
                 statements.append(Name(variable, part))
@@ -171,8 +183,9 @@ class Computations:
         value = arithmetic.operand(self._value(tree, context))
         if dtype_of(value) != operators.attribute(output, "dtype"):
             self.rounded[output.variable] = None
-            value = self.checker.fuser.fuse(value, dtype, stored=True)
+            value = self.checker.elements.fuser.fuse(value, dtype, stored=True)
         element = self.checker.subscript(tensor, target.slice, context)
+        self._check_lengths(replace(element, written=target))
         if ir.is_op(element.args[0], "broadcast") and ir.varies_along_row(value):
             element = replace(element, args=(tensor, element.args[1]))
         return Store(element, value)
@@ -184,3 +197,13 @@ def _has_loop(tree: ast.stmt) -> bool:
 
 def _is_store(node: ast.AST) -> TypeGuard[ast.Subscript]:
     return isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+
+
+def _names_in(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _assigned(trees: list[ast.stmt]) -> set[str]:
+    nodes = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Assign))
+    targets = (t for node in nodes for t in node.targets if not isinstance(t, ast.Subscript))
+    return set().union(*map(_names_in, targets))

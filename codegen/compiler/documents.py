@@ -98,7 +98,7 @@ def _dtypes(entry: Entry) -> list[tuple[str, str]]:
 
 def _definition(definition: Definition) -> str:
     parameters = "" if definition.parameters is None else f"({', '.join(definition.parameters)})"
-    return _equation(definition.name + parameters, definition.body)
+    return _equation(", ".join(definition.names) or definition.name + parameters, definition.body)
 
 
 def _equation(left: str, right: Source) -> str:
@@ -108,7 +108,7 @@ def _equation(left: str, right: Source) -> str:
 
 
 def _formula(entry: Entry) -> list[str]:
-    lines = list(map(_definition, entry.lets.values()))
+    lines = list(dict.fromkeys(map(_definition, entry.lets.values())))
     lines += [f"{name} is one of {', '.join(words)}" for name, words in entry.choices.items()]
     result = []
     for each in entry.results:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from ..diagnostics import Diagnostics, Mistake
 from ..model import Source
 from . import ir, operators, slips, syntax
-from .checker import Checker, Context, bind_pattern
+from .checker import Checker
+from .context import Context, bind_pattern
 from .conversions import ZERO, Fault, negated, to_bool, to_iterable, to_stored
 from .ir import For, Loop, Node, Statement, Sweep, Variable, When, apply
 from .syntax import quote
@@ -76,18 +77,25 @@ class Formula:
             coordinate = Variable("i", INTS)
             loops = (Loop(coordinate, operators.attribute(tensor, "shape")),)
             context = context.binding({"i": ir.ref(coordinate)})
+            self.checker.lengths.fix(ir.ref(coordinate), self.checker.lengths.of(loops[0].shape))
+        elif named := self.checker.named_coordinates(target.slice, context):
+            pattern, context = bind_pattern(named, INTS, context)
+            loops, whole = (Loop(pattern, operators.attribute(tensor, "shape")),), True
         element = self.checker.subscript(tensor, target.slice, context)
         if self.broadcast:
-            if not whole or base is not tensor:
+            if "i" not in context.names or not whole or base is not tensor:
                 raise Fault("with `broadcast`, every store must have the form `out[i] = ...`")
             known = {"i": context.names["i"], "shape": self.outputs[base.variable]}
             mapping = Context(Source(_UNBROADCAST, context.source.where), known, in_op=False)
             context = context.binding({"i": self.checker.check(mapping)})
         stored = to_stored(self.checker.expression(value, context))
         slip = None if self.tests_dtypes else slips.arithmetic_on_floats(stored)
-        if slip := slips.float_as_int(element, stored) or slip:
-            message = f"{slip}; write the formula under `compute:`"
-            self.diagnostics.slips.append(Mistake(syntax.locate(context.source, target), message))
+        slip = slips.float_as_int(element, stored) or slip
+        faults = [f"{slip}; write the formula under `compute:`"] if slip else []
+        for node in (replace(element, written=target), stored):
+            faults += self.checker.lengths.faults(node)
+        where = syntax.locate(context.source, target)
+        self.diagnostics.slips += [Mistake(where, fault) for fault in faults]
         return Sweep(loops, (), element, stored, accumulate, whole)
 
 

@@ -51,7 +51,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Const(Node):
-    value: bool | int | float | str | tuple[str, ...] | None
+    value: bool | int | float | str | tuple[str, ...] | tuple[int, ...] | None
     """A dtype or memory format is its name."""
 
 

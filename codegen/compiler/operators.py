@@ -1,6 +1,8 @@
 """The types of operators, subscripts and attributes."""
 
 import ast
+import re
+from collections.abc import Sequence
 
 from ..diagnostics import suggestion
 from . import ir, types
@@ -21,8 +23,9 @@ from .conversions import (
     to_plain_tensor,
     unify,
 )
-from .ir import Const, Node, apply
-from .types import BOOL, ELEMENT, FLOAT, INT, INTS, Sort
+from .ir import Clause, Const, Node, apply
+from .syntax import quote
+from .types import BOOL, ELEMENT, FLOAT, INT, INTS, Sort, Type
 
 _ARITHMETIC: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _INTEGER_ONLY: dict[type[ast.operator], str] = {
@@ -148,6 +151,30 @@ def literal(items: list[Node]) -> Node:
     return apply("items", types.stream_of(type_), *items)
 
 
+def comprehension(tree: ast.ListComp | ast.GeneratorExp, clauses: list[Clause], node: Node) -> Node:
+    """`node` for each item that the `clauses` give."""
+    item = node.type
+    if not item.is_storable and item.sort is not Sort.ELEMENT:
+        raise Fault(f"{quote(tree.elt)} is {item}, which cannot be an item")
+    if item.sort is Sort.ELEMENT:
+        [node] = to_numbers(node)
+        item = node.type
+    for clause in reversed(clauses):
+        arguments = (clause.source, clause.condition, node)
+        nested = clause is not clauses[-1]
+        node = ir.Generator(types.stream_of(item), arguments, clause.pattern, nested)
+    is_list = isinstance(tree, ast.ListComp) and item.sort in (Sort.INT, Sort.BOOL)
+    return to_ints(node) if is_list else node
+
+
+def table(items: list[ast.expr]) -> Node | None:
+    """A long list of plain ints is constant data, and so has no limit of rank."""
+    texts = [ast.unparse(item) for item in items] if len(items) > 8 else []
+    if not texts or not all(re.fullmatch(r"-?\d{1,18}", text) for text in texts):
+        return None
+    return Const(INTS, (), tuple(map(int, texts)))
+
+
 def conditional(condition: Node, then: Node, otherwise: Node) -> Node:
     type_, arms = unify([then, otherwise])
     return apply("if", type_, condition, *arms)
@@ -170,17 +197,23 @@ def item(container: Node, position: Node) -> Node:
     return apply("at", container.type.item, given(container), to_int(position))
 
 
-def unpacked(items: Node, count: int) -> list[Node]:
-    """The items of a list that must have `count` of them."""
+def unpacked(items: Node, names: Sequence[str]) -> list[Node]:
+    """The items of a list that must have one for each of `names`."""
     items = to_ints(items)
-    if not ir.is_op(items, "items"):
-        return [
-            apply("unpack", INT, items, Const(INT, (), k), Const(INT, (), count))
-            for k in range(count)
-        ]
-    if len(items.args) != count:
-        raise Fault(f"{len(items.args)} items cannot be unpacked into {count} names")
-    return list(items.args)
+    if ir.is_op(items, "items"):
+        if len(items.args) != len(names):
+            raise Fault(f"{len(items.args)} items cannot be unpacked into {len(names)} names")
+        return list(items.args)
+    if ir.is_op(items, "shape"):
+        wanted = f"{' or '.join(items.args[0].type.roots)} must have {len(names)} dimensions"
+    else:
+        subject = ast.unparse(items.written) if items.written else "a list"
+        wanted = f"{subject} must have {len(names)} items"
+    message = Const(Type(Sort.STRING), (), f"{wanted} ({', '.join(names)})")
+    count = Const(INT, (), len(names))
+    return [
+        apply("unpack", INT, items, Const(INT, (), k), count, message) for k in range(len(names))
+    ]
 
 
 def part(container: Node, start: Node | None, stop: Node | None) -> Node:

@@ -8,9 +8,10 @@ from ..diagnostics import Diagnostics, Mistake
 from ..dtypes import DTYPES
 from ..model import Check, Definition, DtypeSet, Entry, Kind, Parameter, Result, Schema, Source
 from . import aliasing, ir, operators, syntax, types
-from .checker import BUILTIN_FUNCTIONS, Checker, Context, FunctionCache, builtin_constant
+from .checker import BUILTIN_FUNCTIONS, Checker, FunctionCache, builtin_constant
 from .classify import Classification, classify
 from .computation import Computations
+from .context import Context
 from .conversions import TRUE, mismatch, negated, to_bool, to_dtype, to_ints, to_numbers
 from .formula import Formula
 from .fusion import Fuser
@@ -247,6 +248,8 @@ class _Compilation:
         failed: Node = TRUE
         with self._diagnostics.recovering(), context.at(tree):
             failed = negated(to_bool(self._checker.expression(tree, context)))
+            if not clauses:
+                self._checker.lengths.learn(negated(failed))
         message: list[str | Node] = []
         for part in syntax.parse_message(check.message):
             with self._diagnostics.recovering():
@@ -285,7 +288,7 @@ class _Compilation:
         # After a mistake, stand-ins let the formula be checked too.
         row_major = apply("items", types.INTS)
         dtype: Node = TRUE
-        shape: Node = row_major
+        shape: Node = apply("list", types.INTS, row_major)
         dim_order: Node = row_major
         with self._diagnostics.recovering():
             dtype = self._result_dtype(result.name)
@@ -314,6 +317,9 @@ class _Compilation:
         if entry.formula is None:
             return ()
         out = {name: ir.ref(output) for name, output in self._outputs.items()}
+        lengths = self._checker.lengths
+        for output, result in results.items() if not entry.broadcast else ():
+            lengths.fix(operators.attribute(ir.ref(output), "shape"), lengths.of(result.shape))
         context = Context(entry.formula, {**self._pieces, **out})
         if entry.compute is not None:
             return self._compute(results, context)
@@ -333,9 +339,7 @@ class _Compilation:
         promotions = {
             name: self._typed(dtype, to_dtype) for name, dtype in entry.promotions.items()
         }
-        checker.fuser = Fuser(promotions)
-        for output, result in results.items():
-            checker.equals[operators.attribute(ir.ref(output), "shape")] = result.shape
+        checker.elements.fuser = Fuser(promotions)
         computations = Computations(checker, self._diagnostics, results)
         statements = computations.check(context)
         checks = (

@@ -18,6 +18,8 @@ MOST_DEPTH = 100
 MOST_MESSAGE_CHARACTERS = 1000
 """C compilers need not take a string of over 4095 bytes."""
 
+_TABLE = re.compile(r"\s*\[[-\d,\s]*\]\s*")
+
 _KEYWORDS = ("and", "elif", "else", "for", "if", "in", "is", "not", "or")
 _FREE_KEYWORDS = [word for word in keyword.kwlist if word.islower() and word not in _KEYWORDS]
 _FREE_KEYWORD = re.compile(rf"\b({'|'.join(_FREE_KEYWORDS)})\b")
@@ -38,7 +40,7 @@ def _line(source: Source, line: int) -> Location:
 
 
 def _parse(source: Source, code: str) -> list[ast.stmt]:
-    if len(source.text) > MOST_CHARACTERS:
+    if len(source.text) > MOST_CHARACTERS and not _TABLE.fullmatch(source.text):
         raise Mistake(source.where, f"this is over the limit of {MOST_CHARACTERS} characters")
     try:
         module = _python_tree(code)

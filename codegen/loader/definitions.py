@@ -21,14 +21,15 @@ def read_definitions(pairs: list[Pair], diagnostics: Diagnostics) -> Definitions
     definitions = Definitions()
     for pair in pairs:
         try:
-            definition = _definition(pair)
+            found = _unpacked(pair) if _is_unpacking(pair.key) else [_definition(pair)]
         except Mistake as mistake:
             diagnostics.mistakes.append(mistake)
-            definitions.broken.add(defined_name(pair.key))
+            definitions.broken.update(map(str.strip, defined_name(pair.key).split(",")))
             continue
-        if (first := definitions.sound.setdefault(definition.name, definition)) is not definition:
-            message = f"`{first.name}` is already defined {first.body.where.seen_from(pair.where)}"
-            diagnostics.report(pair.where, message)
+        for each in found:
+            if (first := definitions.sound.setdefault(each.name, each)) is not each:
+                place = first.body.where.seen_from(pair.where)
+                diagnostics.report(pair.where, f"`{first.name}` is already defined {place}")
     return definitions
 
 
@@ -52,6 +53,17 @@ def defined_name(key: str) -> str:
 
 def words_in(sources: Iterable[Source]) -> set[str]:
     return {word for source in sources for word in re.findall(r"\w+", source.text)}
+
+
+def _is_unpacking(key: str) -> bool:
+    return "," in key and "(" not in key
+
+
+def _unpacked(pair: Pair) -> list[Definition]:
+    words = pair.key.strip().removesuffix(",").split(",")
+    names = tuple(check_name(word.strip(), "a value", pair.where) for word in words)
+    body = as_expression(pair.value, quoted(pair.key))
+    return [Definition(name, None, body, names) for name in names]
 
 
 def _definition(pair: Pair) -> Definition:

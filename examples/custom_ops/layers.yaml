@@ -7,14 +7,14 @@ ops:
   - schema: "my::normalize.out(Tensor image, Tensor mean, Tensor std, *, Tensor(a!) out) -> Tensor(a!)"
     doc: Bytes in (H, W, C) to floats in (C, H, W), with each channel's mean and spread taken out.
     dtypes: {image: uint8, mean: float32, std: float32, out: float32}
+    let:
+      height, width, channels: image.shape
     checks:
-      - image.rank == 3: image must be (H, W, C), not {image.shape}
-      - mean.shape == std.shape == [image.shape[2]]: mean and std must have an element for each channel
-    shape: picked(image.shape, [2, 0, 1])
+      - mean.shape == std.shape == [channels]: mean and std must have an element for each channel
+    shape: [channels, height, width]
     compute: |
-      c, y, x = i
       scale = 1 / (255 * std[c])
-      out[i] = (image[y, x, c] - 255 * mean[c]) * scale
+      out[c, y, x] = (image[y, x, c] - 255 * mean[c]) * scale
     examples:
       - {image: [[[0, 255], [51, 102]]], mean: [0, 0.5], std: [1, 0.25], out: [[[0, 0.2]], [[2, -0.4]]]}
 

@@ -33,6 +33,11 @@ bool owi_unpacks(owi_call *call, size_t count, int64_t names) {
          OWI_REFUSE(call, "a list of %d items is unpacked into %d names", (int64_t)count, names);
 }
 
+int64_t owi_unpack(owi_call *call, ow_ints list, int64_t position, int64_t count,
+                   const char *wanted) {
+  return OWI_LEN(list) == count ? list.at[position] : OWI_REFUSE(call, "%s, not %D", wanted, list);
+}
+
 bool owi_broadcasts(ow_ints shape, ow_ints target) {
   bool fits = shape.count <= target.count;
   for (size_t back = 1; fits && back <= shape.count; ++back) {

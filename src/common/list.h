@@ -129,6 +129,10 @@ int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t st
 // Fails the call unless a list of `count` items can be unpacked into `names` variables.
 bool owi_unpacks(owi_call *call, size_t count, int64_t names);
 
+// An item of a list that must have `count`, as `wanted` says.
+int64_t owi_unpack(owi_call *call, ow_ints list, int64_t position, int64_t count,
+                   const char *wanted);
+
 // Fails the call unless there were items to take the least or greatest of.
 static inline void owi_require_items(owi_call *call, bool any) {
   if (!any) {

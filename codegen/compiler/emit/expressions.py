@@ -16,6 +16,11 @@ from .values import Binding, Value, bool_value, dtype_mask, int_value, tensor_na
 
 def write(emitter: Emitter, node: Node, hint: str) -> Value:
     match node:
+        case Const(value=tuple(items)) if node.type.sort is Sort.INTS:
+            name = emitter.block.name("table")
+            listed = ", ".join(map(str, items))
+            emitter.block.declare(name, f"static const int64_t {name}[] = {{{listed}}};")
+            return Value(f"((ow_ints){{{name}, {len(items)}}})", node.type, length=len(items))
         case Const():
             return _constant(node)
         case ir.Ref(variable=variable):
@@ -68,7 +73,7 @@ def _constant(node: Const) -> Value:
     if isinstance(value, bool):
         return bool_value(str(value).lower())
     if isinstance(value, tuple):
-        return Value(dtype_mask(value), node.type, Binding.BINARY)
+        return Value(dtype_mask(tuple(map(str, value))), node.type, Binding.BINARY)
     if isinstance(value, str):
         is_text = node.type.sort is Sort.STRING
         return Value(text.string(value) if is_text else f"OW_{value.upper()}", node.type)

@@ -88,8 +88,7 @@ def primitive(node: Apply, args: list[Value]) -> Value:
         case "own_dtype":
             return Value(f"{first.operand(Binding.ATOM)}.dtype", node.type)
         case "unpack":
-            position = f"owi_unpacks(call, {codes[0]}.count, {codes[2]}) ? {codes[1]} : 0"
-            code = f"{first.list_function('at')}(call, {codes[0]}, {position})"
+            code = f"{first.list_function('unpack')}(call, {', '.join(codes)})"
             return Value(code, node.type, form=first.form)
         case "&" | "|" | "^":
             code = f"{first.operand()} {op} {args[1].operand()}"
