@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -215,13 +215,17 @@ def _depends_on_loop(node: Node, bound: frozenset[Variable], *, within_row: bool
         if node.variable.definition is not None:
             return not within_row or node.variable.varies_along_row
         return not node.variable.in_scope and not node.type.is_tensor and node.variable not in bound
-    if isinstance(node, Generator):
+    args: Iterable[Node] = node.args
+    if isinstance(node, Call):
+        pairs = zip(args, node.function.parameters, strict=True)
+        args = (arg for arg, parameter in pairs if parameter in node.function.body.variables)
+    elif isinstance(node, Generator):
         bound = bound.union(pattern_variables(node.pattern))
     elif isinstance(node, Reduce):
         if within_row and node.over is not None:
             return False
         bound = bound.union(pattern_variables(node.patterns))
-    return any(_depends_on_loop(arg, bound, within_row=within_row) for arg in node.args)
+    return any(_depends_on_loop(arg, bound, within_row=within_row) for arg in args)
 
 
 def varies(node: Node) -> bool:

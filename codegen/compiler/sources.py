@@ -1,5 +1,6 @@
 """Renders a library's C files: one for each op, the header, and the registry."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from .emit.block import function_text
 from .emit.emitter import Emitter
 from .emit.functions import Functions, SharedFunctions
 from .emit.value_loops import ReferenceWriter
-from .emit.value_plans import PlanWriter
+from .emit.value_plans import PlanWriter, may_give_up
 from .emit.values import Value, declaration, dtype_mask
 from .ir import Computation, Statement, Sweep, statements_in
 from .ops import Op
@@ -135,11 +136,13 @@ class _OpSource:
         """`pattern` names the checks that it shares with other ops, if it does."""
         op, plan = self.op, self.op.classification.plan
         common = [] if pattern else self._checks
-        if op.entry.compute:
-            plan = None  # PENDING
         reference = [self._copy("copy_elements", op.copy, self._write_reference)] if op.copy else []
         planned = [self._copy("plan_moves", plan, self._write_plan)] if plan else []
-        if plan is None:
+        loops = [
+            each for each in statements_in(plan or ()) if isinstance(each, Sweep | Computation)
+        ]
+        falls_back = any(isinstance(each, Computation) and may_give_up(each) for each in loops)
+        if plan is None or falls_back:
             common, reference = common + reference, []
         sections = self._sections(common, reference, planned)
 
@@ -147,7 +150,9 @@ class _OpSource:
         arguments = {
             name: members[variable].code[len("op->") :] for name, variable in op.arguments.items()
         }
-        needs_lookups = any(isinstance(s, Sweep) and s.indexed for s in statements_in(plan or ()))
+        workspace = ["values"] * bool(op.entry.compute) + ["lookups"] * any(
+            s.indexed for s in loops
+        )
         return render(
             "ops/op.c.j2",
             op=op,
@@ -159,9 +164,18 @@ class _OpSource:
             arguments=arguments,
             sections=sections,
             casts=self._shared.dtypes(op.entry.cast) if op.entry.cast else None,
-            workspace="lookups" if needs_lookups else "moves",
+            workspace="_and_".join(workspace) or "moves",
+            falls_back=falls_back,
+            kernels=self._kernel_headers("".join(planned)),
             **_TEXT,
         )
+
+    def _kernel_headers(self, plan: str) -> list[str]:
+        needs = {
+            self._shared.maps.header: "owi_compute|owi_mean",
+            "kernels/reduce/reducers.h": "&owi_reducer",
+        }
+        return [header for header, mark in needs.items() if re.search(mark, plan)]
 
     def _write_reference(self, emitter: Emitter, loop: Sweep | Computation) -> None:
         if isinstance(loop, Sweep):

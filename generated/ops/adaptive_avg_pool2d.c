@@ -2,6 +2,7 @@
 // aten::_adaptive_avg_pool2d.out(Tensor self, SymInt[2] output_size, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_adaptive_avg_pool2d_entry;
@@ -89,13 +90,59 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_form bound = owi_form_div(call,
+        owi_form_mul(call, owi_form_at(call, i, owi_sub(call, 0, 2)), owi_at(call, op->size, 0)),
+        owi_at(call, op->output_size, 0));
+    const owi_form bound2 = ceil_div_forms(call,
+        owi_form_mul(call, owi_form_add(call, owi_form_at(call, i, owi_sub(call, 0, 2)),
+            owi_const(1)), owi_at(call, op->size, 0)), owi_at(call, op->output_size, 0));
+    owi_form_list point;
+    const owi_window window = owi_open_window(call,
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound2, bound)),
+            1)), &point);
+    const owi_form y = owi_form_add(call, bound, owi_form_at(call, owi_form_items(&point), 0));
+    const owi_form bound3 = owi_form_div(call,
+        owi_form_mul(call, owi_form_at(call, i, owi_sub(call, 1, 2)), owi_at(call, op->size, 1)),
+        owi_at(call, op->output_size, 1));
+    const owi_form bound4 = ceil_div_forms(call,
+        owi_form_mul(call, owi_form_add(call, owi_form_at(call, i, owi_sub(call, 1, 2)),
+            owi_const(1)), owi_at(call, op->size, 1)), owi_at(call, op->output_size, 1));
+    owi_form_list point2;
+    const owi_window window2 = owi_open_window(call,
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound4, bound3)),
+            1)), &point2);
+    const owi_form x = owi_form_add(call, bound3, owi_form_at(call, owi_form_items(&point2), 0));
+    OWI_EMPTY(owi_form_list, at);
+    owi_form_extend(call, &at, owi_form_slice(i, 0, -2));
+    owi_form_push(call, &at, y);
+    owi_form_push(call, &at, x);
+    const owi_value x2 = owi_value_at(call,
+        owi_locate(call, "self", op->self, owi_form_items(&at)));
+    const owi_value x3 = owi_mean(call, &owi_map_div_scalar, x2,
+        owi_join_windows(call, window, window2), OWI_AS_COMPUTED);
+    const owi_value result = owi_cast_value(call, x3, op->self->dtype);
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "adaptive_avg_pool2d",
     .output_name = "out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

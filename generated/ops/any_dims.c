@@ -2,6 +2,7 @@
 // aten::any.dims_out(Tensor self, int[]? dim=None, bool keepdim=False, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_any_dims_entry;
@@ -108,13 +109,47 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms i, owi_forms k,
+    owi_form_list *result) {
+  for (int64_t d = 0; d < op->self->rank; ++d) {
+    owi_form_push(call, result, owi_contains(owi_items(&op->axes), d)
+        ? owi_form_at(call, k, owi_index_of(call, owi_items(&op->axes), d))
+        : owi_form_at(call, i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
+  }
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  owi_check_category(call, "out", out, op->self->dtype == OW_UINT8 ? OW_UINT8 : OW_BOOL);
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call, owi_items(&op->window), &point);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, i, owi_form_items(&point), &at);
+    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+    const owi_value x2 = owi_cast_value(call, x, OW_BOOL);
+    const owi_value x3 = owi_extreme(call, &owi_reducer_any, x2, window);
+    const owi_value result = owi_cast_value(call, x3, op->self->dtype == OW_UINT8 ? OW_UINT8
+        : OW_BOOL);
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "any_dims",
     .output_name = "out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
     .casts = DTYPES_REAL,
 };
 

@@ -3,6 +3,8 @@
 // ceil_mode=False, bool count_include_pad=True, int? divisor_override=None, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_avg_pool2d_entry;
@@ -225,13 +227,102 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static inline owi_form start_forms(owi_call *call, const owi_scope *op, owi_forms i, int64_t d) {
+  return owi_form_sub(call,
+      owi_form_mul(call, owi_form_at(call, i, owi_sub(call, d, 2)),
+          owi_at(call, owi_items(&op->step), d)), owi_const(owi_at(call, owi_items(&op->pad), d)));
+}
+
+static inline owi_form extent_forms(owi_call *call, const owi_scope *op, owi_forms i, int64_t d) {
+  return owi_form_sub(call,
+      owi_form_min(call,
+          owi_form_add(call, start_forms(call, op, i, d),
+              owi_const(owi_at(call, owi_items(&op->kernel), d))),
+          owi_const(owi_add(call, owi_at(call, op->size, d), counted(call, op, d)))),
+      owi_form_max(call, start_forms(call, op, i, d),
+          owi_const(owi_neg(call, counted(call, op, d)))));
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_form bound = owi_form_at_most(call, owi_const(0), start_forms(call, op, i, 0))
+        ? start_forms(call, op, i, 0) : owi_form_mod(call, start_forms(call, op, i, 0),
+            owi_at(call, owi_items(&op->gap), 0));
+    const owi_form bound2 = owi_form_min(call,
+        owi_form_add(call, start_forms(call, op, i, 0),
+            owi_const(owi_at(call, owi_items(&op->reach), 0))),
+        owi_const(owi_at(call, op->size, 0)));
+    const int64_t bound3 = owi_at(call, owi_items(&op->gap), 0);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call,
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound2, bound)),
+            bound3)), &point);
+    const owi_form y = owi_form_add(call, bound,
+        owi_form_mul(call, owi_form_at(call, owi_form_items(&point), 0), bound3));
+    const owi_form bound4 = owi_form_at_most(call, owi_const(0), start_forms(call, op, i, 1))
+        ? start_forms(call, op, i, 1) : owi_form_mod(call, start_forms(call, op, i, 1),
+            owi_at(call, owi_items(&op->gap), 1));
+    const owi_form bound5 = owi_form_min(call,
+        owi_form_add(call, start_forms(call, op, i, 1),
+            owi_const(owi_at(call, owi_items(&op->reach), 1))),
+        owi_const(owi_at(call, op->size, 1)));
+    const int64_t bound6 = owi_at(call, owi_items(&op->gap), 1);
+    owi_form_list point2;
+    const owi_window window2 = owi_open_window(call,
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound5, bound4)),
+            bound6)), &point2);
+    const owi_form x = owi_form_add(call, bound4,
+        owi_form_mul(call, owi_form_at(call, owi_form_items(&point2), 0), bound6));
+    OWI_EMPTY(owi_form_list, at);
+    owi_form_extend(call, &at, owi_form_slice(i, 0, -2));
+    owi_form_push(call, &at, y);
+    owi_form_push(call, &at, x);
+    const owi_value x2 = owi_value_at(call,
+        owi_locate(call, "self", op->self, owi_form_items(&at)));
+    const owi_value total = owi_total(call, &owi_reducer_sum, x2,
+        owi_join_windows(call, window, window2), OWI_AS_COMPUTED);
+    owi_value divisor2;
+    if (op->divisor_override == NULL) {
+      const owi_value x3 = owi_value_of_form(call, extent_forms(call, op, i, 0));
+      const owi_value x4 = owi_value_of_form(call, extent_forms(call, op, i, 1));
+      const owi_value divisor = owi_compute(call, &owi_map_mul, OWI_NUMBERS | OWI_MODULAR,
+          OWI_AS_COMPUTED, OWI_VALUES(x3, x4));
+      divisor2 = divisor;
+    } else {
+      const owi_value divisor = owi_value_of(call, ow_int_scalar(*op->divisor_override), OW_INT64);
+      divisor2 = divisor;
+    }
+    owi_value result2;
+    if (owi_dtype_in(op->self->dtype, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
+        OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64))) {
+      const owi_value result = owi_compute(call, &owi_map_div, OWI_FLOATS | OWI_STORED,
+          op->self->dtype, OWI_VALUES(total, divisor2));
+      result2 = result;
+    } else {
+      const owi_value result = owi_compute(call, &owi_map1_div_mode, OWI_NUMBERS | OWI_STORED,
+          op->self->dtype, OWI_VALUES(total, divisor2));
+      result2 = result;
+    }
+    owi_store_value(call, owi_locate(call, "out", out, i), result2);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "avg_pool2d",
     .output_name = "out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

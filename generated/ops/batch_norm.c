@@ -3,6 +3,7 @@
 // running_mean, Tensor running_var, float momentum, float eps, *, Tensor(a!) out0, Tensor(b!) out1,
 // Tensor(c!) out2) -> (Tensor(a!), Tensor(b!), Tensor(c!))
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_batch_norm_entry;
@@ -58,6 +59,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield_named(call, "out2", op->owi_targets, op->running_mean->dtype, OW_INTS(0), OWI_NO_INTS);
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const ow_tensor *out0 = &out[0];
   const int64_t count = owi_count(call, owi_shape(out0));
@@ -104,6 +106,43 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out0", out0, owi_items(&i)), result);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *out0 = &out[0];
+  OWI_FOR_EACH_BOX(call, owi_shape(out0), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_form c = owi_form_at(call, i, 1);
+    owi_value x2;
+    if (op->weight == NULL) {
+      const owi_value x = owi_value_of(call, ow_int_scalar(1), OW_INT32);
+      x2 = x;
+    } else {
+      const owi_value x = owi_value_at(call, owi_locate(call, "weight", op->weight, OWI_FORMS(c)));
+      x2 = x;
+    }
+    const owi_value x = owi_value_at(call,
+        owi_locate(call, "running_var", op->running_var, OWI_FORMS(c)));
+    const owi_value scale = owi_compute_with(call, &owi_map_batch_norm, OWI_FLOATS,
+        OWI_AS_COMPUTED, OWI_VALUES(x2, x), OWI_SCALARS(ow_float_scalar(op->eps)));
+    owi_value x4;
+    if (op->bias == NULL) {
+      const owi_value x3 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+      x4 = x3;
+    } else {
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "bias", op->bias, OWI_FORMS(c)));
+      x4 = x3;
+    }
+    const owi_value x3 = owi_value_at(call,
+        owi_locate(call, "running_mean", op->running_mean, OWI_FORMS(c)));
+    const owi_value shift = owi_compute(call, &owi_map1_batch_norm, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(x4, x3, scale));
+    const owi_value x5 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value result = owi_compute(call, &owi_map1_add,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype, OWI_VALUES(x5, scale, shift));
+    owi_store_value(call, owi_locate(call, "out0", out0, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "batch_norm",
@@ -111,7 +150,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

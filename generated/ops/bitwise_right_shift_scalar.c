@@ -2,10 +2,12 @@
 // aten::bitwise_right_shift.Tensor_Scalar_out(Tensor self, Scalar other, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "../patterns/binary_numeric2.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_bitwise_right_shift_scalar_entry;
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->common);
   const int64_t count = owi_count(call, owi_shape(out));
@@ -22,6 +24,21 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  owi_check_category(call, "out", out, op->common);
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+    const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+    const owi_value x2 = owi_cast_value(call, x, op->common);
+    const owi_value x3 = owi_value_of(call, op->other, op->common);
+    const owi_value result = owi_compute(call, &owi_map_bitwise_right_shift, OWI_INTEGERS,
+        op->common, OWI_VALUES(x2, x3));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "bitwise_right_shift_scalar",
@@ -29,7 +46,12 @@ static const owi_definition definition = {
     .check_arguments = owi_binary_numeric2_check_arguments,
     .validate = owi_binary_numeric2_validate,
     .shape = owi_binary_numeric2_infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
     .casts = DTYPES_REAL,
 };
 

@@ -3,6 +3,8 @@
 // eps, ScalarType dtype, *, Tensor(a!) scale_out, Tensor(b!) zero_point_out) -> (Tensor(a!),
 // Tensor(b!))
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_choose_qparams_entry;
@@ -102,13 +104,52 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *scale_out = &out[0];
+  const ow_tensor *zero_point_out = &out[1];
+  OWI_FOR_EACH_BOX(call, owi_shape(scale_out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call, owi_shape(op->input), &point);
+    const owi_value x = owi_value_at(call,
+        owi_locate(call, "input", op->input, owi_form_items(&point)));
+    const owi_value x2 = owi_extreme(call, &owi_reducer_min, x, window);
+    const owi_value low = owi_compute(call, &owi_map_choose_qparams, OWI_NUMBERS, OWI_AS_COMPUTED,
+        OWI_VALUES(x2));
+    const owi_value x3 = owi_value_at(call,
+        owi_locate(call, "input", op->input, owi_form_items(&point)));
+    const owi_value x4 = owi_extreme(call, &owi_reducer_max, x3, window);
+    const owi_value high = owi_compute(call, &owi_map_relu, OWI_NUMBERS, OWI_AS_COMPUTED,
+        OWI_VALUES(x4));
+    const owi_value scale = owi_compute_with(call, &owi_map1_choose_qparams, OWI_FLOATS,
+        OWI_AS_COMPUTED, OWI_VALUES(high, low),
+        OWI_SCALARS(ow_int_scalar(owi_sub(call, op->quant_max, op->quant_min)),
+            ow_float_scalar(op->eps)));
+    const owi_value result = owi_cast_value(call, scale, OW_FLOAT64);
+    owi_store_value(call, owi_locate(call, "scale_out", scale_out, i), result);
+    const owi_value result2 = owi_compute_with(call, &owi_map2_choose_qparams,
+        OWI_FLOATS | OWI_STORED, OW_INT64, OWI_VALUES(low, scale),
+        OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
+    const ow_tensor view = owi_broadcast(zero_point_out, owi_shape(scale_out));
+    owi_store_value(call, owi_locate(call, "zero_point_out", &view, i), result2);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "choose_qparams",
     .output_name = "scale_out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

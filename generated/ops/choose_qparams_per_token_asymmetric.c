@@ -2,6 +2,8 @@
 // quantized_decomposed::choose_qparams_per_token_asymmetric.out(Tensor input, ScalarType dtype, *,
 // Tensor(a!) scale_out, Tensor(b!) zero_point_out) -> (Tensor(a!), Tensor(b!))
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_choose_qparams_per_token_asymmetric_entry;
@@ -99,13 +101,62 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *scale_out = &out[0];
+  const ow_tensor *zero_point_out = &out[1];
+  OWI_FOR_EACH_BOX(call, owi_shape(scale_out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const int64_t bound = owi_at(call, owi_shape(op->input), -1);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call, OW_INTS(owi_range_length(call, 0, bound, 1)),
+        &point);
+    const owi_form k = owi_form_at(call, owi_form_items(&point), 0);
+    OWI_EMPTY(owi_form_list, at);
+    owi_form_extend(call, &at, owi_form_slice(i, 0, -1));
+    owi_form_push(call, &at, k);
+    const owi_value x = owi_value_at(call,
+        owi_locate(call, "input", op->input, owi_form_items(&at)));
+    const owi_value x2 = owi_extreme(call, &owi_reducer_min, x, window);
+    const owi_value low = owi_compute(call, &owi_map_choose_qparams, OWI_NUMBERS, OWI_AS_COMPUTED,
+        OWI_VALUES(x2));
+    const owi_form k2 = owi_form_at(call, owi_form_items(&point), 0);
+    OWI_EMPTY(owi_form_list, at2);
+    owi_form_extend(call, &at2, owi_form_slice(i, 0, -1));
+    owi_form_push(call, &at2, k2);
+    const owi_value x3 = owi_value_at(call,
+        owi_locate(call, "input", op->input, owi_form_items(&at2)));
+    const owi_value x4 = owi_extreme(call, &owi_reducer_max, x3, window);
+    const owi_value high = owi_compute(call, &owi_map_relu, OWI_NUMBERS, OWI_AS_COMPUTED,
+        OWI_VALUES(x4));
+    const owi_value scale = owi_compute(call, &owi_map_choose_qparams_per_token_asymmetric,
+        OWI_FLOATS, OWI_AS_COMPUTED, OWI_VALUES(high, low));
+    const owi_value below = owi_compute(call, &owi_map_div, OWI_FLOATS, OWI_AS_COMPUTED,
+        OWI_VALUES(low, scale));
+    const owi_value above = owi_compute(call, &owi_map_div, OWI_FLOATS, OWI_AS_COMPUTED,
+        OWI_VALUES(high, scale));
+    const owi_value result = owi_cast_value(call, scale, OW_FLOAT64);
+    owi_store_value(call, owi_locate(call, "scale_out", scale_out, i), result);
+    const owi_value result2 = owi_compute(call, &owi_map1_choose_qparams_per_token_asymmetric,
+        OWI_NUMBERS | OWI_STORED, OW_INT64, OWI_VALUES(below, above));
+    owi_store_value(call, owi_locate(call, "zero_point_out", zero_point_out, i), result2);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "choose_qparams_per_token_asymmetric",
     .output_name = "scale_out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -2,6 +2,7 @@
 // aten::clamp.Tensor_out(Tensor self, Tensor? min=None, Tensor? max=None, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_clamp_tensor_entry;
@@ -37,6 +38,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->result, owi_items(&shape), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   const int64_t count = owi_count(call, owi_shape(out));
@@ -90,6 +92,54 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result3);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  owi_check_category(call, "out", out, op->result);
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    owi_value result3;
+    if (op->min == NULL) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+      const owi_value x2 = owi_cast_value(call, x, op->result);
+      const ow_tensor view2 = owi_broadcast(owi_given_tensor(call, op->max), owi_shape(out));
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "max", &view2, i));
+      const owi_value x4 = owi_cast_value(call, x3, op->result);
+      const owi_value result = owi_compute(call, &owi_map_minimum, OWI_NUMBERS | OWI_STORED,
+          op->result, OWI_VALUES(x2, x4));
+      result3 = result;
+    } else {
+      owi_value result2;
+      if (op->max == NULL) {
+        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+        const owi_value x2 = owi_cast_value(call, x, op->result);
+        const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
+        const owi_value x3 = owi_value_at(call, owi_locate(call, "min", &view2, i));
+        const owi_value x4 = owi_cast_value(call, x3, op->result);
+        const owi_value result = owi_compute(call, &owi_map_maximum, OWI_NUMBERS | OWI_STORED,
+            op->result, OWI_VALUES(x2, x4));
+        result2 = result;
+      } else {
+        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+        const owi_value x2 = owi_cast_value(call, x, op->result);
+        const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
+        const owi_value x3 = owi_value_at(call, owi_locate(call, "min", &view2, i));
+        const owi_value x4 = owi_cast_value(call, x3, op->result);
+        const ow_tensor view3 = owi_broadcast(op->max, owi_shape(out));
+        const owi_value x5 = owi_value_at(call, owi_locate(call, "max", &view3, i));
+        const owi_value x6 = owi_cast_value(call, x5, op->result);
+        const owi_value result = owi_compute(call, &owi_map_clamp, OWI_NUMBERS | OWI_STORED,
+            op->result, OWI_VALUES(x2, x4, x6));
+        result2 = result;
+      }
+      result3 = result2;
+    }
+    owi_store_value(call, owi_locate(call, "out", out, i), result3);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "clamp_tensor",
@@ -97,7 +147,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
     .casts = DTYPES_REAL,
 };
 

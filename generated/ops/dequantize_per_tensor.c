@@ -3,6 +3,7 @@
 // quant_min, int quant_max, ScalarType dtype, *, ScalarType? out_dtype=None, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_dequantize_per_tensor_entry;
@@ -17,11 +18,6 @@ struct owi_scope {
   const ow_dtype *out_dtype;
   ow_dtype result;
 };
-
-static inline int64_t zero_at(const owi_scope *op, ow_ints i) {
-  (void)i;
-  return op->zero_point;
-}
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_tensor(call, "input", op->input, OWI_ALL_DTYPES, OWI_REUSABLE) &&
@@ -53,23 +49,58 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->result, owi_shape(op->input), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
+static inline double scale_at(const owi_scope *op, ow_ints i) {
+  (void)i;
+  return op->scale;
+}
+
+static inline int64_t zero_at(const owi_scope *op, ow_ints i) {
+  (void)i;
+  return op->zero_point;
+}
+
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_number x = owi_number_at(call, owi_cell_at(call, "input", op->input, owi_items(&i)));
-    const owi_number x2 = owi_integer(zero_at(op, owi_items(&i)));
-    const owi_number x3 = owi_cast_number(owi_number_of(ow_float_scalar(op->scale)),
-        unrounded_dtype(op->result));
+    const owi_number x2 = owi_cast_number(
+        owi_number_of(ow_float_scalar(scale_at(op, owi_items(&i)))), unrounded_dtype(op->result));
+    const ow_scalar number = ow_int_scalar(zero_at(op, owi_items(&i)));
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) |
+        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | owi_counts_as(number) |
         OW_DTYPE_BIT(op->result));
-    const owi_number sub = owi_number_sub(working, x, x2);
-    const owi_number result = owi_cast_number(owi_number_mul(working, sub, x3), op->result);
+    const owi_number sub = owi_number_sub(working, x, owi_number_of(number));
+    const owi_number result = owi_cast_number(owi_number_mul(working, sub, x2), op->result);
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
+#else
+static inline double scale_at_forms(const owi_scope *op, owi_forms i) {
+  (void)i;
+  return op->scale;
+}
+
+static inline int64_t zero_at_forms(const owi_scope *op, owi_forms i) {
+  (void)i;
+  return op->zero_point;
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value x2 = owi_value_of(call, ow_float_scalar(scale_at_forms(op, i)),
+        unrounded_dtype(op->result));
+    const owi_value result = owi_compute_with(call, &owi_map_dequantize_per_tensor,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x2),
+        OWI_SCALARS(ow_int_scalar(zero_at_forms(op, i))));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "dequantize_per_tensor",
@@ -77,7 +108,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -3,6 +3,7 @@
 // zero_point, int quant_min, int quant_max, ScalarType dtype, *, ScalarType? out_dtype=None,
 // Tensor(a!) out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_dequantize_per_tensor_tensor_entry;
@@ -53,6 +54,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->result, owi_shape(op->input), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -73,6 +75,26 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_form_list at = owi_consts(call, OW_INTS(0));
+    const owi_value x2 = owi_value_at(call,
+        owi_locate_reshaped(call, "zero_point", op->zero_point, OW_INTS(ow_numel(op->zero_point)),
+            owi_form_items(&at)));
+    const owi_form_list at2 = owi_consts(call, OW_INTS(0));
+    const owi_value x3 = owi_value_at(call,
+        owi_locate_reshaped(call, "scale", op->scale, OW_INTS(ow_numel(op->scale)),
+            owi_form_items(&at2)));
+    const owi_value x4 = owi_cast_value(call, x3, unrounded_dtype(op->result));
+    const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x2, x4));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "dequantize_per_tensor_tensor",
@@ -80,7 +102,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -3,6 +3,7 @@
 // int quant_min, int quant_max, ScalarType dtype, ScalarType output_dtype, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_dequantize_per_token_entry;
@@ -70,6 +71,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->output_dtype, owi_shape(op->input), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -92,6 +94,24 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value x2 = owi_value_at(call,
+        owi_locate_reshaped(call, "zero_points", op->zero_points, op->tokens,
+            owi_form_slice(i, 0, -1)));
+    const owi_value x3 = owi_cast_value(call, x2, OW_FLOAT32);
+    const owi_value x4 = owi_value_at(call,
+        owi_locate_reshaped(call, "scales", op->scales, op->tokens, owi_form_slice(i, 0, -1)));
+    const owi_value x5 = owi_cast_value(call, x4, unrounded_dtype(op->output_dtype));
+    const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->output_dtype, OWI_VALUES(x, x3, x5));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "dequantize_per_token",
@@ -99,7 +119,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -2,6 +2,7 @@
 // aten::div.out_mode(Tensor self, Tensor other, *, str? rounding_mode, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_div_mode_entry;
@@ -55,6 +56,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->common, owi_items(&shape), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->common);
   const int64_t count = owi_count(call, owi_shape(out));
@@ -110,6 +112,54 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result3);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  owi_check_category(call, "out", out, op->common);
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    owi_value result3;
+    if (op->rounding_mode == NULL) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+      const owi_value x2 = owi_cast_value(call, x, op->common);
+      const ow_tensor view2 = owi_broadcast(op->other, owi_shape(out));
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "other", &view2, i));
+      const owi_value x4 = owi_cast_value(call, x3, ow_numel(op->other) == 1
+          ? unrounded_dtype(op->common) : op->common);
+      const owi_value result = owi_compute(call, &owi_map_div, OWI_FLOATS | OWI_STORED,
+          op->common, OWI_VALUES(x2, x4));
+      result3 = result;
+    } else {
+      owi_value result2;
+      if (op->rounding_mode != NULL && owi_same_string(op->rounding_mode, "floor")) {
+        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+        const owi_value x2 = owi_cast_value(call, x, op->common);
+        const ow_tensor view2 = owi_broadcast(op->other, owi_shape(out));
+        const owi_value x3 = owi_value_at(call, owi_locate(call, "other", &view2, i));
+        const owi_value x4 = owi_cast_value(call, x3, ow_numel(op->other) == 1
+            ? unrounded_dtype(op->common) : op->common);
+        const owi_value result = owi_compute(call, &owi_map_div_mode, OWI_NUMBERS | OWI_STORED,
+            op->common, OWI_VALUES(x2, x4));
+        result2 = result;
+      } else {
+        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+        const owi_value x2 = owi_cast_value(call, x, op->common);
+        const ow_tensor view2 = owi_broadcast(op->other, owi_shape(out));
+        const owi_value x3 = owi_value_at(call, owi_locate(call, "other", &view2, i));
+        const owi_value x4 = owi_cast_value(call, x3, ow_numel(op->other) == 1
+            ? unrounded_dtype(op->common) : op->common);
+        const owi_value result = owi_compute(call, &owi_map1_div_mode, OWI_NUMBERS | OWI_STORED,
+            op->common, OWI_VALUES(x2, x4));
+        result2 = result;
+      }
+      result3 = result2;
+    }
+    owi_store_value(call, owi_locate(call, "out", out, i), result3);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "div_mode",
@@ -117,7 +167,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
     .casts = DTYPES_REAL,
 };
 

@@ -2,6 +2,7 @@
 // aten::elu.out(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1, *, Tensor(a!)
 // out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_elu_entry;
@@ -38,6 +39,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->result, owi_shape(op->self), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   const int64_t count = owi_count(call, owi_shape(out));
@@ -60,6 +62,18 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  owi_check_category(call, "out", out, op->result);
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
+    const owi_value result = owi_compute_with(call, &owi_map_elu, OWI_FLOATS | OWI_STORED,
+        op->result, OWI_VALUES(x), OWI_SCALARS(op->scale, op->input_scale, op->alpha));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "elu",
@@ -67,7 +81,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
     .casts = DTYPES_REAL,
 };
 

@@ -3,6 +3,7 @@
 // weight_zero_points, int weight_quant_min, int weight_quant_max, Tensor indices, *, Tensor(a!)
 // out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_embedding_byte_entry;
@@ -113,13 +114,66 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_form index = owi_load(call,
+        owi_locate(call, "indices", op->indices, owi_form_slice(i, 0, -1)));
+    const owi_form column = owi_form_at(call, i, -1);
+    const owi_value x = owi_value_at(call,
+        owi_locate(call, "weight", op->weight, OWI_FORMS(index, column)));
+    owi_value x4;
+    if (op->weight_zero_points == NULL) {
+      const owi_value x2 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+      x4 = x2;
+    } else {
+      owi_value x3;
+      if (op->weight_zero_points->rank == 1) {
+        const owi_value x2 = owi_value_at(call,
+            owi_locate(call, "weight_zero_points", op->weight_zero_points, OWI_FORMS(index)));
+        x3 = x2;
+      } else {
+        const owi_value x2 = owi_value_at(call,
+            owi_locate(call, "weight_zero_points", op->weight_zero_points,
+                OWI_FORMS(index,
+                    owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
+        x3 = x2;
+      }
+      x4 = x3;
+    }
+    owi_value x5;
+    if (op->weight_scales->rank == 1) {
+      const owi_value x2 = owi_value_at(call,
+          owi_locate(call, "weight_scales", op->weight_scales, OWI_FORMS(index)));
+      x5 = x2;
+    } else {
+      const owi_value x2 = owi_value_at(call,
+          owi_locate(call, "weight_scales", op->weight_scales,
+              OWI_FORMS(index,
+                  owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
+      x5 = x2;
+    }
+    const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x4, x5));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "embedding_byte",
     .output_name = "out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values_and_lookups,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -62,14 +62,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    const int64_t n = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 0
-        : 0);
-    const int64_t c = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 1
-        : 0);
-    const int64_t row = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 2
-        : 0);
-    const int64_t column = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4)
-        ? 3 : 0);
+    const int64_t n = owi_unpack(call, owi_items(&i), 0, 4,
+        "i must have 4 items (n, c, row, column)");
+    const int64_t c = owi_unpack(call, owi_items(&i), 1, 4,
+        "i must have 4 items (n, c, row, column)");
+    const int64_t row = owi_unpack(call, owi_items(&i), 2, 4,
+        "i must have 4 items (n, c, row, column)");
+    const int64_t column = owi_unpack(call, owi_items(&i), 3, 4,
+        "i must have 4 items (n, c, row, column)");
     const owi_number x = owi_number_at(call,
         owi_cell_at(call, "grid", op->grid, OW_INTS(n, row, column, 1)));
     const ow_scalar number = ow_float_scalar(owi_true_div(call, span(call, op, 0), (double)2));

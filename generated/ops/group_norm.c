@@ -3,6 +3,7 @@
 // SymInt HxW, int group, float eps, *, Tensor(a!) out0, Tensor(b!) out1, Tensor(c!) out2) ->
 // (Tensor(a!), Tensor(b!), Tensor(c!))
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_group_norm_entry;
@@ -195,13 +196,86 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *out0 = &out[0];
+  const ow_tensor *out1 = &out[1];
+  const ow_tensor *out2 = &out[2];
+  OWI_EMPTY(owi_list, shape);
+  owi_push(call, &shape, op->N);
+  owi_push(call, &shape, op->group);
+  owi_push(call, &shape, op->members);
+  owi_extend(call, &shape, owi_slice(owi_shape(op->input), 2, OWI_END));
+  OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_ANY_ORDER) {
+    const owi_forms j = owi_coordinate(call);
+    const owi_form c = owi_form_add(call,
+        owi_form_mul(call, owi_form_at(call, j, 1), op->members), owi_form_at(call, j, 2));
+    OWI_EMPTY(owi_form_list, at);
+    owi_form_push(call, &at, owi_form_at(call, j, 0));
+    owi_form_push(call, &at, c);
+    owi_form_extend(call, &at, owi_form_slice(j, 3, OWI_END));
+    const owi_window window = owi_row_window(call, owi_items(&shape), owi_items(&op->axes));
+    const owi_value x = owi_value_at(call,
+        owi_locate(call, "input", op->input, owi_form_items(&at)));
+    const owi_value centre = owi_mean(call, &owi_map_div_scalar, x, window, OWI_AS_COMPUTED);
+    const owi_value x2 = owi_compute(call, &owi_map1_var, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(x, centre));
+    const owi_value x3 = owi_mean(call, &owi_map_div_scalar, x2, window, OWI_AS_COMPUTED);
+    const owi_value scale = owi_compute_with(call, &owi_map_layer_norm, OWI_FLOATS,
+        OWI_AS_COMPUTED, OWI_VALUES(x3), OWI_SCALARS(ow_float_scalar(op->eps)));
+    owi_value x5;
+    if (op->weight == NULL) {
+      const owi_value x4 = owi_value_of(call, ow_int_scalar(1), OW_INT32);
+      x5 = x4;
+    } else {
+      const owi_value x4 = owi_value_at(call, owi_locate(call, "weight", op->weight, OWI_FORMS(c)));
+      x5 = x4;
+    }
+    const owi_value gain = owi_compute(call, &owi_map_mul, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(scale, x5));
+    owi_value x6;
+    if (op->bias == NULL) {
+      const owi_value x4 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+      x6 = x4;
+    } else {
+      const owi_value x4 = owi_value_at(call, owi_locate(call, "bias", op->bias, OWI_FORMS(c)));
+      x6 = x4;
+    }
+    const owi_value result = owi_compute(call, &owi_map_group_norm,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype, OWI_VALUES(x, centre, gain, x6));
+    owi_store_value(call, owi_locate(call, "out0", out0, owi_form_items(&at)), result);
+    const owi_value result2 = owi_cast_value(call, centre, op->statistics);
+    owi_store_value(call, owi_locate(call, "out1", out1, owi_form_slice(j, 0, 2)), result2);
+    const owi_value result3 = owi_cast_value(call, scale, op->statistics);
+    owi_store_value(call, owi_locate(call, "out2", out2, owi_form_slice(j, 0, 2)), result3);
+  }
+  if (op->members == 0 || op->HxW == 0) {
+    const ow_ints shape2 = OW_INTS(op->N, op->group);
+    OWI_FOR_EACH_BOX(call, shape2, OWI_ANY_ORDER) {
+      const owi_forms row = owi_coordinate(call);
+      const owi_value result = owi_value_of(call, ow_int_scalar(0), op->statistics);
+      owi_store_value(call, owi_locate(call, "out1", out1, row), result);
+      const owi_value result2 = owi_value_of(call, ow_float_scalar(__builtin_nan("")),
+          op->statistics);
+      owi_store_value(call, owi_locate(call, "out2", out2, row), result2);
+    }
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "group_norm",
     .output_name = "out0",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -3,6 +3,7 @@
 // bias, float eps, *, Tensor(a!) out0, Tensor(b!) out1, Tensor(c!) out2) -> (Tensor(a!),
 // Tensor(b!), Tensor(c!))
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_layer_norm_entry;
@@ -163,13 +164,76 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *out0 = &out[0];
+  const ow_tensor *out1 = &out[1];
+  const ow_tensor *out2 = &out[2];
+  OWI_FOR_EACH_BOX(call, owi_shape(out0), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_window window = owi_row_window(call, owi_shape(out0), owi_items(&op->axes));
+    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value centre = owi_mean(call, &owi_map_div_scalar, x, window, OWI_AS_COMPUTED);
+    const owi_value x2 = owi_compute(call, &owi_map1_var, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(x, centre));
+    const owi_value x3 = owi_mean(call, &owi_map_div_scalar, x2, window, OWI_AS_COMPUTED);
+    const owi_value scale = owi_compute_with(call, &owi_map_layer_norm, OWI_FLOATS,
+        OWI_AS_COMPUTED, OWI_VALUES(x3), OWI_SCALARS(ow_float_scalar(op->eps)));
+    owi_value x5;
+    if (op->weight == NULL) {
+      const owi_value x4 = owi_value_of(call, ow_int_scalar(1), OW_INT32);
+      x5 = x4;
+    } else {
+      const ow_tensor view = owi_broadcast(op->weight, owi_shape(out0));
+      const owi_value x4 = owi_value_at(call, owi_locate(call, "weight", &view, i));
+      x5 = x4;
+    }
+    owi_value x6;
+    if (op->bias == NULL) {
+      const owi_value x4 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+      x6 = x4;
+    } else {
+      const ow_tensor view = owi_broadcast(op->bias, owi_shape(out0));
+      const owi_value x4 = owi_value_at(call, owi_locate(call, "bias", &view, i));
+      x6 = x4;
+    }
+    const owi_value result = owi_compute(call, &owi_map1_layer_norm,
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype,
+        OWI_VALUES(x, centre, scale, x5, x6));
+    owi_store_value(call, owi_locate(call, "out0", out0, i), result);
+    const owi_value result2 = owi_cast_value(call, centre, op->statistics);
+    const ow_tensor view = owi_broadcast(out1, owi_shape(out0));
+    owi_store_value(call, owi_locate(call, "out1", &view, i), result2);
+    const owi_value result3 = owi_cast_value(call, scale, op->statistics);
+    const ow_tensor view2 = owi_broadcast(out2, owi_shape(out0));
+    owi_store_value(call, owi_locate(call, "out2", &view2, i), result3);
+  }
+  if (owi_contains(op->normalized_shape, 0)) {
+    OWI_FOR_EACH_BOX(call, owi_items(&op->rows), OWI_ANY_ORDER) {
+      const owi_forms row = owi_coordinate(call);
+      const owi_value result = owi_value_of(call, ow_int_scalar(0), op->statistics);
+      owi_store_value(call, owi_locate(call, "out1", out1, row), result);
+      const owi_value result2 = owi_value_of(call, ow_float_scalar(__builtin_nan("")),
+          op->statistics);
+      owi_store_value(call, owi_locate(call, "out2", out2, row), result2);
+    }
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "layer_norm",
     .output_name = "out0",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -2,6 +2,7 @@
 // aten::max.dim_max(Tensor self, int dim, bool keepdim=False, *, Tensor(a!) max, Tensor(b!)
 // max_values) -> (Tensor(a!) values, Tensor(b!) indices)
 #include "shared-definitions.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_max_dim_entry;
@@ -124,13 +125,51 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms i, owi_forms k,
+    owi_form_list *result) {
+  for (int64_t d = 0; d < op->self->rank; ++d) {
+    owi_form_push(call, result, owi_contains(owi_items(&op->axes), d)
+        ? owi_form_at(call, k, owi_index_of(call, owi_items(&op->axes), d))
+        : owi_form_at(call, i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
+  }
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *max = &out[0];
+  const ow_tensor *max_values = &out[1];
+  owi_check_category(call, "max", max, op->self->dtype);
+  owi_check_category(call, "max_values", max_values, OW_INT64);
+  OWI_FOR_EACH_BOX(call, owi_shape(max), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call, owi_items(&op->window), &point);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, i, owi_form_items(&point), &at);
+    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+    owi_value found;
+    const owi_value extreme = owi_extreme_at(call, &owi_reducer_argmax, x, window,
+        window.position, &found);
+    const owi_value result = owi_cast_value(call, extreme, op->self->dtype);
+    owi_store_value(call, owi_locate(call, "max", max, i), result);
+    owi_store_value(call, owi_locate(call, "max_values", max_values, i), found);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "max_dim",
     .output_name = "max",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
     .casts = DTYPES_REAL,
 };
 

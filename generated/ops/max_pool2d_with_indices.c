@@ -3,6 +3,7 @@
 // padding=0, int[2] dilation=1, bool ceil_mode=False, *, Tensor(a!) out, Tensor(b!) indices) ->
 // (Tensor(a!), Tensor(b!))
 #include "shared-definitions.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_max_pool2d_with_indices_entry;
@@ -196,13 +197,76 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static inline owi_form start_forms(owi_call *call, const owi_scope *op, owi_forms i, int64_t d) {
+  return owi_form_sub(call,
+      owi_form_mul(call, owi_form_at(call, i, owi_sub(call, d, 2)),
+          owi_at(call, owi_items(&op->step), d)), owi_const(owi_at(call, owi_items(&op->pad), d)));
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  const ow_tensor *out2 = &out[0];
+  const ow_tensor *indices = &out[1];
+  OWI_FOR_EACH_BOX(call, owi_shape(out2), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_form bound = owi_form_at_most(call, owi_const(0), start_forms(call, op, i, 0))
+        ? start_forms(call, op, i, 0) : owi_form_mod(call, start_forms(call, op, i, 0),
+            owi_at(call, owi_items(&op->gap), 0));
+    const owi_form bound2 = owi_form_min(call,
+        owi_form_add(call, start_forms(call, op, i, 0),
+            owi_const(owi_at(call, owi_items(&op->reach), 0))),
+        owi_const(owi_at(call, op->size, 0)));
+    const int64_t bound3 = owi_at(call, owi_items(&op->gap), 0);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call,
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound2, bound)),
+            bound3)), &point);
+    const owi_form y = owi_form_add(call, bound,
+        owi_form_mul(call, owi_form_at(call, owi_form_items(&point), 0), bound3));
+    const owi_form bound4 = owi_form_at_most(call, owi_const(0), start_forms(call, op, i, 1))
+        ? start_forms(call, op, i, 1) : owi_form_mod(call, start_forms(call, op, i, 1),
+            owi_at(call, owi_items(&op->gap), 1));
+    const owi_form bound5 = owi_form_min(call,
+        owi_form_add(call, start_forms(call, op, i, 1),
+            owi_const(owi_at(call, owi_items(&op->reach), 1))),
+        owi_const(owi_at(call, op->size, 1)));
+    const int64_t bound6 = owi_at(call, owi_items(&op->gap), 1);
+    owi_form_list point2;
+    const owi_window window2 = owi_open_window(call,
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound5, bound4)),
+            bound6)), &point2);
+    const owi_form x = owi_form_add(call, bound4,
+        owi_form_mul(call, owi_form_at(call, owi_form_items(&point2), 0), bound6));
+    OWI_EMPTY(owi_form_list, at);
+    owi_form_extend(call, &at, owi_form_slice(i, 0, -2));
+    owi_form_push(call, &at, y);
+    owi_form_push(call, &at, x);
+    const owi_value x2 = owi_value_at(call,
+        owi_locate(call, "self", op->self, owi_form_items(&at)));
+    owi_value found;
+    const owi_value extreme = owi_extreme_at(call, &owi_reducer_argmax, x2,
+        owi_join_windows(call, window, window2),
+        owi_form_add(call, owi_form_mul(call, y, owi_at(call, op->size, 1)), x), &found);
+    const owi_value result = owi_cast_value(call, extreme, op->self->dtype);
+    owi_store_value(call, owi_locate(call, "out", out2, i), result);
+    owi_store_value(call, owi_locate(call, "indices", indices, i), found);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "max_pool2d_with_indices",
     .output_name = "out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

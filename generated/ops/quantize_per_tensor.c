@@ -2,6 +2,7 @@
 // quantized_decomposed::quantize_per_tensor.out(Tensor input, float scale, int zero_point, int
 // quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_quantize_per_tensor_entry;
@@ -14,11 +15,6 @@ struct owi_scope {
   int64_t quant_max;
   ow_dtype dtype;
 };
-
-static inline int64_t zero_at(const owi_scope *op, ow_ints i) {
-  (void)i;
-  return op->zero_point;
-}
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
   return owi_check_tensor(call, "input", op->input, DTYPES_FLOATING, OWI_REUSABLE) &&
@@ -43,12 +39,24 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->dtype, owi_shape(op->input), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
+static inline double scale_at(const owi_scope *op, ow_ints i) {
+  (void)i;
+  return op->scale;
+}
+
+static inline int64_t zero_at(const owi_scope *op, ow_ints i) {
+  (void)i;
+  return op->zero_point;
+}
+
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    const owi_number x = owi_cast_number(owi_number_of(ow_float_scalar(op->scale)), OW_FLOAT32);
+    const owi_number x = owi_cast_number(
+        owi_number_of(ow_float_scalar(scale_at(op, owi_items(&i)))), OW_FLOAT32);
     const ow_dtype working = owi_working_dtype(call, OWI_FLOATS, OW_DTYPE_BIT(x.dtype));
     const owi_number inverse = owi_number_div(working, owi_integer(1), x);
     if (op->dtype == OW_INT32) {
@@ -58,36 +66,73 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(inverse.dtype));
       const owi_number mul = owi_number_mul(working2, x2, inverse);
       const owi_number x3 = owi_cast_number(owi_number_round(working2, mul), OW_FLOAT64);
-      const owi_number x4 = owi_integer(zero_at(op, owi_items(&i)));
-      const ow_scalar number = ow_int_scalar(op->quant_min);
-      const ow_scalar number2 = ow_int_scalar(op->quant_max);
+      const ow_scalar number = ow_int_scalar(zero_at(op, owi_items(&i)));
+      const ow_scalar number2 = ow_int_scalar(op->quant_min);
+      const ow_scalar number3 = ow_int_scalar(op->quant_max);
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-          OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(x4.dtype) | owi_counts_as(number) |
-          owi_counts_as(number2) | OW_DTYPE_BIT(op->dtype));
-      const owi_number add = owi_number_add(working3, x3, x4);
-      const owi_number max = owi_number_max(working3, add, owi_number_of(number));
+          OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number) | owi_counts_as(number2) |
+          owi_counts_as(number3) | OW_DTYPE_BIT(op->dtype));
+      const owi_number add = owi_number_add(working3, x3, owi_number_of(number));
+      const owi_number max = owi_number_max(working3, add, owi_number_of(number2));
       const owi_number result = owi_cast_number(owi_number_min(working3, max,
-          owi_number_of(number2)), op->dtype);
+          owi_number_of(number3)), op->dtype);
       owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
     } else {
       const owi_number x2 = owi_number_at(call,
           owi_cell_at(call, "input", op->input, owi_items(&i)));
-      const owi_number x3 = owi_integer(zero_at(op, owi_items(&i)));
-      const ow_scalar number = ow_int_scalar(op->quant_min);
-      const ow_scalar number2 = ow_int_scalar(op->quant_max);
+      const ow_scalar number = ow_int_scalar(zero_at(op, owi_items(&i)));
+      const ow_scalar number2 = ow_int_scalar(op->quant_min);
+      const ow_scalar number3 = ow_int_scalar(op->quant_max);
       const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS,
-          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(inverse.dtype) | OW_DTYPE_BIT(x3.dtype) |
-          owi_counts_as(number) | owi_counts_as(number2) | OW_DTYPE_BIT(op->dtype));
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(inverse.dtype) | owi_counts_as(number) |
+          owi_counts_as(number2) | owi_counts_as(number3) | OW_DTYPE_BIT(op->dtype));
       const owi_number mul = owi_number_mul(working2, x2, inverse);
       const owi_number round_ = owi_number_round(working2, mul);
-      const owi_number add = owi_number_add(working2, round_, x3);
-      const owi_number max = owi_number_max(working2, add, owi_number_of(number));
+      const owi_number add = owi_number_add(working2, round_, owi_number_of(number));
+      const owi_number max = owi_number_max(working2, add, owi_number_of(number2));
       const owi_number result = owi_cast_number(owi_number_min(working2, max,
-          owi_number_of(number2)), op->dtype);
+          owi_number_of(number3)), op->dtype);
       owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
     }
   }
 }
+#else
+static inline double scale_at_forms(const owi_scope *op, owi_forms i) {
+  (void)i;
+  return op->scale;
+}
+
+static inline int64_t zero_at_forms(const owi_scope *op, owi_forms i) {
+  (void)i;
+  return op->zero_point;
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_of(call, ow_float_scalar(scale_at_forms(op, i)), OW_FLOAT32);
+    const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
+        OWI_VALUES(x));
+    if (op->dtype == OW_INT32) {
+      const owi_value x2 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x3 = owi_compute(call, &owi_map1_quantize_per_tensor,
+          OWI_NUMBERS | OWI_MODULAR, OW_FLOAT64, OWI_VALUES(x2, inverse));
+      const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3),
+          OWI_SCALARS(ow_int_scalar(zero_at_forms(op, i)), ow_int_scalar(op->quant_min),
+              ow_int_scalar(op->quant_max)));
+      owi_store_value(call, owi_locate(call, "out", out, i), result);
+    } else {
+      const owi_value x2 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value result = owi_compute_with(call, &owi_map2_quantize_per_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x2, inverse),
+          OWI_SCALARS(ow_int_scalar(zero_at_forms(op, i)), ow_int_scalar(op->quant_min),
+              ow_int_scalar(op->quant_max)));
+      owi_store_value(call, owi_locate(call, "out", out, i), result);
+    }
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "quantize_per_tensor",
@@ -95,7 +140,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

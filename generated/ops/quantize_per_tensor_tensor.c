@@ -2,6 +2,7 @@
 // quantized_decomposed::quantize_per_tensor.Tensor_out(Tensor input, Tensor scale, Tensor
 // zero_point, int quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_quantize_per_tensor_tensor_entry;
@@ -43,6 +44,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->dtype, owi_shape(op->input), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -94,6 +96,43 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_form_list at = owi_consts(call, OW_INTS(0));
+    const owi_value x = owi_value_at(call,
+        owi_locate_reshaped(call, "scale", op->scale, OW_INTS(ow_numel(op->scale)),
+            owi_form_items(&at)));
+    const owi_value x2 = owi_cast_value(call, x, OW_FLOAT32);
+    const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
+        OWI_VALUES(x2));
+    if (op->dtype == OW_INT32) {
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x4 = owi_compute(call, &owi_map1_quantize_per_tensor,
+          OWI_NUMBERS | OWI_MODULAR, OW_FLOAT64, OWI_VALUES(x3, inverse));
+      const owi_form_list at2 = owi_consts(call, OW_INTS(0));
+      const owi_value x5 = owi_value_at(call,
+          owi_locate_reshaped(call, "zero_point", op->zero_point,
+              OW_INTS(ow_numel(op->zero_point)), owi_form_items(&at2)));
+      const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x4, x5),
+          OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
+      owi_store_value(call, owi_locate(call, "out", out, i), result);
+    } else {
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_form_list at2 = owi_consts(call, OW_INTS(0));
+      const owi_value x4 = owi_value_at(call,
+          owi_locate_reshaped(call, "zero_point", op->zero_point,
+              OW_INTS(ow_numel(op->zero_point)), owi_form_items(&at2)));
+      const owi_value result = owi_compute_with(call, &owi_map1_quantize_per_tensor_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3, inverse, x4),
+          OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
+      owi_store_value(call, owi_locate(call, "out", out, i), result);
+    }
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "quantize_per_tensor_tensor",
@@ -101,7 +140,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -2,6 +2,7 @@
 // quantized_decomposed::quantize_per_token.out(Tensor input, Tensor scales, Tensor zero_points, int
 // quant_min, int quant_max, ScalarType dtype, *, Tensor(a!) out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_quantize_per_token_entry;
@@ -62,6 +63,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->dtype, owi_shape(op->input), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -116,6 +118,41 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_at(call,
+        owi_locate_reshaped(call, "scales", op->scales, op->tokens, owi_form_slice(i, 0, -1)));
+    const owi_value x2 = owi_cast_value(call, x, OW_FLOAT32);
+    const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
+        OWI_VALUES(x2));
+    if (op->dtype == OW_INT32) {
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x4 = owi_compute(call, &owi_map1_quantize_per_tensor,
+          OWI_NUMBERS | OWI_MODULAR, OW_FLOAT64, OWI_VALUES(x3, inverse));
+      const owi_value x5 = owi_value_at(call,
+          owi_locate_reshaped(call, "zero_points", op->zero_points, op->tokens,
+              owi_form_slice(i, 0, -1)));
+      const owi_value x6 = owi_cast_value(call, x5, OW_FLOAT32);
+      const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x4, x6),
+          OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
+      owi_store_value(call, owi_locate(call, "out", out, i), result);
+    } else {
+      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x4 = owi_value_at(call,
+          owi_locate_reshaped(call, "zero_points", op->zero_points, op->tokens,
+              owi_form_slice(i, 0, -1)));
+      const owi_value x5 = owi_cast_value(call, x4, OW_FLOAT32);
+      const owi_value result = owi_compute_with(call, &owi_map1_quantize_per_tensor_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3, inverse, x5),
+          OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
+      owi_store_value(call, owi_locate(call, "out", out, i), result);
+    }
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "quantize_per_token",
@@ -123,7 +160,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

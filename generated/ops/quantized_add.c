@@ -4,6 +4,7 @@
 // out_scale, int out_zero_point, int out_quant_min, int out_quant_max, *, Tensor(a!) out) ->
 // Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_quantized_add_entry;
@@ -53,6 +54,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->a->dtype, owi_shape(op->a), owi_items(&order));
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -90,6 +92,26 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    const owi_value x = owi_value_of(call, ow_float_scalar(op->out_scale), OW_FLOAT32);
+    const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
+        OWI_VALUES(x));
+    const owi_value x2 = owi_value_at(call, owi_locate(call, "a", op->a, i));
+    const ow_tensor view = owi_broadcast(op->b, owi_shape(out));
+    const owi_value x3 = owi_value_at(call, owi_locate(call, "b", &view, i));
+    const owi_value result = owi_compute_with(call, &owi_map_quantized_add,
+        OWI_NUMBERS | OWI_STORED, op->a->dtype, OWI_VALUES(x2, x3, inverse),
+        OWI_SCALARS(ow_int_scalar(op->a_zero_point), ow_float_scalar(op->a_scale),
+            ow_int_scalar(op->b_zero_point), ow_float_scalar(op->b_scale),
+            ow_int_scalar(op->out_zero_point), ow_int_scalar(op->out_quant_min),
+            ow_int_scalar(op->out_quant_max)));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "quantized_add",
@@ -97,7 +119,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

@@ -173,6 +173,10 @@ static inline void replaced_forms(owi_call *call, owi_forms xs, int64_t axis, ow
   }
 }
 
+static inline owi_form ceil_div_forms(owi_call *call, owi_form a, int64_t b) {
+  return owi_form_neg(call, owi_form_div(call, owi_form_neg(call, a), b));
+}
+
 static inline double clamp_v2(double x, int64_t low, int64_t high) {
   return owi_float_min(owi_float_max(x, (double)low), (double)high);
 }

@@ -20,22 +20,22 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
-  if (op->input->rank != 3) {
-    return OWI_REFUSE(call, "input must have 3 dimensions, not shape %D", owi_shape(op->input));
-  }
   if (op->tile_size <= 0) {
     return OWI_REFUSE(call, "tile_size %d must be positive", op->tile_size);
   }
-  op->height = owi_at(call, owi_shape(op->input), 1);
+  op->height = owi_unpack(call, owi_shape(op->input), 1, 3,
+      "input must have 3 dimensions (channels, height, width)");
   if (owi_mod(call, op->height, op->tile_size) != 0) {
     return OWI_REFUSE(call, "height %d is not a multiple of tile_size %d", op->height,
         op->tile_size);
   }
-  op->width = owi_at(call, owi_shape(op->input), 2);
+  op->width = owi_unpack(call, owi_shape(op->input), 2, 3,
+      "input must have 3 dimensions (channels, height, width)");
   if (owi_mod(call, op->width, op->tile_size) != 0) {
     return OWI_REFUSE(call, "width %d is not a multiple of tile_size %d", op->width, op->tile_size);
   }
-  op->channels = owi_at(call, owi_shape(op->input), 0);
+  op->channels = owi_unpack(call, owi_shape(op->input), 0, 3,
+      "input must have 3 dimensions (channels, height, width)");
   op->rows = owi_div(call, op->height, op->tile_size);
   op->columns = owi_div(call, op->width, op->tile_size);
   return owi_ok(call);

@@ -2,6 +2,7 @@
 // aten::upsample_bilinear2d.vec_out(Tensor input, SymInt[]? output_size, bool align_corners,
 // float[]? scale_factors, *, Tensor(a!) out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_upsample_bilinear2d_entry;
@@ -112,16 +113,13 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    owi_list i;
-    owi_unravel(k, owi_shape(out), &i);
-    const int64_t n = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 0
-        : 0);
-    const int64_t c = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 1
-        : 0);
-    const int64_t y = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 2
-        : 0);
-    const int64_t x = owi_at(call, owi_items(&i), owi_unpacks(call, owi_items(&i).count, 4) ? 3
-        : 0);
+    owi_list point;
+    owi_unravel(k, owi_shape(out), &point);
+    owi_unpacks(call, owi_items(&point).count, 4);
+    const int64_t n = owi_at(call, owi_items(&point), 0);
+    const int64_t c = owi_at(call, owi_items(&point), 1);
+    const int64_t y = owi_at(call, owi_items(&point), 2);
+    const int64_t x = owi_at(call, owi_items(&point), 3);
     const int64_t top = owi_truncate(call, before(call, op, 0, y));
     const int64_t left = owi_truncate(call, before(call, op, 1, x));
     const int64_t bottom = owi_add(call, top, (int64_t)(owi_at(call, op->size, 0) > 1));
@@ -216,9 +214,81 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           op->input->dtype);
       result2 = result;
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, OW_INTS(n, c, y, x)), result2);
   }
 }
+
+#ifndef OW_REFERENCE
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms point = owi_coordinate(call);
+    owi_unpacks(call, point.count, 4);
+    const owi_form n = owi_form_at(call, point, 0);
+    const owi_form c = owi_form_at(call, point, 1);
+    const owi_form y = owi_form_at(call, point, 2);
+    const owi_form x = owi_form_at(call, point, 3);
+    const owi_table table = owi_tabulate(call, y);
+    for (size_t k = 0; k < table.count; ++k) {
+      const int64_t y2 = table.at[k];
+      table.at[k] = owi_truncate(call, before(call, op, 0, y2));
+    }
+    const owi_form listed = owi_look_up(call, table);
+    const owi_table table2 = owi_tabulate(call, x);
+    for (size_t k = 0; k < table2.count; ++k) {
+      const int64_t x2 = table2.at[k];
+      table2.at[k] = owi_truncate(call, before(call, op, 1, x2));
+    }
+    const owi_form listed2 = owi_look_up(call, table2);
+    const owi_form bottom = owi_form_add(call, listed,
+        owi_const((int64_t)(owi_at(call, op->size, 0) > 1)));
+    const owi_form right = owi_form_add(call, listed2,
+        owi_const((int64_t)(owi_at(call, op->size, 1) > 1)));
+    const owi_value x2 = owi_value_of_form(call, y);
+    const owi_value x3 = owi_cast_value(call, x2, OW_FLOAT64);
+    const owi_value down = owi_compute_with(call, &owi_map_upsample_bilinear2d, OWI_NUMBERS,
+        op->precision, OWI_VALUES(x3),
+        OWI_SCALARS(ow_float_scalar(op->shift), ow_float_scalar(spacing(call, op, 0)),
+            ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0), 1)),
+            ow_int_scalar(owi_max(owi_sub(call, owi_at(call, op->size, 0), 2), 0))));
+    const owi_value x4 = owi_value_of_form(call, x);
+    const owi_value x5 = owi_cast_value(call, x4, OW_FLOAT64);
+    const owi_value across = owi_compute_with(call, &owi_map_upsample_bilinear2d, OWI_NUMBERS,
+        op->precision, OWI_VALUES(x5),
+        OWI_SCALARS(ow_float_scalar(op->shift), ow_float_scalar(spacing(call, op, 1)),
+            ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1), 1)),
+            ow_int_scalar(owi_max(owi_sub(call, owi_at(call, op->size, 1), 2), 0))));
+    owi_value result2;
+    if (op->input->dtype == OW_UINT8) {
+      const owi_value x6 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, listed, listed2)));
+      const owi_value x7 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, listed, right)));
+      const owi_value x8 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, listed2)));
+      const owi_value x9 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, right)));
+      const owi_value result = owi_compute(call, &owi_map1_upsample_bilinear2d,
+          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype,
+          OWI_VALUES(x6, across, x7, down, x8, x9));
+      result2 = result;
+    } else {
+      const owi_value x6 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, listed, listed2)));
+      const owi_value x7 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, listed, right)));
+      const owi_value x8 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, listed2)));
+      const owi_value x9 = owi_value_at(call,
+          owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, right)));
+      const owi_value result = owi_compute(call, &owi_map2_upsample_bilinear2d,
+          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype,
+          OWI_VALUES(x6, across, x7, down, x8, x9));
+      result2 = result;
+    }
+    owi_store_value(call, owi_locate(call, "out", out, OWI_FORMS(n, c, y, x)), result2);
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "upsample_bilinear2d",
@@ -226,7 +296,13 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values_and_lookups,
+    .fallback = copy_elements,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

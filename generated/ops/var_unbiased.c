@@ -2,6 +2,8 @@
 // aten::var.out(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False, *, Tensor(a!)
 // out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_var_unbiased_entry;
@@ -158,13 +160,61 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   }
 }
 
+#ifndef OW_REFERENCE
+static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms i, owi_forms k,
+    owi_form_list *result) {
+  for (int64_t d = 0; d < op->self->rank; ++d) {
+    owi_form_push(call, result, owi_contains(owi_items(&op->axes), d)
+        ? owi_form_at(call, k, owi_index_of(call, owi_items(&op->axes), d))
+        : owi_form_at(call, i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
+  }
+}
+
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  owi_check_category(call, "out", out, op->self->dtype);
+  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+    const owi_forms i = owi_coordinate(call);
+    owi_form_list point;
+    const owi_window window = owi_open_window(call, owi_items(&op->window), &point);
+    OWI_EMPTY(owi_form_list, at);
+    source_forms(call, op, i, owi_form_items(&point), &at);
+    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
+    const owi_value centre = owi_mean(call, &owi_map_div_scalar, x, window, OWI_AS_COMPUTED);
+    OWI_EMPTY(owi_form_list, at2);
+    source_forms(call, op, i, owi_form_items(&point), &at2);
+    const owi_value x2 = owi_value_at(call,
+        owi_locate(call, "self", op->self, owi_form_items(&at2)));
+    const owi_value x3 = owi_compute(call, &owi_map1_var, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(x2, centre));
+    const owi_value x4 = owi_total(call, &owi_reducer_sum, x3, window, OW_FLOAT64);
+    OWI_EMPTY(owi_form_list, at3);
+    source_forms(call, op, i, owi_form_items(&point), &at3);
+    const owi_value x5 = owi_value_at(call,
+        owi_locate(call, "self", op->self, owi_form_items(&at3)));
+    const owi_value x6 = owi_compute(call, &owi_map_sub, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(x5, centre));
+    const owi_value x7 = owi_total(call, &owi_reducer_sum, x6, window, OW_FLOAT64);
+    const owi_value result = owi_compute_with(call, &owi_map_var, OWI_FLOATS | OWI_STORED,
+        op->self->dtype, OWI_VALUES(x4, x7),
+        OWI_SCALARS(ow_int_scalar(op->count), ow_float_scalar(op->freedom)));
+    owi_store_value(call, owi_locate(call, "out", out, i), result);
+  }
+}
+#endif
+
 static const owi_definition definition = {
     .name = "var_unbiased",
     .output_name = "out",
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_values,
+    .fallback = copy_elements,
+#endif
     .casts = DTYPES_REAL,
 };
 

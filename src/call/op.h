@@ -13,8 +13,8 @@
 #include "common/promotion.h"
 #include "common/views.h"
 #include "walk/choice.h"
+#include "walk/formula.h"
 #include "walk/lookup.h"
 #include "walk/table.h"
-#include "walk/value.h"
 
 #endif

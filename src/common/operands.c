@@ -98,7 +98,7 @@ static bool row_has_zero(owi_call *call, owi_cell first, owi_stretch row, ow_dty
 }
 
 bool owi_any_zero(owi_call *call, const ow_tensor *tensor, ow_dtype dtype) {
-  if (!owi_ok(call) || ow_numel(tensor) == 0) {
+  if (!owi_may_read(call) || ow_numel(tensor) == 0) {
     return false;
   }
   // The order makes no difference, and what is broadcast need be read only once.

@@ -91,7 +91,8 @@ class Writer(ABC):
                     position, "position"
                 )
         elif ir.is_op(node, "position"):
-            emitter.value(node.args[0], "extreme")
+            if node.args[0] not in emitter.known:
+                emitter.block.add(f"(void){emitter.value(node.args[0], 'extreme').code};")
             value = emitter.known[ir.apply("position", node.args[0].type, node.args[0])]
         else:
             assert isinstance(node, Apply) and node.type.sort is Sort.VALUE

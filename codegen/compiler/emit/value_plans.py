@@ -14,6 +14,17 @@ from .values import Value, int_value
 _QUOTIENT = terms.Apply("div", (terms.Input(0), terms.Input(1, uniform=True)))
 
 
+_FEW_VALUES = 24
+
+
+def may_give_up(computation: Computation) -> bool:
+    """Whether some calls may be irregular, as src/walk/value.h says."""
+    nodes = set(ir.descendants(*ir.expressions_in(computation.body)))
+    values = [node for node in nodes if node.type.sort is Sort.VALUE]
+    is_plain = not any(isinstance(n, Reduce) or ir.is_op(n, "value_of_index") for n in values)
+    return computation.indexed or not is_plain or len(values) > _FEW_VALUES
+
+
 class PlanWriter(computations.Writer):
     is_plan = True
 
