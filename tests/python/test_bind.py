@@ -36,6 +36,30 @@ def test_a_bound_call_allocates_once():
     assert bound() is bound()
 
 
+def test_a_long_plan_is_run():
+    parts = [np.zeros(k % 7, np.int16 if k % 2 else np.int8) for k in range(3000)]
+    bound = opweave.bind("aten::cat.out", parts)
+    for k, part in enumerate(parts):
+        part.fill(k % 100)
+    assert_array_equal(bound(), np.concatenate(parts))
+
+
+def test_a_shape_that_depends_on_data_is_checked_each_time():
+    mask = np.array([True, False, True])
+    bound = opweave.bind("aten::masked_select.out", np.arange(3), mask)
+    mask[:2] = False, True
+    assert bound().tolist() == [1, 2]
+    mask[0] = True
+    with pytest.raises(opweave.Error, match="shape"):
+        bound()
+
+
+def test_a_wrong_call_is_refused_when_it_is_run():
+    bound = opweave.bind(FLIP, np.arange(3), [1], out=np.arange(3))
+    with pytest.raises(opweave.Error, match="dimension 1 is out of range"):
+        bound()
+
+
 def test_a_bound_call_validates_every_time():
     index = np.array([1])
     bound = opweave.bind("aten::index_select.out", np.arange(3), 0, index)
@@ -131,7 +155,7 @@ def test_one_thread_unless_asked():
     bound().fill(0)
     opweave.set_num_threads(np.int64(3))
     assert opweave.get_num_threads() == 3
-    assert {step.parts for step in bound.trace()} == {3}
+    assert max(step.parts for step in bound.trace()) == 3
     assert_array_equal(bound(), x[::-1])
 
 

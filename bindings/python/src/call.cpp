@@ -46,12 +46,20 @@ void Call::bind(const ow_context &settings) {
   check_unwatched();
   provide_output(settings, Access::write);
   arguments_.for_each_array([](const Array &array) { array.check_shared(); });
+  prepare(settings);
 }
 
-nb::object Call::run_bound(const ow_context &settings) const {
+nb::object Call::run_bound(const ow_context &settings) {
   arguments_.for_each_array([](const Array &array) { array.check_unchanged(); });
   check_unwatched();
-  run(settings);
+  if (plan_->threads() != settings.threads) {
+    prepare(settings);
+  }
+  if (plan_->is_prepared()) {
+    run_plan(settings);
+  } else {
+    run(settings);
+  }
   note_writes();
   return nb::borrow(arguments_.output());
 }
@@ -60,6 +68,23 @@ void Call::run(const ow_context &settings) const {
   Context context(settings, op_);
   const auto call = [&] { return op_.call(&context, arguments_.values(), op_.parameter_count); };
   if (without_gil_if_large(call) != OW_OK) {
+    throw Refusal(context.message);
+  }
+}
+
+void Call::prepare(const ow_context &settings) {
+  Context context(settings, op_);
+  context.trace = nullptr;
+  plan_ = std::make_shared<Plan>(context, op_, arguments_.values());
+}
+
+void Call::run_plan(const ow_context &settings) const {
+  Context context(settings, op_);
+  const std::shared_ptr<Plan> plan = plan_;
+  Plan::Memory scratch = plan->take_scratch();
+  const ow_status status = without_gil_if_large([&] { return plan->run(context, scratch); });
+  plan->return_scratch(std::move(scratch));
+  if (status != OW_OK) {
     throw Refusal(context.message);
   }
 }

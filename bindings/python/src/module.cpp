@@ -79,7 +79,7 @@ void record_step(void *listener, const ow_step *step) {
   }
 }
 
-nb::list trace(const Call &bound) {
+nb::list trace(Call &bound) {
   Recording recording;
   ow_context context = settings;
   context.trace = record_step;
@@ -110,13 +110,13 @@ NB_MODULE(_native, module) {
 
   add_function_types(module);
 
-  nb::class_<Call>(module, "BoundCall", "A call whose arguments are converted once, by bind().")
+  nb::class_<Call>(module, "BoundCall", "A call that is checked and planned once, by bind().")
       .def(
-          "__call__", [](const Call &bound) { return bound.run_bound(settings); },
-          "Runs the whole C call on the arrays' present contents, and returns the output.")
+          "__call__", [](Call &bound) { return bound.run_bound(settings); },
+          "Runs the plan on the arrays' present contents, and returns the output.")
       .def("trace", trace, "Runs the call, and returns the steps of its plan.")
       .def("__repr__",
-           [](const Call &bound) { return nb::str("<bound call of {}>").format(bound.op().name); });
+           [](Call &bound) { return nb::str("<bound call of {}>").format(bound.op().name); });
 
   module.def("list_ops", op_names, "The names of all ops, those of loaded libraries included.");
   module.def("set_num_threads", set_num_threads, nb::arg("count").none(),
