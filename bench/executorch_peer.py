@@ -91,7 +91,7 @@ def idioms(operands: Operands) -> Iterator[Idiom]:
 
     call = _kernels.Call()
     stack = [_add(call, given.get(p.name, p.default_value), str(p.type)) for p in parameters]
-    # The outputs come again, as the results.
-    if call.bind(name, [*stack, *stack[-len(outs) :]]) and call():
+    # The last output comes again, as the result.
+    if call.bind(name, [*stack, stack[-1]]) and call():
         is_optimized = name.startswith("aten::") and name not in _PORTABLE_OPS
         yield Idiom("optimized" if is_optimized else "portable", call)

@@ -17,7 +17,7 @@ from opweave.codegen import diagnostics, loader
 Array = NDArray[Any]
 
 FOLDER = Path(__file__).parent / "workloads"
-SETS = ("core", "family", "cliffs", "models")
+SETS = ("core", "family", "cliffs", "models", "pointwise", "reductions")
 
 _ALIGNMENT = 64
 _POOL_SIZE = 65521  # A prime, so that its repeats line up with no shape.

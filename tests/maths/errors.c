@@ -1,8 +1,8 @@
-// Usage: maths_errors [--all] [FUNCTION...]
+// Usage: maths_errors [--all] [--best] [FUNCTION...]
 //
-// Prints each float32 function's worst error, in ULP, on each instruction set that this CPU has,
-// and fails if one passes the promise. It tries a sample of the inputs, or --all of them. The truth
-// is the C library's float64 function.
+// Prints each float32 function's worst error, in ULP, on each instruction set that this CPU has, or
+// only on the --best, and fails if one passes the promise. It tries a sample of the inputs, or
+// --all of them. The truth is the C library's float64 function.
 #include "functions.h"
 
 #include "common/compiler.h"
@@ -32,9 +32,10 @@ static const struct truth {
 static function_of_batch *const *const sets[ISA_COUNT] = {
     OWI_BY_ISA(functions_portable, functions_simd, functions_avx512)};
 
-static bool can_run(ow_isa isa, ow_isa best) {
-  return sets[isa] != NULL && (isa != OW_ISA_AVX512 || best == isa) &&
-         (isa == OW_ISA_PORTABLE || best != OW_ISA_PORTABLE);
+// A bit for each ow_isa.
+static unsigned runnable_sets(void) {
+  const ow_isa best = ow_default_context().isa;
+  return 1U << OW_ISA_PORTABLE | 1U << best | (best == OW_ISA_AVX512 ? 1U << OW_ISA_AVX2 : 0);
 }
 
 // What is not finite, and zero with its sign, must be met exactly.
@@ -62,7 +63,8 @@ typedef struct worst {
   float x, y;
 } worst;
 
-static void try_batch(size_t function, const float *x, const float *y, ow_isa best, worst *worsts) {
+static void try_batch(size_t function, const float *x, const float *y, unsigned isas,
+                      worst *worsts) {
   const struct truth *truth = &truths[function];
   double expected[BATCH];
   float results[BATCH];
@@ -70,7 +72,7 @@ static void try_batch(size_t function, const float *x, const float *y, ow_isa be
     expected[i] = truth->unary ? truth->unary(x[i]) : truth->binary(x[i], y[i]);
   }
   for (int isa = 0; isa < ISA_COUNT; isa++) {
-    if (!can_run((ow_isa)isa, best)) {
+    if (!(isas >> isa & 1)) {
       continue;
     }
     sets[isa][function](results, x, y);
@@ -83,7 +85,7 @@ static void try_batch(size_t function, const float *x, const float *y, ow_isa be
   }
 }
 
-static bool measure(size_t function, uint32_t step, ow_isa best) {
+static bool measure(size_t function, uint32_t step, unsigned isas) {
   static const float edges[16] = {0,
                                   1,
                                   2,
@@ -107,18 +109,18 @@ static bool measure(size_t function, uint32_t step, ow_isa best) {
     x[i] = i & 16 ? -edges[i % 16] : edges[i % 16];
     y[i] = i & 512 ? -edges[i / 32 % 16] : edges[i / 32 % 16];
   }
-  try_batch(function, x, y, best, worsts);
+  try_batch(function, x, y, isas, worsts);
   for (uint64_t bits = 0; bits <= UINT32_MAX;) {
     for (int i = 0; i < BATCH; i++, bits += step) {
       x[i] = owi_float32_from_bits((uint32_t)bits);
       y[i] = truths[function].binary ? partner((uint32_t)bits) : 0;
     }
-    try_batch(function, x, y, best, worsts);
+    try_batch(function, x, y, isas, worsts);
   }
 
   bool holds = true;
   for (int isa = 0; isa < ISA_COUNT; isa++) {
-    if (can_run((ow_isa)isa, best)) {
+    if (isas >> isa & 1) {
       printf("%-6s %-9s %.3f ULP at %a", truths[function].name, ow_isa_name((ow_isa)isa),
              worsts[isa].error, worsts[isa].x);
       printf(truths[function].binary ? ", %a\n" : "\n", worsts[isa].y);
@@ -131,6 +133,7 @@ static bool measure(size_t function, uint32_t step, ow_isa best) {
 int main(int argc, char **argv) {
   uint32_t step = SAMPLE_STEP;
   uint32_t chosen = 0;
+  unsigned isas = runnable_sets();
   for (int k = 1; k < argc; k++) {
     size_t function = 0;
     while (function < OWI_COUNT(truths) && strcmp(argv[k], truths[function].name) != 0) {
@@ -140,16 +143,18 @@ int main(int argc, char **argv) {
       chosen |= 1U << function;
     } else if (strcmp(argv[k], "--all") == 0) {
       step = 1;
+    } else if (strcmp(argv[k], "--best") == 0) {
+      isas = 1U << ow_default_context().isa;
     } else {
-      fprintf(stderr, "No function is named %s.\nUsage: %s [--all] [FUNCTION...]\n", argv[k],
-              *argv);
+      fprintf(stderr, "No function is named %s.\nUsage: %s [--all] [--best] [FUNCTION...]\n",
+              argv[k], *argv);
       return 2;
     }
   }
   bool holds = true;
   for (size_t function = 0; function < OWI_COUNT(truths); function++) {
     if (chosen == 0 || (chosen >> function & 1)) {
-      holds &= measure(function, step, ow_default_context().isa);
+      holds &= measure(function, step, isas);
     }
   }
   return holds ? 0 : 1;
