@@ -48,8 +48,8 @@ def _wide(name: str, dtypes: str, reach: Reach) -> Variant:
 
 def _narrow(stored: str, computed: str, name: str) -> Variant:
     dtype, is_half = DTYPES[name], computed == "f32"
-    uniform, reach = (DTYPES["float32"], Reach.AVX512) if is_half else (dtype, Reach.SIMD)
-    return Variant(stored, computed, dtype, uniform, (dtype,), reach, narrow=True)
+    uniform = DTYPES["float32"] if is_half else dtype
+    return Variant(stored, computed, dtype, uniform, (dtype,), Reach.AVX512, narrow=True)
 
 
 WIDE = (
@@ -139,4 +139,7 @@ def choose_variants(term: Term, dtypes: Iterable[Dtype]) -> Iterator[Variant]:
     for each in WIDE:
         if wanted & set(each.serves):
             on_vectors = _varying(term) > 0 and used <= _ON_VECTORS.get(each.computed, used)
-            yield each if on_vectors else replace(each, reach=Reach.PORTABLE)
+            # What writes only bools is bound by its arithmetic, where the rest waits for memory.
+            compares = term.sort is Sort.CONDITION and each.reach is Reach.SIMD
+            reach = Reach.AVX512 if compares else each.reach
+            yield replace(each, reach=reach if on_vectors else Reach.PORTABLE)

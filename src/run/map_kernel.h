@@ -38,6 +38,7 @@ INLINE cursor start_input(char *row, size_t width, ptrdiff_t step, bool is_const
 
 // Gives the place, and moves past it.
 INLINE char *next(cursor *place) {
+  fetch_ahead(place->at);
   place->at += place->advance;
   return place->at - place->advance;
 }

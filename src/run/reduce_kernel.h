@@ -41,6 +41,9 @@ INLINE ptrdiff_t at_most(ptrdiff_t count, ptrdiff_t limit) {
     if (REGISTER && left >= 4 * step) {                                                            \
       v##type second = total, third = total, fourth = total;                                       \
       for (; left >= 4 * step; left -= 4 * step, from += 4 * bytes_a_step) {                       \
+        OWI_UNROLL for (ptrdiff_t line = 0; line < 4 * bytes_a_step; line += OWI_LINE) {           \
+          fetch_ahead(from + line);                                                                \
+        }                                                                                          \
         total = combine(total, read(from, WHOLE));                                                 \
         second = combine(second, read(from + bytes_a_step, WHOLE));                                \
         third = combine(third, read(from + 2 * bytes_a_step, WHOLE));                              \

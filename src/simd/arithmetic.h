@@ -39,8 +39,8 @@ FOR_EACH_TYPE(DEFINE_CONDITIONS)
   BINARY(add, type, (v##bits)a + (v##bits)b)                                     \
   BINARY(sub, type, (v##bits)a - (v##bits)b)                                     \
   BINARY(mul, type, (v##bits)a *(v##bits)b)                                      \
-  BINARY(min, type, select_##type(lt_##type(b, a), b, a))                        \
-  BINARY(max, type, select_##type(gt_##type(b, a), b, a))                        \
+  BINARY(min, type, lesser_##type(a, b))                                         \
+  BINARY(max, type, greater_##type(a, b))                                        \
   BINARY(bit_and, type, a &b)                                                    \
   BINARY(bit_or, type, a | b)                                                    \
   BINARY(bit_xor, type, a ^ b)                                                   \

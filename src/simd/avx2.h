@@ -28,13 +28,19 @@
 DEFINE_FLOATS(f32, ps)
 DEFINE_FLOATS(f64, pd)
 
-INLINE vu32 lesser_u32(vu32 a, vu32 b) {
-  return (vu32)_mm256_min_epu32((vbits)a, (vbits)b);
-}
-
-INLINE vu32 greater_u32(vu32 a, vu32 b) {
-  return (vu32)_mm256_max_epu32((vbits)a, (vbits)b);
-}
+#define DEFINE_ORDER(name)                                   \
+  INLINE v##name lesser_##name(v##name a, v##name b) {       \
+    return (v##name)_mm256_min_ep##name((vbits)a, (vbits)b); \
+  }                                                          \
+  INLINE v##name greater_##name(v##name a, v##name b) {      \
+    return (v##name)_mm256_max_ep##name((vbits)a, (vbits)b); \
+  }
+DEFINE_ORDER(u8)
+DEFINE_ORDER(i8)
+DEFINE_ORDER(u32)
+DEFINE_ORDER(i32)
+ORDER_BY_SELECTING(u64)
+ORDER_BY_SELECTING(i64)
 
 INLINE vf32 table_entry(const float table[8], vi32 index) {
   return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (vbits)index);

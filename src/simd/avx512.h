@@ -28,6 +28,20 @@
 DEFINE_FLOATS(f32, ps)
 DEFINE_FLOATS(f64, pd)
 
+#define DEFINE_ORDER(name)                                   \
+  INLINE v##name lesser_##name(v##name a, v##name b) {       \
+    return (v##name)_mm512_min_ep##name((vbits)a, (vbits)b); \
+  }                                                          \
+  INLINE v##name greater_##name(v##name a, v##name b) {      \
+    return (v##name)_mm512_max_ep##name((vbits)a, (vbits)b); \
+  }
+DEFINE_ORDER(u8)
+DEFINE_ORDER(i8)
+DEFINE_ORDER(u32)
+DEFINE_ORDER(i32)
+DEFINE_ORDER(u64)
+DEFINE_ORDER(i64)
+
 #define HAS_SCALE 1
 INLINE vf32 scale_f32(vf32 x, vf32 power) {
   return _mm512_scalef_ps(x, power);

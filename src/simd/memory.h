@@ -25,6 +25,14 @@
     }                                                                    \
   } while (0)
 
+// Asks for the line that a pass through memory will soon reach. Beyond the second-level cache the
+// CPU's own guesses fall short, and they stop while other kernels work on the same tile.
+INLINE void fetch_ahead(const char *at) {
+  if (REGISTER) {
+    __builtin_prefetch((const void *)((uintptr_t)at + 2048)); // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
 // Integers of `stored` bytes in memory, and of `width` in the register.
 #if REGISTER
 INLINE vbits read_bits(const char *from, size_t part, size_t stored, size_t width) {
@@ -90,7 +98,7 @@ INLINE vu8 uniform_bool(const char *at) {
 }
 
 INLINE vu8 read_bool(const char *from, size_t part) {
-  return (vu8)(read_truth_u8(from, part) & 1);
+  return lesser_u8(read_u8(from, part), all_u8(1));
 }
 
 INLINE void write_bool(char *to, vu8 v, size_t part) {

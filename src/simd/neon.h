@@ -18,23 +18,25 @@
     case UP: return vrndpq_##name(x);                          \
     default: return vrndq_##name(x);                           \
     }                                                          \
-  }                                                            \
-  INLINE v##name lesser_##name(v##name a, v##name b) {         \
-    return select_##name(a < b, a, b);                         \
-  }                                                            \
-  INLINE v##name greater_##name(v##name a, v##name b) {        \
-    return select_##name(a > b, a, b);                         \
   }
 DEFINE_FLOATS(f32)
 DEFINE_FLOATS(f64)
 
-INLINE vu32 lesser_u32(vu32 a, vu32 b) {
-  return vminq_u32(a, b);
-}
-
-INLINE vu32 greater_u32(vu32 a, vu32 b) {
-  return vmaxq_u32(a, b);
-}
+#define DEFINE_ORDER(name, suffix)                      \
+  INLINE v##name lesser_##name(v##name a, v##name b) {  \
+    return vminq_##suffix(a, b);                        \
+  }                                                     \
+  INLINE v##name greater_##name(v##name a, v##name b) { \
+    return vmaxq_##suffix(a, b);                        \
+  }
+DEFINE_ORDER(u8, u8)
+DEFINE_ORDER(i8, s8)
+DEFINE_ORDER(u32, u32)
+DEFINE_ORDER(i32, s32)
+ORDER_BY_SELECTING(u64)
+ORDER_BY_SELECTING(i64)
+ORDER_BY_SELECTING(f32)
+ORDER_BY_SELECTING(f64)
 
 INLINE vf32 table_entry(const float table[8], vi32 index) {
   const uint8x16x2_t bytes = {{(vu8)vld1q_f32(table), (vu8)vld1q_f32(table + 4)}};

@@ -28,15 +28,18 @@ INLINE vf64 fma_f64(vf64 a, vf64 b, vf64 c) {
     case UP: return (v##name){ceil##f(x[0])};              \
     default: return (v##name){trunc##f(x[0])};             \
     }                                                      \
-  }                                                        \
-  INLINE v##name lesser_##name(v##name a, v##name b) {     \
-    return (v##name){a[0] < b[0] ? a[0] : b[0]};           \
-  }                                                        \
-  INLINE v##name greater_##name(v##name a, v##name b) {    \
-    return (v##name){a[0] > b[0] ? a[0] : b[0]};           \
   }
 DEFINE_FLOATS(f32, f)
 DEFINE_FLOATS(f64, )
+
+#define DEFINE_ORDER(name, mask)                        \
+  INLINE v##name lesser_##name(v##name a, v##name b) {  \
+    return (v##name){a[0] < b[0] ? a[0] : b[0]};        \
+  }                                                     \
+  INLINE v##name greater_##name(v##name a, v##name b) { \
+    return (v##name){a[0] > b[0] ? a[0] : b[0]};        \
+  }
+FOR_EACH_TYPE(DEFINE_ORDER)
 
 INLINE vf32 table_entry(const float table[8], vi32 index) {
   return (vf32){table[index[0]]};

@@ -6,7 +6,7 @@
 // C has one element a register. Each set's header adds what C cannot say:
 //
 //   fma_*, sqrt_*, rounded_*    for f32 and f64
-//   lesser_*, greater_*         for those too: the second operand, unless the first is strictly so
+//   lesser_*, greater_*         the second operand, unless the first is strictly so
 //   table_entry(table, index)   each element's entry among eight floats
 //   any(mask)
 //
@@ -99,6 +99,15 @@ typedef double f64;
     return (v##type)((v##mask)b ^ (((v##mask)a ^ (v##mask)b) & where)); \
   }
 FOR_EACH_TYPE(DEFINE_BASICS)
+
+// For a set that has no instruction for lesser_* and greater_* on a type.
+#define ORDER_BY_SELECTING(type)                        \
+  INLINE v##type lesser_##type(v##type a, v##type b) {  \
+    return select_##type(a < b, a, b);                  \
+  }                                                     \
+  INLINE v##type greater_##type(v##type a, v##type b) { \
+    return select_##type(a > b, a, b);                  \
+  }
 
 INLINE vi32 is_nan_f32(vf32 x) {
   return x != x; // NOLINT(misc-redundant-expression)

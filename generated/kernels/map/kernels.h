@@ -885,7 +885,7 @@ MAP_KERNEL(owi_map_add_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_add_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -899,7 +899,7 @@ MAP_KERNEL(owi_map_add_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_add_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -1006,7 +1006,7 @@ MAP_KERNEL(owi_map1_add_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map1_add_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -1022,7 +1022,7 @@ MAP_KERNEL(owi_map1_add_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map1_add_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -1138,7 +1138,7 @@ MAP_KERNEL(owi_map_sub_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_sub_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -1152,7 +1152,7 @@ MAP_KERNEL(owi_map_sub_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_sub_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -1259,7 +1259,7 @@ MAP_KERNEL(owi_map1_sub_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map1_sub_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -1275,7 +1275,7 @@ MAP_KERNEL(owi_map1_sub_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map1_sub_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -1389,7 +1389,7 @@ MAP_KERNEL(owi_map_mul_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_mul_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -1403,7 +1403,7 @@ MAP_KERNEL(owi_map_mul_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_mul_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -1417,7 +1417,7 @@ MAP_KERNEL(owi_map_mul_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_mul_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -1490,7 +1490,7 @@ MAP_KERNEL(owi_map_mul_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_MUL_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_mul_scalar_i8) {
   const vi8 x1 = uniform_i8(at[2]);
   EACH_ROW(i8) {
@@ -1503,7 +1503,7 @@ MAP_KERNEL(owi_map_mul_scalar_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_mul_scalar_u8) {
   const vu8 x1 = uniform_u8(at[2]);
   EACH_ROW(u8) {
@@ -1516,7 +1516,7 @@ MAP_KERNEL(owi_map_mul_scalar_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_mul_scalar_bool) {
   const vu8 x1 = uniform_bool(at[2]);
   EACH_ROW(u8) {
@@ -1987,7 +1987,7 @@ MAP_KERNEL(owi_map_pow_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_pow_scalar_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -1999,7 +1999,7 @@ MAP_KERNEL(owi_map_pow_scalar_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_pow_scalar_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2011,7 +2011,7 @@ MAP_KERNEL(owi_map_pow_scalar_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_pow_scalar_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2074,7 +2074,7 @@ MAP_KERNEL(owi_map_pow_scalar_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map1_pow_scalar_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2086,7 +2086,7 @@ MAP_KERNEL(owi_map1_pow_scalar_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map1_pow_scalar_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2098,7 +2098,7 @@ MAP_KERNEL(owi_map1_pow_scalar_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map1_pow_scalar_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2188,7 +2188,7 @@ MAP_KERNEL(owi_map2_pow_scalar_f64) {
 #endif
 
 #if !defined(OW_WITHOUT_NEG)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_neg_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2200,7 +2200,7 @@ MAP_KERNEL(owi_map_neg_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_neg_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2263,7 +2263,7 @@ MAP_KERNEL(owi_map_neg_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_ABS)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_abs_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2275,7 +2275,7 @@ MAP_KERNEL(owi_map_abs_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_abs_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2338,7 +2338,7 @@ MAP_KERNEL(owi_map_abs_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_SIGN)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_sign_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2350,7 +2350,7 @@ MAP_KERNEL(owi_map_sign_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_sign_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2415,7 +2415,7 @@ MAP_KERNEL(owi_map_sign_i64) {
 #if !defined(OW_WITHOUT_MAXIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_maximum_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2429,7 +2429,7 @@ MAP_KERNEL(owi_map_maximum_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_maximum_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2443,7 +2443,7 @@ MAP_KERNEL(owi_map_maximum_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_maximum_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2518,7 +2518,7 @@ MAP_KERNEL(owi_map_maximum_i64) {
 #if !defined(OW_WITHOUT_MINIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_minimum_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2532,7 +2532,7 @@ MAP_KERNEL(owi_map_minimum_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_minimum_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2546,7 +2546,7 @@ MAP_KERNEL(owi_map_minimum_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_minimum_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2621,7 +2621,7 @@ MAP_KERNEL(owi_map_minimum_i64) {
 #if !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR) || \
     !defined(OW_WITHOUT_HARDTANH)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_clamp_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2637,7 +2637,7 @@ MAP_KERNEL(owi_map_clamp_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_clamp_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2653,7 +2653,7 @@ MAP_KERNEL(owi_map_clamp_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_clamp_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2811,7 +2811,7 @@ MAP_KERNEL(owi_map_arange_start_i64) {
 
 #if !defined(OW_WITHOUT_EQ) || \
     !defined(OW_WITHOUT_EQ_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_eq_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2825,7 +2825,7 @@ MAP_KERNEL(owi_map_eq_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_eq_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2839,7 +2839,7 @@ MAP_KERNEL(owi_map_eq_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_eq_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2867,7 +2867,7 @@ MAP_KERNEL(owi_map_eq_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_eq_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -2881,7 +2881,7 @@ MAP_KERNEL(owi_map_eq_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_eq_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -2895,7 +2895,7 @@ MAP_KERNEL(owi_map_eq_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_eq_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -2913,7 +2913,7 @@ MAP_KERNEL(owi_map_eq_i64) {
 
 #if !defined(OW_WITHOUT_NE) || \
     !defined(OW_WITHOUT_NE_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_ne_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -2927,7 +2927,7 @@ MAP_KERNEL(owi_map_ne_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_ne_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2941,7 +2941,7 @@ MAP_KERNEL(owi_map_ne_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_ne_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -2969,7 +2969,7 @@ MAP_KERNEL(owi_map_ne_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_ne_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -2983,7 +2983,7 @@ MAP_KERNEL(owi_map_ne_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_ne_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -2997,7 +2997,7 @@ MAP_KERNEL(owi_map_ne_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_ne_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -3015,7 +3015,7 @@ MAP_KERNEL(owi_map_ne_i64) {
 
 #if !defined(OW_WITHOUT_LT) || \
     !defined(OW_WITHOUT_LT_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_lt_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3029,7 +3029,7 @@ MAP_KERNEL(owi_map_lt_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_lt_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3057,7 +3057,7 @@ MAP_KERNEL(owi_map_lt_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_lt_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -3071,7 +3071,7 @@ MAP_KERNEL(owi_map_lt_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_lt_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3085,7 +3085,7 @@ MAP_KERNEL(owi_map_lt_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_lt_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -3103,7 +3103,7 @@ MAP_KERNEL(owi_map_lt_i64) {
 
 #if !defined(OW_WITHOUT_LE) || \
     !defined(OW_WITHOUT_LE_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_le_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3117,7 +3117,7 @@ MAP_KERNEL(owi_map_le_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_le_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3145,7 +3145,7 @@ MAP_KERNEL(owi_map_le_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_le_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -3159,7 +3159,7 @@ MAP_KERNEL(owi_map_le_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_le_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3173,7 +3173,7 @@ MAP_KERNEL(owi_map_le_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_le_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -3191,7 +3191,7 @@ MAP_KERNEL(owi_map_le_i64) {
 
 #if !defined(OW_WITHOUT_GT) || \
     !defined(OW_WITHOUT_GT_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_gt_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3205,7 +3205,7 @@ MAP_KERNEL(owi_map_gt_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_gt_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3233,7 +3233,7 @@ MAP_KERNEL(owi_map_gt_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_gt_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -3247,7 +3247,7 @@ MAP_KERNEL(owi_map_gt_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_gt_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3261,7 +3261,7 @@ MAP_KERNEL(owi_map_gt_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_gt_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -3279,7 +3279,7 @@ MAP_KERNEL(owi_map_gt_i64) {
 
 #if !defined(OW_WITHOUT_GE) || \
     !defined(OW_WITHOUT_GE_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_ge_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3293,7 +3293,7 @@ MAP_KERNEL(owi_map_ge_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_ge_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3321,7 +3321,7 @@ MAP_KERNEL(owi_map_ge_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_ge_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -3335,7 +3335,7 @@ MAP_KERNEL(owi_map_ge_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_ge_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3349,7 +3349,7 @@ MAP_KERNEL(owi_map_ge_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_ge_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -3366,7 +3366,7 @@ MAP_KERNEL(owi_map_ge_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_ISNAN)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_isnan_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3378,7 +3378,7 @@ MAP_KERNEL(owi_map_isnan_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_isnan_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3390,7 +3390,7 @@ MAP_KERNEL(owi_map_isnan_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_isnan_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3414,7 +3414,7 @@ MAP_KERNEL(owi_map_isnan_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_isnan_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -3426,7 +3426,7 @@ MAP_KERNEL(owi_map_isnan_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER < 64
+#if BUILDS_I32
 MAP_KERNEL(owi_map_isnan_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3438,7 +3438,7 @@ MAP_KERNEL(owi_map_isnan_i32) {
   }
 }
 #endif
-#if BUILDS_I64 && REGISTER < 64
+#if BUILDS_I64
 MAP_KERNEL(owi_map_isnan_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
@@ -3465,7 +3465,7 @@ MAP_KERNEL(owi_map_isinf_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER < 64
+#if BUILDS_F64
 MAP_KERNEL(owi_map_isinf_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
@@ -3481,7 +3481,7 @@ MAP_KERNEL(owi_map_isinf_f64) {
 
 #if !defined(OW_WITHOUT_LOGICAL_NOT) || \
     !defined(OW_WITHOUT_BITWISE_NOT)
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_logical_not_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3493,7 +3493,7 @@ MAP_KERNEL(owi_map_logical_not_bool) {
   }
 }
 #endif
-#if 1 && REGISTER < 64
+#if 1
 MAP_KERNEL(owi_map_logical_not_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3508,7 +3508,7 @@ MAP_KERNEL(owi_map_logical_not_i32) {
 #endif
 
 #if !defined(OW_WITHOUT_LOGICAL_AND)
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_logical_and_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3522,7 +3522,7 @@ MAP_KERNEL(owi_map_logical_and_bool) {
   }
 }
 #endif
-#if 1 && REGISTER < 64
+#if 1
 MAP_KERNEL(owi_map_logical_and_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3539,7 +3539,7 @@ MAP_KERNEL(owi_map_logical_and_i32) {
 #endif
 
 #if !defined(OW_WITHOUT_LOGICAL_OR)
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_logical_or_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3553,7 +3553,7 @@ MAP_KERNEL(owi_map_logical_or_bool) {
   }
 }
 #endif
-#if 1 && REGISTER < 64
+#if 1
 MAP_KERNEL(owi_map_logical_or_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3570,7 +3570,7 @@ MAP_KERNEL(owi_map_logical_or_i32) {
 #endif
 
 #if !defined(OW_WITHOUT_LOGICAL_XOR)
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_logical_xor_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3584,7 +3584,7 @@ MAP_KERNEL(owi_map_logical_xor_bool) {
   }
 }
 #endif
-#if 1 && REGISTER < 64
+#if 1
 MAP_KERNEL(owi_map_logical_xor_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
@@ -3601,7 +3601,7 @@ MAP_KERNEL(owi_map_logical_xor_i32) {
 #endif
 
 #if !defined(OW_WITHOUT_BITWISE_NOT)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_not_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3613,7 +3613,7 @@ MAP_KERNEL(owi_map_bitwise_not_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_bitwise_not_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3653,7 +3653,7 @@ MAP_KERNEL(owi_map_bitwise_not_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_AND) || \
     !defined(OW_WITHOUT_BITWISE_AND_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_and_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3667,7 +3667,7 @@ MAP_KERNEL(owi_map_bitwise_and_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_bitwise_and_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3681,7 +3681,7 @@ MAP_KERNEL(owi_map_bitwise_and_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_bitwise_and_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3727,7 +3727,7 @@ MAP_KERNEL(owi_map_bitwise_and_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_OR) || \
     !defined(OW_WITHOUT_BITWISE_OR_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_or_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3741,7 +3741,7 @@ MAP_KERNEL(owi_map_bitwise_or_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_bitwise_or_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3755,7 +3755,7 @@ MAP_KERNEL(owi_map_bitwise_or_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_bitwise_or_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3801,7 +3801,7 @@ MAP_KERNEL(owi_map_bitwise_or_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_XOR) || \
     !defined(OW_WITHOUT_BITWISE_XOR_SCALAR)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_xor_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3815,7 +3815,7 @@ MAP_KERNEL(owi_map_bitwise_xor_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_bitwise_xor_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3829,7 +3829,7 @@ MAP_KERNEL(owi_map_bitwise_xor_u8) {
   }
 }
 #endif
-#if BUILDS_BOOL && REGISTER < 64
+#if BUILDS_BOOL
 MAP_KERNEL(owi_map_bitwise_xor_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -3940,7 +3940,7 @@ MAP_KERNEL(owi_map_bitwise_right_shift_i64) {
 #if !defined(OW_WITHOUT_RELU) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS_PER_TOKEN_ASYMMETRIC)
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_relu_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -3952,7 +3952,7 @@ MAP_KERNEL(owi_map_relu_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_relu_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
@@ -4617,7 +4617,7 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_dequantize_per_tensor_i8) {
   const vi8 x2 = uniform_i8(at[3]);
   EACH_ROW(i8) {
@@ -4632,7 +4632,7 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_dequantize_per_tensor_u8) {
   const vu8 x2 = uniform_u8(at[3]);
   EACH_ROW(u8) {
@@ -4746,7 +4746,7 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_bf16) {
   }
 }
 #endif
-#if BUILDS_I8 && REGISTER < 64
+#if BUILDS_I8
 MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
@@ -4762,7 +4762,7 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i8) {
   }
 }
 #endif
-#if BUILDS_U8 && REGISTER < 64
+#if BUILDS_U8
 MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);

@@ -525,8 +525,8 @@ const owi_map owi_map_round = {
     !defined(OW_WITHOUT_ADD_SCALAR)
 owi_routine owi_map_add_f16_simd, owi_map_add_f16_avx512;
 owi_routine owi_map_add_bf16_simd, owi_map_add_bf16_avx512;
-owi_routine owi_map_add_i8_simd;
-owi_routine owi_map_add_u8_simd;
+owi_routine owi_map_add_i8_simd, owi_map_add_i8_avx512;
+owi_routine owi_map_add_u8_simd, owi_map_add_u8_avx512;
 owi_routine owi_map_add_f32_simd, owi_map_add_f32_avx512;
 owi_routine owi_map_add_f64_simd;
 owi_routine owi_map_add_i32_simd;
@@ -542,11 +542,11 @@ static const owi_map_variant owi_map_add_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_add_i8)},
+     UP_TO_AVX512(owi_map_add_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_add_u8)},
+     UP_TO_AVX512(owi_map_add_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -574,8 +574,8 @@ const owi_map owi_map_add = {
     !defined(OW_WITHOUT_BATCH_NORM)
 owi_routine owi_map1_add_f16_simd, owi_map1_add_f16_avx512;
 owi_routine owi_map1_add_bf16_simd, owi_map1_add_bf16_avx512;
-owi_routine owi_map1_add_i8_simd;
-owi_routine owi_map1_add_u8_simd;
+owi_routine owi_map1_add_i8_simd, owi_map1_add_i8_avx512;
+owi_routine owi_map1_add_u8_simd, owi_map1_add_u8_avx512;
 owi_routine owi_map1_add_f32_simd, owi_map1_add_f32_avx512;
 owi_routine owi_map1_add_f64_simd;
 owi_routine owi_map1_add_i32_simd;
@@ -591,11 +591,11 @@ static const owi_map_variant owi_map1_add_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map1_add_i8)},
+     UP_TO_AVX512(owi_map1_add_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map1_add_u8)},
+     UP_TO_AVX512(owi_map1_add_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -626,8 +626,8 @@ const owi_map owi_map1_add = {
     !defined(OW_WITHOUT_VAR_MEAN)
 owi_routine owi_map_sub_f16_simd, owi_map_sub_f16_avx512;
 owi_routine owi_map_sub_bf16_simd, owi_map_sub_bf16_avx512;
-owi_routine owi_map_sub_i8_simd;
-owi_routine owi_map_sub_u8_simd;
+owi_routine owi_map_sub_i8_simd, owi_map_sub_i8_avx512;
+owi_routine owi_map_sub_u8_simd, owi_map_sub_u8_avx512;
 owi_routine owi_map_sub_f32_simd, owi_map_sub_f32_avx512;
 owi_routine owi_map_sub_f64_simd;
 owi_routine owi_map_sub_i32_simd;
@@ -643,11 +643,11 @@ static const owi_map_variant owi_map_sub_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_sub_i8)},
+     UP_TO_AVX512(owi_map_sub_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_sub_u8)},
+     UP_TO_AVX512(owi_map_sub_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -675,8 +675,8 @@ const owi_map owi_map_sub = {
     !defined(OW_WITHOUT_RSUB)
 owi_routine owi_map1_sub_f16_simd, owi_map1_sub_f16_avx512;
 owi_routine owi_map1_sub_bf16_simd, owi_map1_sub_bf16_avx512;
-owi_routine owi_map1_sub_i8_simd;
-owi_routine owi_map1_sub_u8_simd;
+owi_routine owi_map1_sub_i8_simd, owi_map1_sub_i8_avx512;
+owi_routine owi_map1_sub_u8_simd, owi_map1_sub_u8_avx512;
 owi_routine owi_map1_sub_f32_simd, owi_map1_sub_f32_avx512;
 owi_routine owi_map1_sub_f64_simd;
 owi_routine owi_map1_sub_i32_simd;
@@ -692,11 +692,11 @@ static const owi_map_variant owi_map1_sub_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map1_sub_i8)},
+     UP_TO_AVX512(owi_map1_sub_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map1_sub_u8)},
+     UP_TO_AVX512(owi_map1_sub_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -725,9 +725,9 @@ const owi_map owi_map1_sub = {
     !defined(OW_WITHOUT_AVG_POOL2D)
 owi_routine owi_map_mul_f16_simd, owi_map_mul_f16_avx512;
 owi_routine owi_map_mul_bf16_simd, owi_map_mul_bf16_avx512;
-owi_routine owi_map_mul_i8_simd;
-owi_routine owi_map_mul_u8_simd;
-owi_routine owi_map_mul_bool_simd;
+owi_routine owi_map_mul_i8_simd, owi_map_mul_i8_avx512;
+owi_routine owi_map_mul_u8_simd, owi_map_mul_u8_avx512;
+owi_routine owi_map_mul_bool_simd, owi_map_mul_bool_avx512;
 owi_routine owi_map_mul_f32_simd, owi_map_mul_f32_avx512;
 owi_routine owi_map_mul_f64_simd;
 owi_routine owi_map_mul_i32_simd;
@@ -743,15 +743,15 @@ static const owi_map_variant owi_map_mul_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_mul_i8)},
+     UP_TO_AVX512(owi_map_mul_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_mul_u8)},
+     UP_TO_AVX512(owi_map_mul_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_mul_bool)},
+     UP_TO_AVX512(owi_map_mul_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -775,9 +775,9 @@ const owi_map owi_map_mul = {
 #endif
 
 #if !defined(OW_WITHOUT_MUL_SCALAR)
-owi_routine owi_map_mul_scalar_i8_simd;
-owi_routine owi_map_mul_scalar_u8_simd;
-owi_routine owi_map_mul_scalar_bool_simd;
+owi_routine owi_map_mul_scalar_i8_simd, owi_map_mul_scalar_i8_avx512;
+owi_routine owi_map_mul_scalar_u8_simd, owi_map_mul_scalar_u8_avx512;
+owi_routine owi_map_mul_scalar_bool_simd, owi_map_mul_scalar_bool_avx512;
 owi_routine owi_map_mul_scalar_f32_simd, owi_map_mul_scalar_f32_avx512;
 owi_routine owi_map_mul_scalar_f64_simd;
 owi_routine owi_map_mul_scalar_i32_simd;
@@ -785,15 +785,15 @@ owi_routine owi_map_mul_scalar_i64_simd;
 static const owi_map_variant owi_map_mul_scalar_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_mul_scalar_i8)},
+     UP_TO_AVX512(owi_map_mul_scalar_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_mul_scalar_u8)},
+     UP_TO_AVX512(owi_map_mul_scalar_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_mul_scalar_bool)},
+     UP_TO_AVX512(owi_map_mul_scalar_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -1002,9 +1002,9 @@ const owi_map owi_map_pow = {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
-owi_routine owi_map_pow_scalar_i8_simd;
-owi_routine owi_map_pow_scalar_u8_simd;
-owi_routine owi_map_pow_scalar_bool_simd;
+owi_routine owi_map_pow_scalar_i8_simd, owi_map_pow_scalar_i8_avx512;
+owi_routine owi_map_pow_scalar_u8_simd, owi_map_pow_scalar_u8_avx512;
+owi_routine owi_map_pow_scalar_bool_simd, owi_map_pow_scalar_bool_avx512;
 owi_routine owi_map_pow_scalar_f32_simd, owi_map_pow_scalar_f32_avx512;
 owi_routine owi_map_pow_scalar_f64_simd;
 owi_routine owi_map_pow_scalar_i32_simd;
@@ -1012,15 +1012,15 @@ owi_routine owi_map_pow_scalar_i64_simd;
 static const owi_map_variant owi_map_pow_scalar_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_pow_scalar_i8)},
+     UP_TO_AVX512(owi_map_pow_scalar_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_pow_scalar_u8)},
+     UP_TO_AVX512(owi_map_pow_scalar_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_pow_scalar_bool)},
+     UP_TO_AVX512(owi_map_pow_scalar_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -1044,9 +1044,9 @@ const owi_map owi_map_pow_scalar = {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
-owi_routine owi_map1_pow_scalar_i8_simd;
-owi_routine owi_map1_pow_scalar_u8_simd;
-owi_routine owi_map1_pow_scalar_bool_simd;
+owi_routine owi_map1_pow_scalar_i8_simd, owi_map1_pow_scalar_i8_avx512;
+owi_routine owi_map1_pow_scalar_u8_simd, owi_map1_pow_scalar_u8_avx512;
+owi_routine owi_map1_pow_scalar_bool_simd, owi_map1_pow_scalar_bool_avx512;
 owi_routine owi_map1_pow_scalar_f32_simd, owi_map1_pow_scalar_f32_avx512;
 owi_routine owi_map1_pow_scalar_f64_simd;
 owi_routine owi_map1_pow_scalar_i32_simd;
@@ -1054,15 +1054,15 @@ owi_routine owi_map1_pow_scalar_i64_simd;
 static const owi_map_variant owi_map1_pow_scalar_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map1_pow_scalar_i8)},
+     UP_TO_AVX512(owi_map1_pow_scalar_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map1_pow_scalar_u8)},
+     UP_TO_AVX512(owi_map1_pow_scalar_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map1_pow_scalar_bool)},
+     UP_TO_AVX512(owi_map1_pow_scalar_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -1103,8 +1103,8 @@ const owi_map owi_map2_pow_scalar = {
 #endif
 
 #if !defined(OW_WITHOUT_NEG)
-owi_routine owi_map_neg_i8_simd;
-owi_routine owi_map_neg_u8_simd;
+owi_routine owi_map_neg_i8_simd, owi_map_neg_i8_avx512;
+owi_routine owi_map_neg_u8_simd, owi_map_neg_u8_avx512;
 owi_routine owi_map_neg_f32_simd, owi_map_neg_f32_avx512;
 owi_routine owi_map_neg_f64_simd;
 owi_routine owi_map_neg_i32_simd;
@@ -1112,11 +1112,11 @@ owi_routine owi_map_neg_i64_simd;
 static const owi_map_variant owi_map_neg_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_neg_i8)},
+     UP_TO_AVX512(owi_map_neg_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_neg_u8)},
+     UP_TO_AVX512(owi_map_neg_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -1140,8 +1140,8 @@ const owi_map owi_map_neg = {
 #endif
 
 #if !defined(OW_WITHOUT_ABS)
-owi_routine owi_map_abs_i8_simd;
-owi_routine owi_map_abs_u8_simd;
+owi_routine owi_map_abs_i8_simd, owi_map_abs_i8_avx512;
+owi_routine owi_map_abs_u8_simd, owi_map_abs_u8_avx512;
 owi_routine owi_map_abs_f32_simd, owi_map_abs_f32_avx512;
 owi_routine owi_map_abs_f64_simd;
 owi_routine owi_map_abs_i32_simd;
@@ -1149,11 +1149,11 @@ owi_routine owi_map_abs_i64_simd;
 static const owi_map_variant owi_map_abs_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_abs_i8)},
+     UP_TO_AVX512(owi_map_abs_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_abs_u8)},
+     UP_TO_AVX512(owi_map_abs_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -1177,8 +1177,8 @@ const owi_map owi_map_abs = {
 #endif
 
 #if !defined(OW_WITHOUT_SIGN)
-owi_routine owi_map_sign_i8_simd;
-owi_routine owi_map_sign_u8_simd;
+owi_routine owi_map_sign_i8_simd, owi_map_sign_i8_avx512;
+owi_routine owi_map_sign_u8_simd, owi_map_sign_u8_avx512;
 owi_routine owi_map_sign_f32_simd, owi_map_sign_f32_avx512;
 owi_routine owi_map_sign_f64_simd;
 owi_routine owi_map_sign_i32_simd;
@@ -1186,11 +1186,11 @@ owi_routine owi_map_sign_i64_simd;
 static const owi_map_variant owi_map_sign_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_sign_i8)},
+     UP_TO_AVX512(owi_map_sign_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_sign_u8)},
+     UP_TO_AVX512(owi_map_sign_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -1216,9 +1216,9 @@ const owi_map owi_map_sign = {
 #if !defined(OW_WITHOUT_MAXIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
-owi_routine owi_map_maximum_i8_simd;
-owi_routine owi_map_maximum_u8_simd;
-owi_routine owi_map_maximum_bool_simd;
+owi_routine owi_map_maximum_i8_simd, owi_map_maximum_i8_avx512;
+owi_routine owi_map_maximum_u8_simd, owi_map_maximum_u8_avx512;
+owi_routine owi_map_maximum_bool_simd, owi_map_maximum_bool_avx512;
 owi_routine owi_map_maximum_f32_simd, owi_map_maximum_f32_avx512;
 owi_routine owi_map_maximum_f64_simd;
 owi_routine owi_map_maximum_i32_simd;
@@ -1226,15 +1226,15 @@ owi_routine owi_map_maximum_i64_simd;
 static const owi_map_variant owi_map_maximum_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_maximum_i8)},
+     UP_TO_AVX512(owi_map_maximum_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_maximum_u8)},
+     UP_TO_AVX512(owi_map_maximum_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_maximum_bool)},
+     UP_TO_AVX512(owi_map_maximum_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -1260,9 +1260,9 @@ const owi_map owi_map_maximum = {
 #if !defined(OW_WITHOUT_MINIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
-owi_routine owi_map_minimum_i8_simd;
-owi_routine owi_map_minimum_u8_simd;
-owi_routine owi_map_minimum_bool_simd;
+owi_routine owi_map_minimum_i8_simd, owi_map_minimum_i8_avx512;
+owi_routine owi_map_minimum_u8_simd, owi_map_minimum_u8_avx512;
+owi_routine owi_map_minimum_bool_simd, owi_map_minimum_bool_avx512;
 owi_routine owi_map_minimum_f32_simd, owi_map_minimum_f32_avx512;
 owi_routine owi_map_minimum_f64_simd;
 owi_routine owi_map_minimum_i32_simd;
@@ -1270,15 +1270,15 @@ owi_routine owi_map_minimum_i64_simd;
 static const owi_map_variant owi_map_minimum_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_minimum_i8)},
+     UP_TO_AVX512(owi_map_minimum_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_minimum_u8)},
+     UP_TO_AVX512(owi_map_minimum_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_minimum_bool)},
+     UP_TO_AVX512(owi_map_minimum_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -1304,9 +1304,9 @@ const owi_map owi_map_minimum = {
 #if !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR) || \
     !defined(OW_WITHOUT_HARDTANH)
-owi_routine owi_map_clamp_i8_simd;
-owi_routine owi_map_clamp_u8_simd;
-owi_routine owi_map_clamp_bool_simd;
+owi_routine owi_map_clamp_i8_simd, owi_map_clamp_i8_avx512;
+owi_routine owi_map_clamp_u8_simd, owi_map_clamp_u8_avx512;
+owi_routine owi_map_clamp_bool_simd, owi_map_clamp_bool_avx512;
 owi_routine owi_map_clamp_f32_simd, owi_map_clamp_f32_avx512;
 owi_routine owi_map_clamp_f64_simd;
 owi_routine owi_map_clamp_i32_simd;
@@ -1314,15 +1314,15 @@ owi_routine owi_map_clamp_i64_simd;
 static const owi_map_variant owi_map_clamp_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_clamp_i8)},
+     UP_TO_AVX512(owi_map_clamp_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_clamp_u8)},
+     UP_TO_AVX512(owi_map_clamp_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_clamp_bool)},
+     UP_TO_AVX512(owi_map_clamp_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -1386,25 +1386,25 @@ const owi_map owi_map_arange_start = {
 
 #if !defined(OW_WITHOUT_EQ) || \
     !defined(OW_WITHOUT_EQ_SCALAR)
-owi_routine owi_map_eq_i8_simd;
-owi_routine owi_map_eq_u8_simd;
-owi_routine owi_map_eq_bool_simd;
+owi_routine owi_map_eq_i8_simd, owi_map_eq_i8_avx512;
+owi_routine owi_map_eq_u8_simd, owi_map_eq_u8_avx512;
+owi_routine owi_map_eq_bool_simd, owi_map_eq_bool_avx512;
 owi_routine owi_map_eq_f32_simd, owi_map_eq_f32_avx512;
-owi_routine owi_map_eq_f64_simd;
-owi_routine owi_map_eq_i32_simd;
-owi_routine owi_map_eq_i64_simd;
+owi_routine owi_map_eq_f64_simd, owi_map_eq_f64_avx512;
+owi_routine owi_map_eq_i32_simd, owi_map_eq_i32_avx512;
+owi_routine owi_map_eq_i64_simd, owi_map_eq_i64_avx512;
 static const owi_map_variant owi_map_eq_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_eq_i8)},
+     UP_TO_AVX512(owi_map_eq_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_eq_u8)},
+     UP_TO_AVX512(owi_map_eq_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_eq_bool)},
+     UP_TO_AVX512(owi_map_eq_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32, OW_FLOAT32),
@@ -1412,15 +1412,15 @@ static const owi_map_variant owi_map_eq_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_eq_f64)},
+     UP_TO_AVX512(owi_map_eq_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32, OW_INT32),
-     UP_TO_SIMD(owi_map_eq_i32)},
+     UP_TO_AVX512(owi_map_eq_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64, OW_INT64),
-     UP_TO_SIMD(owi_map_eq_i64)},
+     UP_TO_AVX512(owi_map_eq_i64)},
 #endif
     {0}};
 const owi_map owi_map_eq = {
@@ -1429,25 +1429,25 @@ const owi_map owi_map_eq = {
 
 #if !defined(OW_WITHOUT_NE) || \
     !defined(OW_WITHOUT_NE_SCALAR)
-owi_routine owi_map_ne_i8_simd;
-owi_routine owi_map_ne_u8_simd;
-owi_routine owi_map_ne_bool_simd;
+owi_routine owi_map_ne_i8_simd, owi_map_ne_i8_avx512;
+owi_routine owi_map_ne_u8_simd, owi_map_ne_u8_avx512;
+owi_routine owi_map_ne_bool_simd, owi_map_ne_bool_avx512;
 owi_routine owi_map_ne_f32_simd, owi_map_ne_f32_avx512;
-owi_routine owi_map_ne_f64_simd;
-owi_routine owi_map_ne_i32_simd;
-owi_routine owi_map_ne_i64_simd;
+owi_routine owi_map_ne_f64_simd, owi_map_ne_f64_avx512;
+owi_routine owi_map_ne_i32_simd, owi_map_ne_i32_avx512;
+owi_routine owi_map_ne_i64_simd, owi_map_ne_i64_avx512;
 static const owi_map_variant owi_map_ne_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_ne_i8)},
+     UP_TO_AVX512(owi_map_ne_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_ne_u8)},
+     UP_TO_AVX512(owi_map_ne_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_ne_bool)},
+     UP_TO_AVX512(owi_map_ne_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32, OW_FLOAT32),
@@ -1455,15 +1455,15 @@ static const owi_map_variant owi_map_ne_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_ne_f64)},
+     UP_TO_AVX512(owi_map_ne_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32, OW_INT32),
-     UP_TO_SIMD(owi_map_ne_i32)},
+     UP_TO_AVX512(owi_map_ne_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64, OW_INT64),
-     UP_TO_SIMD(owi_map_ne_i64)},
+     UP_TO_AVX512(owi_map_ne_i64)},
 #endif
     {0}};
 const owi_map owi_map_ne = {
@@ -1472,20 +1472,20 @@ const owi_map owi_map_ne = {
 
 #if !defined(OW_WITHOUT_LT) || \
     !defined(OW_WITHOUT_LT_SCALAR)
-owi_routine owi_map_lt_i8_simd;
-owi_routine owi_map_lt_u8_simd;
+owi_routine owi_map_lt_i8_simd, owi_map_lt_i8_avx512;
+owi_routine owi_map_lt_u8_simd, owi_map_lt_u8_avx512;
 owi_routine owi_map_lt_f32_simd, owi_map_lt_f32_avx512;
-owi_routine owi_map_lt_f64_simd;
-owi_routine owi_map_lt_i32_simd;
-owi_routine owi_map_lt_i64_simd;
+owi_routine owi_map_lt_f64_simd, owi_map_lt_f64_avx512;
+owi_routine owi_map_lt_i32_simd, owi_map_lt_i32_avx512;
+owi_routine owi_map_lt_i64_simd, owi_map_lt_i64_avx512;
 static const owi_map_variant owi_map_lt_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_lt_i8)},
+     UP_TO_AVX512(owi_map_lt_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_lt_u8)},
+     UP_TO_AVX512(owi_map_lt_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32, OW_FLOAT32),
@@ -1493,15 +1493,15 @@ static const owi_map_variant owi_map_lt_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_lt_f64)},
+     UP_TO_AVX512(owi_map_lt_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32, OW_INT32),
-     UP_TO_SIMD(owi_map_lt_i32)},
+     UP_TO_AVX512(owi_map_lt_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64, OW_INT64),
-     UP_TO_SIMD(owi_map_lt_i64)},
+     UP_TO_AVX512(owi_map_lt_i64)},
 #endif
     {0}};
 const owi_map owi_map_lt = {
@@ -1510,20 +1510,20 @@ const owi_map owi_map_lt = {
 
 #if !defined(OW_WITHOUT_LE) || \
     !defined(OW_WITHOUT_LE_SCALAR)
-owi_routine owi_map_le_i8_simd;
-owi_routine owi_map_le_u8_simd;
+owi_routine owi_map_le_i8_simd, owi_map_le_i8_avx512;
+owi_routine owi_map_le_u8_simd, owi_map_le_u8_avx512;
 owi_routine owi_map_le_f32_simd, owi_map_le_f32_avx512;
-owi_routine owi_map_le_f64_simd;
-owi_routine owi_map_le_i32_simd;
-owi_routine owi_map_le_i64_simd;
+owi_routine owi_map_le_f64_simd, owi_map_le_f64_avx512;
+owi_routine owi_map_le_i32_simd, owi_map_le_i32_avx512;
+owi_routine owi_map_le_i64_simd, owi_map_le_i64_avx512;
 static const owi_map_variant owi_map_le_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_le_i8)},
+     UP_TO_AVX512(owi_map_le_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_le_u8)},
+     UP_TO_AVX512(owi_map_le_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32, OW_FLOAT32),
@@ -1531,15 +1531,15 @@ static const owi_map_variant owi_map_le_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_le_f64)},
+     UP_TO_AVX512(owi_map_le_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32, OW_INT32),
-     UP_TO_SIMD(owi_map_le_i32)},
+     UP_TO_AVX512(owi_map_le_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64, OW_INT64),
-     UP_TO_SIMD(owi_map_le_i64)},
+     UP_TO_AVX512(owi_map_le_i64)},
 #endif
     {0}};
 const owi_map owi_map_le = {
@@ -1548,20 +1548,20 @@ const owi_map owi_map_le = {
 
 #if !defined(OW_WITHOUT_GT) || \
     !defined(OW_WITHOUT_GT_SCALAR)
-owi_routine owi_map_gt_i8_simd;
-owi_routine owi_map_gt_u8_simd;
+owi_routine owi_map_gt_i8_simd, owi_map_gt_i8_avx512;
+owi_routine owi_map_gt_u8_simd, owi_map_gt_u8_avx512;
 owi_routine owi_map_gt_f32_simd, owi_map_gt_f32_avx512;
-owi_routine owi_map_gt_f64_simd;
-owi_routine owi_map_gt_i32_simd;
-owi_routine owi_map_gt_i64_simd;
+owi_routine owi_map_gt_f64_simd, owi_map_gt_f64_avx512;
+owi_routine owi_map_gt_i32_simd, owi_map_gt_i32_avx512;
+owi_routine owi_map_gt_i64_simd, owi_map_gt_i64_avx512;
 static const owi_map_variant owi_map_gt_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_gt_i8)},
+     UP_TO_AVX512(owi_map_gt_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_gt_u8)},
+     UP_TO_AVX512(owi_map_gt_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32, OW_FLOAT32),
@@ -1569,15 +1569,15 @@ static const owi_map_variant owi_map_gt_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_gt_f64)},
+     UP_TO_AVX512(owi_map_gt_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32, OW_INT32),
-     UP_TO_SIMD(owi_map_gt_i32)},
+     UP_TO_AVX512(owi_map_gt_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64, OW_INT64),
-     UP_TO_SIMD(owi_map_gt_i64)},
+     UP_TO_AVX512(owi_map_gt_i64)},
 #endif
     {0}};
 const owi_map owi_map_gt = {
@@ -1586,20 +1586,20 @@ const owi_map owi_map_gt = {
 
 #if !defined(OW_WITHOUT_GE) || \
     !defined(OW_WITHOUT_GE_SCALAR)
-owi_routine owi_map_ge_i8_simd;
-owi_routine owi_map_ge_u8_simd;
+owi_routine owi_map_ge_i8_simd, owi_map_ge_i8_avx512;
+owi_routine owi_map_ge_u8_simd, owi_map_ge_u8_avx512;
 owi_routine owi_map_ge_f32_simd, owi_map_ge_f32_avx512;
-owi_routine owi_map_ge_f64_simd;
-owi_routine owi_map_ge_i32_simd;
-owi_routine owi_map_ge_i64_simd;
+owi_routine owi_map_ge_f64_simd, owi_map_ge_f64_avx512;
+owi_routine owi_map_ge_i32_simd, owi_map_ge_i32_avx512;
+owi_routine owi_map_ge_i64_simd, owi_map_ge_i64_avx512;
 static const owi_map_variant owi_map_ge_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_ge_i8)},
+     UP_TO_AVX512(owi_map_ge_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_ge_u8)},
+     UP_TO_AVX512(owi_map_ge_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32, OW_FLOAT32),
@@ -1607,15 +1607,15 @@ static const owi_map_variant owi_map_ge_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_ge_f64)},
+     UP_TO_AVX512(owi_map_ge_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32, OW_INT32),
-     UP_TO_SIMD(owi_map_ge_i32)},
+     UP_TO_AVX512(owi_map_ge_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64, OW_INT64),
-     UP_TO_SIMD(owi_map_ge_i64)},
+     UP_TO_AVX512(owi_map_ge_i64)},
 #endif
     {0}};
 const owi_map owi_map_ge = {
@@ -1623,25 +1623,25 @@ const owi_map owi_map_ge = {
 #endif
 
 #if !defined(OW_WITHOUT_ISNAN)
-owi_routine owi_map_isnan_i8_simd;
-owi_routine owi_map_isnan_u8_simd;
-owi_routine owi_map_isnan_bool_simd;
+owi_routine owi_map_isnan_i8_simd, owi_map_isnan_i8_avx512;
+owi_routine owi_map_isnan_u8_simd, owi_map_isnan_u8_avx512;
+owi_routine owi_map_isnan_bool_simd, owi_map_isnan_bool_avx512;
 owi_routine owi_map_isnan_f32_simd, owi_map_isnan_f32_avx512;
-owi_routine owi_map_isnan_f64_simd;
-owi_routine owi_map_isnan_i32_simd;
-owi_routine owi_map_isnan_i64_simd;
+owi_routine owi_map_isnan_f64_simd, owi_map_isnan_f64_avx512;
+owi_routine owi_map_isnan_i32_simd, owi_map_isnan_i32_avx512;
+owi_routine owi_map_isnan_i64_simd, owi_map_isnan_i64_avx512;
 static const owi_map_variant owi_map_isnan_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8),
-     UP_TO_SIMD(owi_map_isnan_i8)},
+     UP_TO_AVX512(owi_map_isnan_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_BOOL, OW_UINT8),
-     UP_TO_SIMD(owi_map_isnan_u8)},
+     UP_TO_AVX512(owi_map_isnan_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_isnan_bool)},
+     UP_TO_AVX512(owi_map_isnan_bool)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32),
@@ -1649,15 +1649,15 @@ static const owi_map_variant owi_map_isnan_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_isnan_f64)},
+     UP_TO_AVX512(owi_map_isnan_f64)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_INT32),
-     UP_TO_SIMD(owi_map_isnan_i32)},
+     UP_TO_AVX512(owi_map_isnan_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_BOOL, OW_INT64),
-     UP_TO_SIMD(owi_map_isnan_i64)},
+     UP_TO_AVX512(owi_map_isnan_i64)},
 #endif
     {0}};
 const owi_map owi_map_isnan = {
@@ -1666,7 +1666,7 @@ const owi_map owi_map_isnan = {
 
 #if !defined(OW_WITHOUT_ISINF)
 owi_routine owi_map_isinf_f32_simd, owi_map_isinf_f32_avx512;
-owi_routine owi_map_isinf_f64_simd;
+owi_routine owi_map_isinf_f64_simd, owi_map_isinf_f64_avx512;
 static const owi_map_variant owi_map_isinf_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_BOOL, OW_FLOAT32),
@@ -1674,7 +1674,7 @@ static const owi_map_variant owi_map_isinf_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_BOOL, OW_FLOAT64),
-     UP_TO_SIMD(owi_map_isinf_f64)},
+     UP_TO_AVX512(owi_map_isinf_f64)},
 #endif
     {0}};
 const owi_map owi_map_isinf = {
@@ -1683,16 +1683,16 @@ const owi_map owi_map_isinf = {
 
 #if !defined(OW_WITHOUT_LOGICAL_NOT) || \
     !defined(OW_WITHOUT_BITWISE_NOT)
-owi_routine owi_map_logical_not_bool_simd;
-owi_routine owi_map_logical_not_i32_simd;
+owi_routine owi_map_logical_not_bool_simd, owi_map_logical_not_bool_avx512;
+owi_routine owi_map_logical_not_i32_simd, owi_map_logical_not_i32_avx512;
 static const owi_map_variant owi_map_logical_not_variants[] = {
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_not_bool)},
+     UP_TO_AVX512(owi_map_logical_not_bool)},
 #endif
 #if 1
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_not_i32)},
+     UP_TO_AVX512(owi_map_logical_not_i32)},
 #endif
     {0}};
 const owi_map owi_map_logical_not = {
@@ -1700,16 +1700,16 @@ const owi_map owi_map_logical_not = {
 #endif
 
 #if !defined(OW_WITHOUT_LOGICAL_AND)
-owi_routine owi_map_logical_and_bool_simd;
-owi_routine owi_map_logical_and_i32_simd;
+owi_routine owi_map_logical_and_bool_simd, owi_map_logical_and_bool_avx512;
+owi_routine owi_map_logical_and_i32_simd, owi_map_logical_and_i32_avx512;
 static const owi_map_variant owi_map_logical_and_variants[] = {
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_and_bool)},
+     UP_TO_AVX512(owi_map_logical_and_bool)},
 #endif
 #if 1
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_and_i32)},
+     UP_TO_AVX512(owi_map_logical_and_i32)},
 #endif
     {0}};
 const owi_map owi_map_logical_and = {
@@ -1717,16 +1717,16 @@ const owi_map owi_map_logical_and = {
 #endif
 
 #if !defined(OW_WITHOUT_LOGICAL_OR)
-owi_routine owi_map_logical_or_bool_simd;
-owi_routine owi_map_logical_or_i32_simd;
+owi_routine owi_map_logical_or_bool_simd, owi_map_logical_or_bool_avx512;
+owi_routine owi_map_logical_or_i32_simd, owi_map_logical_or_i32_avx512;
 static const owi_map_variant owi_map_logical_or_variants[] = {
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_or_bool)},
+     UP_TO_AVX512(owi_map_logical_or_bool)},
 #endif
 #if 1
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_or_i32)},
+     UP_TO_AVX512(owi_map_logical_or_i32)},
 #endif
     {0}};
 const owi_map owi_map_logical_or = {
@@ -1734,16 +1734,16 @@ const owi_map owi_map_logical_or = {
 #endif
 
 #if !defined(OW_WITHOUT_LOGICAL_XOR)
-owi_routine owi_map_logical_xor_bool_simd;
-owi_routine owi_map_logical_xor_i32_simd;
+owi_routine owi_map_logical_xor_bool_simd, owi_map_logical_xor_bool_avx512;
+owi_routine owi_map_logical_xor_i32_simd, owi_map_logical_xor_i32_avx512;
 static const owi_map_variant owi_map_logical_xor_variants[] = {
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_xor_bool)},
+     UP_TO_AVX512(owi_map_logical_xor_bool)},
 #endif
 #if 1
     {SERVED_BY_I32, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_logical_xor_i32)},
+     UP_TO_AVX512(owi_map_logical_xor_i32)},
 #endif
     {0}};
 const owi_map owi_map_logical_xor = {
@@ -1751,18 +1751,18 @@ const owi_map owi_map_logical_xor = {
 #endif
 
 #if !defined(OW_WITHOUT_BITWISE_NOT)
-owi_routine owi_map_bitwise_not_i8_simd;
-owi_routine owi_map_bitwise_not_u8_simd;
+owi_routine owi_map_bitwise_not_i8_simd, owi_map_bitwise_not_i8_avx512;
+owi_routine owi_map_bitwise_not_u8_simd, owi_map_bitwise_not_u8_avx512;
 owi_routine owi_map_bitwise_not_i32_simd;
 owi_routine owi_map_bitwise_not_i64_simd;
 static const owi_map_variant owi_map_bitwise_not_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_bitwise_not_i8)},
+     UP_TO_AVX512(owi_map_bitwise_not_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_bitwise_not_u8)},
+     UP_TO_AVX512(owi_map_bitwise_not_u8)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32),
@@ -1779,23 +1779,23 @@ const owi_map owi_map_bitwise_not = {
 
 #if !defined(OW_WITHOUT_BITWISE_AND) || \
     !defined(OW_WITHOUT_BITWISE_AND_SCALAR)
-owi_routine owi_map_bitwise_and_i8_simd;
-owi_routine owi_map_bitwise_and_u8_simd;
-owi_routine owi_map_bitwise_and_bool_simd;
+owi_routine owi_map_bitwise_and_i8_simd, owi_map_bitwise_and_i8_avx512;
+owi_routine owi_map_bitwise_and_u8_simd, owi_map_bitwise_and_u8_avx512;
+owi_routine owi_map_bitwise_and_bool_simd, owi_map_bitwise_and_bool_avx512;
 owi_routine owi_map_bitwise_and_i32_simd;
 owi_routine owi_map_bitwise_and_i64_simd;
 static const owi_map_variant owi_map_bitwise_and_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_bitwise_and_i8)},
+     UP_TO_AVX512(owi_map_bitwise_and_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_bitwise_and_u8)},
+     UP_TO_AVX512(owi_map_bitwise_and_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_bitwise_and_bool)},
+     UP_TO_AVX512(owi_map_bitwise_and_bool)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
@@ -1812,23 +1812,23 @@ const owi_map owi_map_bitwise_and = {
 
 #if !defined(OW_WITHOUT_BITWISE_OR) || \
     !defined(OW_WITHOUT_BITWISE_OR_SCALAR)
-owi_routine owi_map_bitwise_or_i8_simd;
-owi_routine owi_map_bitwise_or_u8_simd;
-owi_routine owi_map_bitwise_or_bool_simd;
+owi_routine owi_map_bitwise_or_i8_simd, owi_map_bitwise_or_i8_avx512;
+owi_routine owi_map_bitwise_or_u8_simd, owi_map_bitwise_or_u8_avx512;
+owi_routine owi_map_bitwise_or_bool_simd, owi_map_bitwise_or_bool_avx512;
 owi_routine owi_map_bitwise_or_i32_simd;
 owi_routine owi_map_bitwise_or_i64_simd;
 static const owi_map_variant owi_map_bitwise_or_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_bitwise_or_i8)},
+     UP_TO_AVX512(owi_map_bitwise_or_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_bitwise_or_u8)},
+     UP_TO_AVX512(owi_map_bitwise_or_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_bitwise_or_bool)},
+     UP_TO_AVX512(owi_map_bitwise_or_bool)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
@@ -1845,23 +1845,23 @@ const owi_map owi_map_bitwise_or = {
 
 #if !defined(OW_WITHOUT_BITWISE_XOR) || \
     !defined(OW_WITHOUT_BITWISE_XOR_SCALAR)
-owi_routine owi_map_bitwise_xor_i8_simd;
-owi_routine owi_map_bitwise_xor_u8_simd;
-owi_routine owi_map_bitwise_xor_bool_simd;
+owi_routine owi_map_bitwise_xor_i8_simd, owi_map_bitwise_xor_i8_avx512;
+owi_routine owi_map_bitwise_xor_u8_simd, owi_map_bitwise_xor_u8_avx512;
+owi_routine owi_map_bitwise_xor_bool_simd, owi_map_bitwise_xor_bool_avx512;
 owi_routine owi_map_bitwise_xor_i32_simd;
 owi_routine owi_map_bitwise_xor_i64_simd;
 static const owi_map_variant owi_map_bitwise_xor_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_bitwise_xor_i8)},
+     UP_TO_AVX512(owi_map_bitwise_xor_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_bitwise_xor_u8)},
+     UP_TO_AVX512(owi_map_bitwise_xor_u8)},
 #endif
 #if BUILDS_BOOL
     {SERVED_BY_BOOL, DTYPES(OW_BOOL, OW_BOOL, OW_BOOL),
-     UP_TO_SIMD(owi_map_bitwise_xor_bool)},
+     UP_TO_AVX512(owi_map_bitwise_xor_bool)},
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
@@ -1915,8 +1915,8 @@ const owi_map owi_map_bitwise_right_shift = {
 #if !defined(OW_WITHOUT_RELU) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS_PER_TOKEN_ASYMMETRIC)
-owi_routine owi_map_relu_i8_simd;
-owi_routine owi_map_relu_u8_simd;
+owi_routine owi_map_relu_i8_simd, owi_map_relu_i8_avx512;
+owi_routine owi_map_relu_u8_simd, owi_map_relu_u8_avx512;
 owi_routine owi_map_relu_f32_simd, owi_map_relu_f32_avx512;
 owi_routine owi_map_relu_f64_simd;
 owi_routine owi_map_relu_i32_simd;
@@ -1924,11 +1924,11 @@ owi_routine owi_map_relu_i64_simd;
 static const owi_map_variant owi_map_relu_variants[] = {
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_relu_i8)},
+     UP_TO_AVX512(owi_map_relu_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_relu_u8)},
+     UP_TO_AVX512(owi_map_relu_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -2250,8 +2250,8 @@ const owi_map owi_map1_quantize_per_tensor_tensor = {
 #if !defined(OW_WITHOUT_DEQUANTIZE_PER_TENSOR)
 owi_routine owi_map_dequantize_per_tensor_f16_simd, owi_map_dequantize_per_tensor_f16_avx512;
 owi_routine owi_map_dequantize_per_tensor_bf16_simd, owi_map_dequantize_per_tensor_bf16_avx512;
-owi_routine owi_map_dequantize_per_tensor_i8_simd;
-owi_routine owi_map_dequantize_per_tensor_u8_simd;
+owi_routine owi_map_dequantize_per_tensor_i8_simd, owi_map_dequantize_per_tensor_i8_avx512;
+owi_routine owi_map_dequantize_per_tensor_u8_simd, owi_map_dequantize_per_tensor_u8_avx512;
 owi_routine owi_map_dequantize_per_tensor_f32_simd, owi_map_dequantize_per_tensor_f32_avx512;
 owi_routine owi_map_dequantize_per_tensor_f64_simd;
 owi_routine owi_map_dequantize_per_tensor_i32_simd;
@@ -2267,11 +2267,11 @@ static const owi_map_variant owi_map_dequantize_per_tensor_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_dequantize_per_tensor_i8)},
+     UP_TO_AVX512(owi_map_dequantize_per_tensor_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_dequantize_per_tensor_u8)},
+     UP_TO_AVX512(owi_map_dequantize_per_tensor_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -2301,8 +2301,8 @@ const owi_map owi_map_dequantize_per_tensor = {
     !defined(OW_WITHOUT_EMBEDDING_BYTE_DTYPE)
 owi_routine owi_map_dequantize_per_tensor_tensor_f16_simd, owi_map_dequantize_per_tensor_tensor_f16_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_bf16_simd, owi_map_dequantize_per_tensor_tensor_bf16_avx512;
-owi_routine owi_map_dequantize_per_tensor_tensor_i8_simd;
-owi_routine owi_map_dequantize_per_tensor_tensor_u8_simd;
+owi_routine owi_map_dequantize_per_tensor_tensor_i8_simd, owi_map_dequantize_per_tensor_tensor_i8_avx512;
+owi_routine owi_map_dequantize_per_tensor_tensor_u8_simd, owi_map_dequantize_per_tensor_tensor_u8_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_f32_simd, owi_map_dequantize_per_tensor_tensor_f32_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_f64_simd;
 owi_routine owi_map_dequantize_per_tensor_tensor_i32_simd;
@@ -2318,11 +2318,11 @@ static const owi_map_variant owi_map_dequantize_per_tensor_tensor_variants[] = {
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
-     UP_TO_SIMD(owi_map_dequantize_per_tensor_tensor_i8)},
+     UP_TO_AVX512(owi_map_dequantize_per_tensor_tensor_i8)},
 #endif
 #if BUILDS_U8
     {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8, OW_UINT8),
-     UP_TO_SIMD(owi_map_dequantize_per_tensor_tensor_u8)},
+     UP_TO_AVX512(owi_map_dequantize_per_tensor_tensor_u8)},
 #endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),

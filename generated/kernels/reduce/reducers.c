@@ -35,10 +35,13 @@ static const i64 mul_i64_identity = 1;
 owi_routine owi_mul_i64_along_simd, owi_mul_i64_across_simd;
 static const u8 max_bool_identity = 0;
 owi_routine owi_max_bool_along_simd, owi_max_bool_across_simd;
+owi_routine owi_max_bool_along_avx512, owi_max_bool_across_avx512;
 static const i8 max_i8_identity = INT8_MIN;
 owi_routine owi_max_i8_along_simd, owi_max_i8_across_simd;
+owi_routine owi_max_i8_along_avx512, owi_max_i8_across_avx512;
 static const u8 max_u8_identity = 0;
 owi_routine owi_max_u8_along_simd, owi_max_u8_across_simd;
+owi_routine owi_max_u8_along_avx512, owi_max_u8_across_avx512;
 static const f32 max_f32_identity = -INFINITY;
 owi_routine owi_max_f32_along_simd, owi_max_f32_across_simd;
 owi_routine owi_find_max_f32_along_simd, owi_find_max_f32_across_simd;
@@ -56,10 +59,13 @@ owi_routine owi_find_max_i64_along_simd, owi_find_max_i64_across_simd;
 static const u64 max_u64_identity = 0;
 static const u8 min_bool_identity = 1;
 owi_routine owi_min_bool_along_simd, owi_min_bool_across_simd;
+owi_routine owi_min_bool_along_avx512, owi_min_bool_across_avx512;
 static const i8 min_i8_identity = INT8_MAX;
 owi_routine owi_min_i8_along_simd, owi_min_i8_across_simd;
+owi_routine owi_min_i8_along_avx512, owi_min_i8_across_avx512;
 static const u8 min_u8_identity = UINT8_MAX;
 owi_routine owi_min_u8_along_simd, owi_min_u8_across_simd;
+owi_routine owi_min_u8_along_avx512, owi_min_u8_across_avx512;
 static const f32 min_f32_identity = INFINITY;
 owi_routine owi_min_f32_along_simd, owi_min_f32_across_simd;
 owi_routine owi_find_min_f32_along_simd, owi_find_min_f32_across_simd;
@@ -100,11 +106,11 @@ const owi_reducer owi_reducer_product = {"product", false, 3, product_variants};
 
 static const owi_reducer_variant max_variants[] = {
     VARIANT(BIT(BOOL),
-            OW_BOOL, OW_BOOL, max_bool_identity, owi_max_bool, UP_TO_SIMD),
+            OW_BOOL, OW_BOOL, max_bool_identity, owi_max_bool, UP_TO_AVX512),
     VARIANT(BIT(INT8),
-            OW_INT8, OW_INT8, max_i8_identity, owi_max_i8, UP_TO_SIMD),
+            OW_INT8, OW_INT8, max_i8_identity, owi_max_i8, UP_TO_AVX512),
     VARIANT(BIT(UINT8),
-            OW_UINT8, OW_UINT8, max_u8_identity, owi_max_u8, UP_TO_SIMD),
+            OW_UINT8, OW_UINT8, max_u8_identity, owi_max_u8, UP_TO_AVX512),
     VARIANT(BIT(FLOAT32) | BIT(FLOAT16) | BIT(BFLOAT16),
             OW_FLOAT32, OW_FLOAT32, max_f32_identity, owi_max_f32, UP_TO_AVX512),
     VARIANT(BIT(FLOAT64),
@@ -121,11 +127,11 @@ const owi_reducer owi_reducer_max = {"max", false, 8, max_variants};
 
 static const owi_reducer_variant min_variants[] = {
     VARIANT(BIT(BOOL),
-            OW_BOOL, OW_BOOL, min_bool_identity, owi_min_bool, UP_TO_SIMD),
+            OW_BOOL, OW_BOOL, min_bool_identity, owi_min_bool, UP_TO_AVX512),
     VARIANT(BIT(INT8),
-            OW_INT8, OW_INT8, min_i8_identity, owi_min_i8, UP_TO_SIMD),
+            OW_INT8, OW_INT8, min_i8_identity, owi_min_i8, UP_TO_AVX512),
     VARIANT(BIT(UINT8),
-            OW_UINT8, OW_UINT8, min_u8_identity, owi_min_u8, UP_TO_SIMD),
+            OW_UINT8, OW_UINT8, min_u8_identity, owi_min_u8, UP_TO_AVX512),
     VARIANT(BIT(FLOAT32) | BIT(FLOAT16) | BIT(BFLOAT16),
             OW_FLOAT32, OW_FLOAT32, min_f32_identity, owi_min_f32, UP_TO_AVX512),
     VARIANT(BIT(FLOAT64),
@@ -144,7 +150,7 @@ static const owi_reducer_variant any_variants[] = {
     VARIANT(BIT(BOOL) | BIT(UINT8) | BIT(UINT16) | BIT(UINT32) | BIT(UINT64) |
              BIT(INT8) | BIT(INT16) | BIT(INT32) | BIT(INT64) | BIT(FLOAT16) |
              BIT(BFLOAT16) | BIT(FLOAT32) | BIT(FLOAT64) | BIT(COMPLEX64) | BIT(COMPLEX128),
-            OW_BOOL, OW_BOOL, max_bool_identity, owi_max_bool, UP_TO_SIMD),
+            OW_BOOL, OW_BOOL, max_bool_identity, owi_max_bool, UP_TO_AVX512),
 };
 const owi_reducer owi_reducer_any = {"any", false, 1, any_variants};
 
@@ -152,7 +158,7 @@ static const owi_reducer_variant all_variants[] = {
     VARIANT(BIT(BOOL) | BIT(UINT8) | BIT(UINT16) | BIT(UINT32) | BIT(UINT64) |
              BIT(INT8) | BIT(INT16) | BIT(INT32) | BIT(INT64) | BIT(FLOAT16) |
              BIT(BFLOAT16) | BIT(FLOAT32) | BIT(FLOAT64) | BIT(COMPLEX64) | BIT(COMPLEX128),
-            OW_BOOL, OW_BOOL, min_bool_identity, owi_min_bool, UP_TO_SIMD),
+            OW_BOOL, OW_BOOL, min_bool_identity, owi_min_bool, UP_TO_AVX512),
 };
 const owi_reducer owi_reducer_all = {"all", false, 1, all_variants};
 
