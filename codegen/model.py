@@ -184,6 +184,8 @@ class Entry:
     results: tuple[Result, ...]
     broadcast: bool
     """A fixed-shape output may have any shape that the result broadcasts to."""
+    wide_sums: bool
+    """`+=` on float16 and bfloat16 rounds once, at the end of its loop."""
     copy: Source | None
     compute: Source | None
     promotions: Mapping[str, Source]

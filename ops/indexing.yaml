@@ -165,11 +165,14 @@ ops:
     doc: Copy `self`, then add `src` at the positions `index` gives along `dim`.
     like: scatter_tensor
     dtypes: {self: castable}
+    wide_sums: true
     copy: |
       out[i] = self[i]
       for j in coords(shape_1d(index)):
         atleast_1d(out)[element_at(j)] += atleast_1d(src)[j]
     examples:
+      - {self: {data: [0, 0], dtype: bfloat16}, dim: 0, index: {shape: [600], data: 1, dtype: int64},
+         src: {shape: [600], data: 1, dtype: bfloat16}, out: [0, 600]}
       - {self: [0, 0, 5], dim: 0, index: {data: [2, 0, 2], dtype: int64}, src: [1, 2, 3], out: [2, 0, 9]}
 
   - schema: "aten::scatter.value_out(Tensor self, int dim, Tensor index, Scalar value, *, Tensor(a!) out) -> Tensor(a!)"

@@ -26,6 +26,7 @@ class Formula:
     """With the shape of each one's result."""
     broadcast: bool
     """An output may be larger than its result."""
+    wide_sums: bool
     tests_dtypes: bool
     """The op may keep some of its dtypes from a statement."""
 
@@ -96,7 +97,7 @@ class Formula:
             faults += self.checker.lengths.faults(node)
         where = syntax.locate(context.source, target)
         self.diagnostics.slips += [Mistake(where, fault) for fault in faults]
-        return Sweep(loops, (), element, stored, accumulate, whole)
+        return Sweep(loops, (), element, stored, accumulate, whole, accumulate and self.wide_sums)
 
 
 def as_loop(statement: For) -> Loop | None:

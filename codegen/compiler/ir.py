@@ -317,6 +317,8 @@ class Sweep:
     accumulate: bool
     whole: bool
     """It is `t[i] = ...`, which writes each element of `t` once."""
+    wide: bool = False
+    """It accumulates halves in float32."""
     indexed: bool = False
     """Its moves may have lookups, or add."""
     chosen: bool = False

@@ -327,7 +327,9 @@ class _Compilation:
         tests_dtypes = any(
             "dtype" in s.text for s in (entry.formula, *(c.condition for c in entry.checks))
         )
-        formula = Formula(self._checker, self._diagnostics, shapes, entry.broadcast, tests_dtypes)
+        formula = Formula(
+            self._checker, self._diagnostics, shapes, entry.broadcast, entry.wide_sums, tests_dtypes
+        )
         return formula.check(context)
 
     def _compute(

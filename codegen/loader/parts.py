@@ -28,6 +28,7 @@ PART_KEYS = (
     "shape",
     "broadcast",
     "dim_order",
+    "wide_sums",
     "copy",
     "compute",
 )
@@ -54,7 +55,8 @@ class Part:
     """Those of `for_each`, `copy` and `compute` that it has."""
     layouts: dict[str, dict[str, Source]] = field(default_factory=dict)
     """Those of `shape` and `dim_order` that it has, by the name of the result."""
-    broadcast: bool | None = None
+    flags: dict[str, bool] = field(default_factory=dict)
+    """Those of `broadcast` and `wide_sums` that it has."""
 
     unread: set[str] = field(default_factory=set)
     """Keys that a mistake may have kept from being read. Their lack is no further mistake."""
@@ -72,7 +74,7 @@ class Part:
         if later.formulas.keys() & FORMULA_KEYS:
             self.formulas = {k: v for k, v in self.formulas.items() if k not in FORMULA_KEYS}
         self.formulas |= later.formulas
-        self.broadcast = self.broadcast if later.broadcast is None else later.broadcast
+        self.flags |= later.flags
         self.unread |= later.unread
         self.lost_names |= later.lost_names
 
@@ -132,8 +134,8 @@ def _read_key(
             for item in nodes.as_list(node, what, "a list of `condition: message`"):
                 with diagnostics.recovering():
                     part.checks.append(_check(item))
-        case "broadcast":
-            part.broadcast = nodes.as_bool(node, what)
+        case "broadcast" | "wide_sums":
+            part.flags[key] = nodes.as_bool(node, what)
         case "shape" | "dim_order":
             each = node.pairs if isinstance(node, nodes.Mapping) else {}
             part.layouts[key] = {

@@ -58,21 +58,22 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_unravel(k, owi_shape(out), &i);
     owi_fold mean = owi_start_fold(OWI_FOLD_MEAN);
     const int64_t start = owi_div(call,
-        owi_mul(call, owi_at(call, owi_items(&i), owi_sub(call, 0, 2)),
-            owi_at(call, op->size, 0)), owi_at(call, op->output_size, 0));
+        owi_mul(call, owi_at(call, "i", owi_items(&i), owi_sub(call, 0, 2)),
+            owi_at(call, "size", op->size, 0)), owi_at(call, "plane", op->output_size, 0));
     const int64_t count2 = owi_range_length(call, start,
         ceil_div(call,
-            owi_mul(call, owi_add(call, owi_at(call, owi_items(&i), owi_sub(call, 0, 2)), 1),
-                owi_at(call, op->size, 0)), owi_at(call, op->output_size, 0)), 1);
+            owi_mul(call, owi_add(call, owi_at(call, "i", owi_items(&i), owi_sub(call, 0, 2)), 1),
+                owi_at(call, "size", op->size, 0)), owi_at(call, "plane", op->output_size, 0)), 1);
     for (int64_t k2 = 0; k2 < count2 && owi_ok(call); ++k2) {
       const int64_t y = start + k2;
       const int64_t start2 = owi_div(call,
-          owi_mul(call, owi_at(call, owi_items(&i), owi_sub(call, 1, 2)),
-              owi_at(call, op->size, 1)), owi_at(call, op->output_size, 1));
+          owi_mul(call, owi_at(call, "i", owi_items(&i), owi_sub(call, 1, 2)),
+              owi_at(call, "size", op->size, 1)), owi_at(call, "plane", op->output_size, 1));
       const int64_t count3 = owi_range_length(call, start2,
           ceil_div(call,
-              owi_mul(call, owi_add(call, owi_at(call, owi_items(&i), owi_sub(call, 1, 2)), 1),
-                  owi_at(call, op->size, 1)), owi_at(call, op->output_size, 1)), 1);
+              owi_mul(call, owi_add(call, owi_at(call, "i", owi_items(&i), owi_sub(call, 1, 2)),
+                  1), owi_at(call, "size", op->size, 1)),
+              owi_at(call, "plane", op->output_size, 1)), 1);
       for (int64_t k3 = 0; k3 < count3 && owi_ok(call); ++k3) {
         const int64_t x = start2 + k3;
         OWI_EMPTY(owi_list, at);
@@ -95,27 +96,29 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_form bound = owi_form_div(call,
-        owi_form_mul(call, owi_form_at(call, i, owi_sub(call, 0, 2)), owi_at(call, op->size, 0)),
-        owi_at(call, op->output_size, 0));
+        owi_form_mul(call, owi_form_at(call, "i", i, owi_sub(call, 0, 2)),
+            owi_at(call, "size", op->size, 0)), owi_at(call, "plane", op->output_size, 0));
     const owi_form bound2 = ceil_div_forms(call,
-        owi_form_mul(call, owi_form_add(call, owi_form_at(call, i, owi_sub(call, 0, 2)),
-            owi_const(1)), owi_at(call, op->size, 0)), owi_at(call, op->output_size, 0));
+        owi_form_mul(call, owi_form_add(call, owi_form_at(call, "i", i, owi_sub(call, 0, 2)),
+            owi_const(1)), owi_at(call, "size", op->size, 0)),
+        owi_at(call, "plane", op->output_size, 0));
     owi_form_list point;
     const owi_window window = owi_open_window(call,
         OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound2, bound)),
             1)), &point);
-    const owi_form y = owi_form_add(call, bound, owi_form_at(call, owi_form_items(&point), 0));
+    const owi_form y = owi_form_add(call, bound, point.at[0]);
     const owi_form bound3 = owi_form_div(call,
-        owi_form_mul(call, owi_form_at(call, i, owi_sub(call, 1, 2)), owi_at(call, op->size, 1)),
-        owi_at(call, op->output_size, 1));
+        owi_form_mul(call, owi_form_at(call, "i", i, owi_sub(call, 1, 2)),
+            owi_at(call, "size", op->size, 1)), owi_at(call, "plane", op->output_size, 1));
     const owi_form bound4 = ceil_div_forms(call,
-        owi_form_mul(call, owi_form_add(call, owi_form_at(call, i, owi_sub(call, 1, 2)),
-            owi_const(1)), owi_at(call, op->size, 1)), owi_at(call, op->output_size, 1));
+        owi_form_mul(call, owi_form_add(call, owi_form_at(call, "i", i, owi_sub(call, 1, 2)),
+            owi_const(1)), owi_at(call, "size", op->size, 1)),
+        owi_at(call, "plane", op->output_size, 1));
     owi_form_list point2;
     const owi_window window2 = owi_open_window(call,
         OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound4, bound3)),
             1)), &point2);
-    const owi_form x = owi_form_add(call, bound3, owi_form_at(call, owi_form_items(&point2), 0));
+    const owi_form x = owi_form_add(call, bound3, point2.at[0]);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -2));
     owi_form_push(call, &at, y);

@@ -58,7 +58,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    const owi_number x = owi_integer(owi_at(call, owi_items(&i), 0));
+    const owi_number x = owi_integer(owi_at(call, "i", owi_items(&i), 0));
     const owi_number x2 = owi_cast_number(x, op->has_floats ? OW_FLOAT64 : OW_INT64);
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
         OW_DTYPE_BIT(x2.dtype) | owi_counts_as(op->start) | owi_counts_as(op->step));
@@ -73,7 +73,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_of_form(call, owi_form_at(call, i, 0));
+    const owi_value x = owi_value_of_form(call, owi_form_at(call, "i", i, 0));
     const owi_value x2 = owi_cast_value(call, x, op->has_floats ? OW_FLOAT64 : OW_INT64);
     const owi_value result = owi_compute_with(call, &owi_map_arange_start,
         OWI_NUMBERS | OWI_MODULAR, out->dtype, OWI_VALUES(x2), OWI_SCALARS(op->start, op->step));

@@ -43,9 +43,12 @@ static bool validate(owi_call *call, owi_scope *op) {
   const ow_tensor *items[] = {op->running_mean, op->running_var, op->weight, op->bias};
   for (int64_t k = 0; k < 4; ++k) {
     const ow_tensor *t = items[k];
-    if (!(t == NULL || owi_equal(owi_shape(t), OW_INTS(owi_at(call, owi_shape(op->input), 1))))) {
+    if (
+        !(t == NULL ||
+            owi_equal(owi_shape(t),
+                OW_INTS(owi_at(call, "input.shape", owi_shape(op->input), 1))))) {
       return OWI_REFUSE(call, "the statistics, weight and bias must be vectors of %d",
-          owi_at(call, owi_shape(op->input), 1));
+          owi_at(call, "input.shape", owi_shape(op->input), 1));
     }
   }
   return owi_ok(call);
@@ -66,7 +69,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out0), &i);
-    const int64_t c = owi_at(call, owi_items(&i), 1);
+    const int64_t c = owi_at(call, "i", owi_items(&i), 1);
     owi_number x2;
     if (op->weight == NULL) {
       const owi_number x = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
@@ -111,7 +114,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   const ow_tensor *out0 = &out[0];
   OWI_FOR_EACH_BOX(call, owi_shape(out0), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const owi_form c = owi_form_at(call, i, 1);
+    const owi_form c = owi_form_at(call, "i", i, 1);
     owi_value x2;
     if (op->weight == NULL) {
       const owi_value x = owi_value_of(call, ow_int_scalar(1), OW_INT32);

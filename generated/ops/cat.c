@@ -13,7 +13,7 @@ struct owi_scope {
 };
 
 static inline bool skipped(owi_call *call, const ow_tensor *t) {
-  return t->rank == 1 && owi_at(call, owi_shape(t), 0) == 0;
+  return t->rank == 1 && owi_at(call, "tensors.shape", owi_shape(t), 0) == 0;
 }
 
 static inline bool matches(owi_call *call, const owi_scope *op, const ow_tensor *t) {
@@ -22,7 +22,7 @@ static inline bool matches(owi_call *call, const owi_scope *op, const ow_tensor 
     bool all = true;
     for (int64_t d = 0; d < t->rank && all; ++d) {
       const int64_t n = t->sizes[d];
-      all = n == owi_at(call, owi_shape(op->model), d) || d == op->axis;
+      all = n == owi_at(call, "tensors.shape", owi_shape(op->model), d) || d == op->axis;
     }
     holds = all;
   }
@@ -43,7 +43,7 @@ static bool validate(owi_call *call, owi_scope *op) {
       return OWI_REFUSE(call, "a 0-d tensor cannot be joined");
     }
   }
-  const ow_tensor *first = owi_tensor_at(call, op->tensors, 0);
+  const ow_tensor *first = owi_tensor_at(call, "tensors", op->tensors, 0);
   bool found = false;
   for (int64_t k = 0; k < OWI_LEN(op->tensors) && !found; ++k) {
     const ow_tensor *t = op->tensors.at[k];
@@ -73,7 +73,8 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   int64_t sum = 0;
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     const ow_tensor *t = op->tensors.at[k];
-    sum = owi_add(call, sum, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
+    sum = owi_add(call, sum, skipped(call, t) ? 0
+        : owi_at(call, "tensors.shape", owi_shape(t), op->axis));
   }
   replaced(call, owi_shape(op->model), op->axis, sum, &shape);
   owi_yield(call, owi_promoted(call, &promotion), owi_items(&shape), OWI_NO_INTS);
@@ -93,7 +94,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "tensors", t, owi_items(&j)));
     }
-    start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
+    start = owi_add(call, start, skipped(call, t) ? 0
+        : owi_at(call, "tensors.shape", owi_shape(t), op->axis));
   }
 }
 #else
@@ -108,7 +110,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       moved_forms(call, j, op->axis, start, &at);
       owi_write_to(call, owi_locate(call, "out", out, owi_form_items(&at)));
     }
-    start = owi_add(call, start, skipped(call, t) ? 0 : owi_at(call, owi_shape(t), op->axis));
+    start = owi_add(call, start, skipped(call, t) ? 0
+        : owi_at(call, "tensors.shape", owi_shape(t), op->axis));
   }
 }
 #endif

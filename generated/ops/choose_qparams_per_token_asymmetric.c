@@ -20,7 +20,7 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
-  if (!(op->input->rank > 0 && owi_at(call, owi_shape(op->input), -1) > 0)) {
+  if (!(op->input->rank > 0 && owi_at(call, "input.shape", owi_shape(op->input), -1) > 0)) {
     return OWI_REFUSE(call, "the rows of input must have elements");
   }
   return owi_ok(call);
@@ -46,7 +46,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(scale_out), &i);
     owi_fold min = owi_start_fold(OWI_FOLD_MIN);
-    const int64_t count2 = owi_at(call, owi_shape(op->input), -1);
+    const int64_t count2 = owi_at(call, "input.shape", owi_shape(op->input), -1);
     for (int64_t k2 = 0; k2 < count2 && owi_ok(call); ++k2) {
       OWI_EMPTY(owi_list, at);
       owi_extend(call, &at, owi_slice(owi_items(&i), 0, -1));
@@ -59,7 +59,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS, OW_DTYPE_BIT(x.dtype));
     const owi_number low = owi_number_min(working, x, owi_integer(0));
     owi_fold max = owi_start_fold(OWI_FOLD_MAX);
-    const int64_t count3 = owi_at(call, owi_shape(op->input), -1);
+    const int64_t count3 = owi_at(call, "input.shape", owi_shape(op->input), -1);
     for (int64_t k2 = 0; k2 < count3 && owi_ok(call); ++k2) {
       OWI_EMPTY(owi_list, at);
       owi_extend(call, &at, owi_slice(owi_items(&i), 0, -1));
@@ -107,11 +107,11 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   const ow_tensor *zero_point_out = &out[1];
   OWI_FOR_EACH_BOX(call, owi_shape(scale_out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const int64_t bound = owi_at(call, owi_shape(op->input), -1);
+    const int64_t bound = owi_at(call, "input.shape", owi_shape(op->input), -1);
     owi_form_list point;
     const owi_window window = owi_open_window(call, OW_INTS(owi_range_length(call, 0, bound, 1)),
         &point);
-    const owi_form k = owi_form_at(call, owi_form_items(&point), 0);
+    const owi_form k = point.at[0];
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -1));
     owi_form_push(call, &at, k);
@@ -120,7 +120,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x2 = owi_extreme(call, &owi_reducer_min, x, window);
     const owi_value low = owi_compute(call, &owi_map_choose_qparams, OWI_NUMBERS, OWI_AS_COMPUTED,
         OWI_VALUES(x2));
-    const owi_form k2 = owi_form_at(call, owi_form_items(&point), 0);
+    const owi_form k2 = point.at[0];
     OWI_EMPTY(owi_form_list, at2);
     owi_form_extend(call, &at2, owi_form_slice(i, 0, -1));
     owi_form_push(call, &at2, k2);

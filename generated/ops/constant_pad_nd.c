@@ -22,7 +22,7 @@ static inline void amounts(owi_call *call, const owi_scope *op, int64_t side, ow
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     const int64_t back = start + k * -1;
     owi_push(call, result, owi_mul(call, 2, back) < OWI_LEN(op->pad)
-        ? owi_at(call, op->pad, owi_add(call, owi_mul(call, 2, back), side)) : 0);
+        ? owi_at(call, "padding", op->pad, owi_add(call, owi_mul(call, 2, back), side)) : 0);
   }
 }
 

@@ -58,9 +58,10 @@ static bool validate(owi_call *call, owi_scope *op) {
     const ow_tensor *t = items[k];
     if (
         !(t == NULL ||
-            owi_equal(owi_shape(t), OW_INTS(owi_at(call, owi_shape(op->input), op->channel))))) {
+            owi_equal(owi_shape(t),
+                OW_INTS(owi_at(call, "input.shape", owi_shape(op->input), op->channel))))) {
       return OWI_REFUSE(call, "scales and zero_points must be vectors of %d",
-          owi_at(call, owi_shape(op->input), op->channel));
+          owi_at(call, "input.shape", owi_shape(op->input), op->channel));
     }
   }
   return owi_ok(call);
@@ -85,12 +86,13 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     } else {
       const owi_number x2 = owi_number_at(call,
           owi_cell_at(call, "zero_points", op->zero_points,
-              OW_INTS(owi_at(call, owi_items(&i), op->channel))));
+              OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
       const owi_number x3 = owi_cast_number(x2, OW_FLOAT32);
       x4 = x3;
     }
     const owi_number x2 = owi_number_at(call,
-        owi_cell_at(call, "scales", op->scales, OW_INTS(owi_at(call, owi_items(&i), op->channel))));
+        owi_cell_at(call, "scales", op->scales,
+            OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
     const owi_number x3 = owi_cast_number(x2, unrounded_dtype(op->result));
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
         OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x3.dtype) |
@@ -112,12 +114,12 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     } else {
       const owi_value x2 = owi_value_at(call,
           owi_locate(call, "zero_points", op->zero_points,
-              OWI_FORMS(owi_form_at(call, i, op->channel))));
+              OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
       const owi_value x3 = owi_cast_value(call, x2, OW_FLOAT32);
       x4 = x3;
     }
     const owi_value x2 = owi_value_at(call,
-        owi_locate(call, "scales", op->scales, OWI_FORMS(owi_form_at(call, i, op->channel))));
+        owi_locate(call, "scales", op->scales, OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
     const owi_value x3 = owi_cast_value(call, x2, unrounded_dtype(op->result));
     const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
         OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x4, x3));

@@ -30,8 +30,10 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->kept.count = 0;
   others(call, OW_INTS(op->row, op->column), op->self->rank, &op->kept);
   op->length = owi_max(0,
-      owi_min(owi_add(call, owi_at(call, owi_shape(op->self), op->row), owi_min(op->offset, 0)),
-          owi_sub(call, owi_at(call, owi_shape(op->self), op->column), owi_max(op->offset, 0))));
+      owi_min(owi_add(call, owi_at(call, "self.shape", owi_shape(op->self), op->row),
+          owi_min(op->offset, 0)),
+          owi_sub(call, owi_at(call, "self.shape", owi_shape(op->self), op->column),
+              owi_max(op->offset, 0))));
   return owi_ok(call);
 }
 
@@ -53,11 +55,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
-      owi_push(call, &at,
-          d == op->row ? owi_sub(call, owi_at(call, owi_items(&i), -1), owi_min(op->offset, 0))
-          : d == op->column ? owi_add(call, owi_at(call, owi_items(&i), -1),
-              owi_max(op->offset, 0))
-          : owi_at(call, owi_items(&i), owi_index_of(call, owi_items(&op->kept), d)));
+      owi_push(call, &at, d == op->row ? owi_sub(call, owi_at(call, "i", owi_items(&i), -1),
+          owi_min(op->offset, 0)) : d == op->column
+          ? owi_add(call, owi_at(call, "i", owi_items(&i), -1), owi_max(op->offset, 0))
+          : owi_at(call, "i", owi_items(&i), owi_index_of(call, owi_items(&op->kept), d)));
     }
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
@@ -68,11 +69,10 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
-      owi_form_push(call, &at,
-          d == op->row ? owi_form_sub(call, owi_form_at(call, i, -1),
-              owi_const(owi_min(op->offset, 0))) : d == op->column
-          ? owi_form_add(call, owi_form_at(call, i, -1), owi_const(owi_max(op->offset, 0)))
-          : owi_form_at(call, i, owi_index_of(call, owi_items(&op->kept), d)));
+      owi_form_push(call, &at, d == op->row ? owi_form_sub(call, owi_form_at(call, "i", i, -1),
+          owi_const(owi_min(op->offset, 0))) : d == op->column
+          ? owi_form_add(call, owi_form_at(call, "i", i, -1), owi_const(owi_max(op->offset, 0)))
+          : owi_form_at(call, "i", i, owi_index_of(call, owi_items(&op->kept), d)));
     }
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));

@@ -24,7 +24,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (op->weight->rank != 2) {
     return OWI_REFUSE(call, "weight must be a matrix, not shape %D", owi_shape(op->weight));
   }
-  op->last = owi_sub(call, owi_at(call, owi_shape(op->weight), 0), 1);
+  op->last = owi_sub(call, owi_at(call, "weight.shape", owi_shape(op->weight), 0), 1);
   const owi_list shape = unread(call, op->indices, op->weight);
   const int64_t count = owi_count(call, owi_items(&shape));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -46,7 +46,7 @@ static bool validate(owi_call *call, owi_scope *op) {
 static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
   owi_extend(call, &shape, owi_shape(op->indices));
-  owi_push(call, &shape, owi_at(call, owi_shape(op->weight), 1));
+  owi_push(call, &shape, owi_at(call, "weight.shape", owi_shape(op->weight), 1));
   owi_yield(call, op->weight->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 
@@ -61,7 +61,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         owi_cell_at(call, "weight", op->weight,
             OW_INTS(owi_cell_value(call, "indices",
                 owi_cell_at(call, "indices", op->indices, owi_slice(owi_items(&i), 0, -1))),
-                owi_at(call, owi_items(&i), -1))));
+                owi_at(call, "i", owi_items(&i), -1))));
   }
 }
 #else
@@ -71,7 +71,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_form index = owi_load(call,
         owi_locate(call, "indices", op->indices, owi_form_slice(i, 0, -1)));
     owi_read(call,
-        owi_locate(call, "weight", op->weight, OWI_FORMS(index, owi_form_at(call, i, -1))));
+        owi_locate(call, "weight", op->weight, OWI_FORMS(index, owi_form_at(call, "i", i, -1))));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }

@@ -36,12 +36,14 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "weight must be a matrix, not shape %D", owi_shape(op->weight));
   }
   if (!((op->weight_scales->rank == 1 || op->weight_scales->rank == 2) &&
-      owi_at(call, owi_shape(op->weight_scales), 0) == owi_at(call, owi_shape(op->weight), 0))) {
+      owi_at(call, "weight_scales.shape", owi_shape(op->weight_scales), 0) == owi_at(call,
+          "weight.shape", owi_shape(op->weight), 0))) {
     return OWI_REFUSE(call, "weight_scales must have a row for each of weight's %d",
-        owi_at(call, owi_shape(op->weight), 0));
+        owi_at(call, "weight.shape", owi_shape(op->weight), 0));
   }
-  op->columns = owi_mul(call, owi_at(call, owi_shape(op->weight), 1), 1);
-  op->groups = op->weight_scales->rank == 2 ? owi_at(call, owi_shape(op->weight_scales), 1) : 1;
+  op->columns = owi_mul(call, owi_at(call, "weight.shape", owi_shape(op->weight), 1), 1);
+  op->groups = op->weight_scales->rank == 2
+      ? owi_at(call, "weight_scales.shape", owi_shape(op->weight_scales), 1) : 1;
   if (!(op->groups > 0 && owi_mod(call, op->columns, op->groups) == 0)) {
     return OWI_REFUSE(call, "%d columns do not make %d groups", op->columns, op->groups);
   }
@@ -74,7 +76,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_unravel(k, owi_shape(out), &i);
     const int64_t row = owi_cell_value(call, "indices",
         owi_cell_at(call, "indices", op->indices, owi_slice(owi_items(&i), 0, -1)));
-    const int64_t column = owi_at(call, owi_items(&i), -1);
+    const int64_t column = owi_at(call, "i", owi_items(&i), -1);
     const owi_number x = owi_number_at(call,
         owi_cell_at(call, "weight", op->weight, OW_INTS(row, column)));
     owi_number x4;
@@ -121,7 +123,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     const owi_form index = owi_load(call,
         owi_locate(call, "indices", op->indices, owi_form_slice(i, 0, -1)));
-    const owi_form column = owi_form_at(call, i, -1);
+    const owi_form column = owi_form_at(call, "i", i, -1);
     const owi_value x = owi_value_at(call,
         owi_locate(call, "weight", op->weight, OWI_FORMS(index, column)));
     owi_value x4;

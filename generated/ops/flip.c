@@ -43,8 +43,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     for (int64_t d = 0; d < op->self->rank; ++d) {
       const int64_t n = op->self->sizes[d];
       owi_push(call, &at, owi_contains(owi_items(&op->axes), d)
-          ? owi_sub(call, owi_sub(call, n, 1), owi_at(call, owi_items(&i), d))
-          : owi_at(call, owi_items(&i), d));
+          ? owi_sub(call, owi_sub(call, n, 1), owi_at(call, "i", owi_items(&i), d))
+          : owi_at(call, "i", owi_items(&i), d));
     }
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
@@ -57,8 +57,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     for (int64_t d = 0; d < op->self->rank; ++d) {
       const int64_t n = op->self->sizes[d];
       owi_form_push(call, &at, owi_contains(owi_items(&op->axes), d)
-          ? owi_form_sub(call, owi_const(owi_sub(call, n, 1)), owi_form_at(call, i, d))
-          : owi_form_at(call, i, d));
+          ? owi_form_sub(call, owi_const(owi_sub(call, n, 1)), owi_form_at(call, "i", i, d))
+          : owi_form_at(call, "i", i, d));
     }
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));

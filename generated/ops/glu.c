@@ -23,7 +23,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "self must have at least one dimension");
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
-  op->n = owi_at(call, owi_shape(op->self), op->axis);
+  op->n = owi_at(call, "self.shape", owi_shape(op->self), op->axis);
   if (owi_mod(call, op->n, 2) != 0) {
     return OWI_REFUSE(call, "dimension %d must have an even size, not %d", op->dim, op->n);
   }

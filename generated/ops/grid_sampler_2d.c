@@ -19,7 +19,7 @@ struct owi_scope {
 };
 
 static inline double span(owi_call *call, const owi_scope *op, int64_t d) {
-  return (double)owi_sub(call, owi_at(call, op->size, d), 1) - ((double)2 * op->edge);
+  return (double)owi_sub(call, owi_at(call, "size", op->size, d), 1) - ((double)2 * op->edge);
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -34,11 +34,11 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "input must be (N, C, H, W), with H and W above 0, not %D",
         owi_shape(op->input));
   }
-  if (!(op->grid->rank == 4 &&
-      owi_at(call, owi_shape(op->grid), 0) == owi_at(call, owi_shape(op->input), 0) &&
-      owi_at(call, owi_shape(op->grid), 3) == 2)) {
+  if (!(op->grid->rank == 4 && owi_at(call, "grid.shape", owi_shape(op->grid), 0) == owi_at(call,
+      "input.shape", owi_shape(op->input), 0) &&
+      owi_at(call, "grid.shape", owi_shape(op->grid), 3) == 2)) {
     return OWI_REFUSE(call, "grid must be (%d, H, W, 2), not %D",
-        owi_at(call, owi_shape(op->input), 0), owi_shape(op->grid));
+        owi_at(call, "input.shape", owi_shape(op->input), 0), owi_shape(op->grid));
   }
   if (!(0 <= op->interpolation_mode && op->interpolation_mode <= 2 && 0 <= op->padding_mode &&
       op->padding_mode <= 2)) {
@@ -98,7 +98,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       } else {
         owi_number y2;
         if (op->padding_mode == 1) {
-          const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0), 1));
+          const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0),
+              1));
           const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
               OW_DTYPE_BIT(v.dtype) | owi_counts_as(number5));
           const owi_number max = owi_number_max(working3, v, owi_integer(0));
@@ -110,7 +111,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           const ow_scalar number7 = ow_float_scalar(owi_float_max((double)2 * span(call, op, 0),
               (double)1));
           const ow_scalar number8 = ow_float_scalar(span(call, op, 0));
-          const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0), 1));
+          const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0),
+              1));
           const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
               OW_DTYPE_BIT(v.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
               owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9));
@@ -138,7 +140,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       } else {
         owi_number x4;
         if (op->padding_mode == 1) {
-          const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1), 1));
+          const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1),
+              1));
           const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
               OW_DTYPE_BIT(u.dtype) | owi_counts_as(number5));
           const owi_number max = owi_number_max(working3, u, owi_integer(0));
@@ -150,7 +153,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           const ow_scalar number7 = ow_float_scalar(owi_float_max((double)2 * span(call, op, 1),
               (double)1));
           const ow_scalar number8 = ow_float_scalar(span(call, op, 1));
-          const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1), 1));
+          const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1),
+              1));
           const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
               OW_DTYPE_BIT(u.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
               owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9));
@@ -169,7 +173,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       x6 = x5;
     }
     if (op->interpolation_mode == 1) {
-      const ow_scalar number5 = ow_int_scalar(owi_at(call, op->size, 0));
+      const ow_scalar number5 = ow_int_scalar(owi_at(call, "size", op->size, 0));
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
           OW_DTYPE_BIT(y4.dtype) | owi_counts_as(number5));
       const owi_number round_ = owi_number_round(working3, y4);
@@ -177,9 +181,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number min = owi_number_min(working3, round_, owi_number_of(number5));
       const owi_number x3 = owi_cast_number(gt ? min : owi_integer(-1), working3);
       bool holds = 0 <= owi_number_to_int(call, x3) &&
-          owi_number_to_int(call, x3) < owi_at(call, op->size, 0);
+          owi_number_to_int(call, x3) < owi_at(call, "size", op->size, 0);
       if (holds) {
-        const ow_scalar number6 = ow_int_scalar(owi_at(call, op->size, 1));
+        const ow_scalar number6 = ow_int_scalar(owi_at(call, "size", op->size, 1));
         const ow_dtype working4 = owi_working_dtype(call, OWI_NUMBERS,
             OW_DTYPE_BIT(x6.dtype) | owi_counts_as(number6));
         const owi_number round_2 = owi_number_round(working4, x6);
@@ -187,11 +191,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         const owi_number min2 = owi_number_min(working4, round_2, owi_number_of(number6));
         const owi_number x4 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working4);
         holds = 0 <= owi_number_to_int(call, x4) &&
-            owi_number_to_int(call, x4) < owi_at(call, op->size, 1);
+            owi_number_to_int(call, x4) < owi_at(call, "size", op->size, 1);
       }
       owi_number result2;
       if (holds) {
-        const ow_scalar number6 = ow_int_scalar(owi_at(call, op->size, 1));
+        const ow_scalar number6 = ow_int_scalar(owi_at(call, "size", op->size, 1));
         const ow_dtype working4 = owi_working_dtype(call, OWI_NUMBERS,
             OW_DTYPE_BIT(x6.dtype) | owi_counts_as(number6));
         const owi_number round_2 = owi_number_round(working4, x6);
@@ -232,7 +236,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 owi_number outcome;
                 if (op->padding_mode == 0) {
                   const owi_number x3 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, top, x3);
@@ -270,9 +274,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     x5 = x4;
                   }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0),
-                      1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
+                      owi_at(call, "size", op->size, 0), 1));
+                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                   const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -285,7 +289,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = outcome;
               } else {
                 const owi_number x3 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                     OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                 const owi_number add3 = owi_number_add(working5, top, x3);
@@ -295,14 +299,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = x4;
               }
               bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, op->size, 0);
+                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
               if (holds) {
                 owi_number outcome3;
                 if (op->cubic) {
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -341,8 +345,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -355,7 +359,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -365,7 +369,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = x4;
                 }
                 holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, op->size, 1);
+                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
               }
               owi_number x7;
               if (holds) {
@@ -374,7 +378,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -413,8 +417,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -427,7 +431,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -473,7 +477,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 owi_number outcome;
                 if (op->padding_mode == 0) {
                   const owi_number x3 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, top, x3);
@@ -511,9 +515,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     x5 = x4;
                   }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0),
-                      1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
+                      owi_at(call, "size", op->size, 0), 1));
+                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                   const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -526,7 +530,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = outcome;
               } else {
                 const owi_number x3 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                     OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                 const owi_number add3 = owi_number_add(working5, top, x3);
@@ -536,14 +540,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = x4;
               }
               bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, op->size, 0);
+                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
               if (holds) {
                 owi_number outcome3;
                 if (op->cubic) {
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -582,8 +586,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -596,7 +600,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -606,7 +610,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = x4;
                 }
                 holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, op->size, 1);
+                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
               }
               owi_number x7;
               if (holds) {
@@ -615,7 +619,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -654,8 +658,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -668,7 +672,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -732,7 +736,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 owi_number outcome;
                 if (op->padding_mode == 0) {
                   const owi_number x3 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, top, x3);
@@ -770,9 +774,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     x5 = x4;
                   }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0),
-                      1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
+                      owi_at(call, "size", op->size, 0), 1));
+                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                   const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -785,7 +789,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = outcome;
               } else {
                 const owi_number x3 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                     OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                 const owi_number add3 = owi_number_add(working5, top, x3);
@@ -795,14 +799,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = x4;
               }
               bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, op->size, 0);
+                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
               if (holds) {
                 owi_number outcome3;
                 if (op->cubic) {
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -841,8 +845,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -855,7 +859,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -865,7 +869,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = x4;
                 }
                 holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, op->size, 1);
+                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
               }
               owi_number x7;
               if (holds) {
@@ -874,7 +878,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -913,8 +917,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -927,7 +931,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -973,7 +977,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 owi_number outcome;
                 if (op->padding_mode == 0) {
                   const owi_number x3 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, top, x3);
@@ -1011,9 +1015,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     x5 = x4;
                   }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0),
-                      1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 0));
+                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
+                      owi_at(call, "size", op->size, 0), 1));
+                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                   const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -1026,7 +1030,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = outcome;
               } else {
                 const owi_number x3 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 0));
+                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                     OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                 const owi_number add3 = owi_number_add(working5, top, x3);
@@ -1036,14 +1040,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                 outcome2 = x4;
               }
               bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, op->size, 0);
+                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
               if (holds) {
                 owi_number outcome3;
                 if (op->cubic) {
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -1082,8 +1086,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -1096,7 +1100,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);
@@ -1106,7 +1110,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = x4;
                 }
                 holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, op->size, 1);
+                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
               }
               owi_number x7;
               if (holds) {
@@ -1115,7 +1119,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   owi_number outcome;
                   if (op->padding_mode == 0) {
                     const owi_number x3 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                     const owi_number add3 = owi_number_add(working5, left, x3);
@@ -1154,8 +1158,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       x5 = x4;
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, op->size, 1));
+                        owi_at(call, "size", op->size, 1), 1));
+                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
                     const owi_number max = owi_number_max(working5, x5, owi_integer(0));
@@ -1168,7 +1172,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   outcome3 = outcome;
                 } else {
                   const owi_number x3 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, op->size, 1));
+                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
                       OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
                   const owi_number add3 = owi_number_add(working5, left, x3);

@@ -96,10 +96,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_fold row_mean2 = owi_start_fold(OWI_FOLD_MEAN);
     for (int64_t k = 0; k < rows.length && owi_ok(call); ++k) {
       const owi_list j = owi_row_point(&rows, row, k);
-      const int64_t c = owi_add(call, owi_mul(call, owi_at(call, owi_items(&j), 1), op->members),
-          owi_at(call, owi_items(&j), 2));
+      const int64_t c = owi_add(call,
+          owi_mul(call, owi_at(call, "j", owi_items(&j), 1), op->members),
+          owi_at(call, "j", owi_items(&j), 2));
       OWI_EMPTY(owi_list, at);
-      owi_push(call, &at, owi_at(call, owi_items(&j), 0));
+      owi_push(call, &at, owi_at(call, "j", owi_items(&j), 0));
       owi_push(call, &at, c);
       owi_extend(call, &at, owi_slice(owi_items(&j), 3, OWI_END));
       if (row_mean.count == 0) {
@@ -107,9 +108,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           const owi_list j2 = owi_row_point(&rows, row, k2);
           OWI_EMPTY(owi_list, at2);
           const int64_t c2 = owi_add(call,
-              owi_mul(call, owi_at(call, owi_items(&j2), 1), op->members),
-              owi_at(call, owi_items(&j2), 2));
-          owi_push(call, &at2, owi_at(call, owi_items(&j2), 0));
+              owi_mul(call, owi_at(call, "j", owi_items(&j2), 1), op->members),
+              owi_at(call, "j", owi_items(&j2), 2));
+          owi_push(call, &at2, owi_at(call, "j", owi_items(&j2), 0));
           owi_push(call, &at2, c2);
           owi_extend(call, &at2, owi_slice(owi_items(&j2), 3, OWI_END));
           const owi_number x = owi_number_at(call,
@@ -123,9 +124,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           const owi_list j2 = owi_row_point(&rows, row, k2);
           OWI_EMPTY(owi_list, at2);
           const int64_t c2 = owi_add(call,
-              owi_mul(call, owi_at(call, owi_items(&j2), 1), op->members),
-              owi_at(call, owi_items(&j2), 2));
-          owi_push(call, &at2, owi_at(call, owi_items(&j2), 0));
+              owi_mul(call, owi_at(call, "j", owi_items(&j2), 1), op->members),
+              owi_at(call, "j", owi_items(&j2), 2));
+          owi_push(call, &at2, owi_at(call, "j", owi_items(&j2), 0));
           owi_push(call, &at2, c2);
           owi_extend(call, &at2, owi_slice(owi_items(&j2), 3, OWI_END));
           const owi_number x = owi_number_at(call,
@@ -209,9 +210,10 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_items(&shape), OWI_ANY_ORDER) {
     const owi_forms j = owi_coordinate(call);
     const owi_form c = owi_form_add(call,
-        owi_form_mul(call, owi_form_at(call, j, 1), op->members), owi_form_at(call, j, 2));
+        owi_form_mul(call, owi_form_at(call, "j", j, 1), op->members),
+        owi_form_at(call, "j", j, 2));
     OWI_EMPTY(owi_form_list, at);
-    owi_form_push(call, &at, owi_form_at(call, j, 0));
+    owi_form_push(call, &at, owi_form_at(call, "j", j, 0));
     owi_form_push(call, &at, c);
     owi_form_extend(call, &at, owi_form_slice(j, 3, OWI_END));
     const owi_window window = owi_row_window(call, owi_items(&shape), owi_items(&op->axes));

@@ -46,7 +46,7 @@ static inline void slice_at(owi_call *call, const owi_scope *op, ow_ints j, owi_
   replaced(call, j, op->axis,
       owi_cell_value(call, "index",
           owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-              OW_INTS(owi_at(call, j, op->axis)))), result);
+              OW_INTS(owi_at(call, "j", j, op->axis)))), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -76,7 +76,7 @@ static inline void slice_at_forms(owi_call *call, const owi_scope *op, owi_forms
     owi_form_list *result) {
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-          OWI_FORMS(owi_form_at(call, j, op->axis))));
+          OWI_FORMS(owi_form_at(call, "j", j, op->axis))));
   replaced_forms(call, j, op->axis, index, result);
 }
 

@@ -76,7 +76,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->indexed.count = 0;
   for (int64_t d = 0; d < OWI_LEN(op->owner); ++d) {
     const int64_t k = op->owner.at[d];
-    if (owi_tensor_at(call, op->indices, k) != NULL) {
+    if (owi_tensor_at(call, "indices", op->indices, k) != NULL) {
       owi_push(call, &op->indexed, d);
     }
   }
@@ -110,9 +110,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->kept.count = 0;
   others(call, owi_items(&op->indexed), op->self->rank, &op->kept);
-  op->low = owi_sub(call, owi_at(call, owi_items(&op->indexed), -1),
-      owi_at(call, owi_items(&op->indexed), 0)) < OWI_LEN(op->indexed)
-      ? owi_at(call, owi_items(&op->indexed), 0) : 0;
+  op->low = owi_sub(call, owi_at(call, "indexed", owi_items(&op->indexed), -1),
+      owi_at(call, "indexed", owi_items(&op->indexed), 0)) < OWI_LEN(op->indexed)
+      ? owi_at(call, "indexed", owi_items(&op->indexed), 0) : 0;
   op->high = owi_add(call, op->low, OWI_LEN(op->block));
   op->part_shape.count = 0;
   OWI_EMPTY(owi_list, part);
@@ -122,8 +122,10 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_extend(call, &op->part_shape, owi_items(&part));
   owi_extend(call, &op->part_shape, owi_items(&op->block));
   owi_extend(call, &op->part_shape, owi_items(&part2));
-  op->whole_mask = OWI_LEN(op->indices) == 1 && is_mask(owi_tensor_at(call, op->indices, 0)) &&
-      owi_given_tensor(call, owi_tensor_at(call, op->indices, 0))->rank == op->self->rank;
+  op->whole_mask = OWI_LEN(op->indices) == 1 &&
+      is_mask(owi_tensor_at(call, "indices", op->indices, 0)) &&
+      owi_given_tensor(call,
+          owi_tensor_at(call, "indices", op->indices, 0))->rank == op->self->rank;
   op->updates = owi_expand(call, "values", op->values, owi_items(&op->part_shape));
   return owi_ok(call);
 }
@@ -141,21 +143,22 @@ static inline int64_t true_at(owi_call *call, const ow_tensor *mask, int64_t n, 
     product = owi_mul(call, product, list.at[k]);
   }
   return owi_mod(call, owi_div(call, owi_nth_true(call, owi_given_tensor(call, mask), n),
-      product), owi_at(call, owi_shape(owi_given_tensor(call, mask)), d));
+      product), owi_at(call, "indices.shape", owi_shape(owi_given_tensor(call, mask)), d));
 }
 
 static inline int64_t key(owi_call *call, const owi_scope *op, int64_t k, int64_t d, ow_ints j) {
   int64_t result;
-  if (is_mask(owi_tensor_at(call, op->indices, k))) {
-    result = true_at(call, owi_tensor_at(call, op->indices, k),
-        owi_at(call, owi_items(&op->counts), k) > 1 ? owi_at(call, j, -1) : 0,
-        owi_sub(call, d, owi_at(call, owi_items(&op->starts), k)));
+  if (is_mask(owi_tensor_at(call, "indices", op->indices, k))) {
+    result = true_at(call, owi_tensor_at(call, "indices", op->indices, k),
+        owi_at(call, "counts", owi_items(&op->counts), k) > 1 ? owi_at(call, "j", j, -1) : 0,
+        owi_sub(call, d, owi_at(call, "starts", owi_items(&op->starts), k)));
   } else {
     const ow_tensor view = owi_expand(call, "indices",
-        owi_given_tensor(call, owi_tensor_at(call, op->indices, k)), owi_items(&op->block));
+        owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, k)),
+        owi_items(&op->block));
     result = owi_wrap_index(call,
         owi_cell_value(call, "indices", owi_cell_at(call, "indices", &view, j)),
-        owi_at(call, owi_shape(op->self), d));
+        owi_at(call, "self.shape", owi_shape(op->self), d));
   }
   return result;
 }
@@ -164,13 +167,14 @@ static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_li
   for (int64_t d = 0; d < op->self->rank; ++d) {
     int64_t item;
     if (owi_contains(owi_items(&op->indexed), d)) {
-      item = key(call, op, owi_at(call, owi_items(&op->owner), d), d,
+      item = key(call, op, owi_at(call, "owner", owi_items(&op->owner), d), d,
           owi_slice(j, op->low, op->high));
     } else {
       OWI_EMPTY(owi_list, list);
       owi_extend(call, &list, owi_slice(j, 0, op->low));
       owi_extend(call, &list, owi_slice(j, op->high, OWI_END));
-      item = owi_at(call, owi_items(&list), owi_index_of(call, owi_items(&op->kept), d));
+      item = owi_at(call, "j[:low] + j[high:]", owi_items(&list),
+          owi_index_of(call, owi_items(&op->kept), d));
     }
     owi_push(call, result, item);
   }
@@ -201,8 +205,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       owi_list j;
       owi_unravel(k, owi_items(&op->part_shape), &j);
       const owi_cell to = owi_reshaped_cell_at(call, "out", out, OW_INTS(ow_numel(out)),
-          OW_INTS(owi_nth_true(call, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)),
-              owi_at(call, owi_items(&j), 0))));
+          OW_INTS(owi_nth_true(call,
+              owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+              owi_at(call, "j", owi_items(&j), 0))));
       owi_store_cell(call, OWI_ASSIGN, to,
           owi_cell_at(call, "values", &op->updates, owi_items(&j)));
     }
@@ -230,7 +235,8 @@ static inline owi_form true_at_forms(owi_call *call, const ow_tensor *mask, owi_
     product = owi_mul(call, product, list.at[k]);
   }
   owi_divide_table(call, table, product);
-  owi_reduce_table(call, table, owi_at(call, owi_shape(owi_given_tensor(call, mask)), d));
+  owi_reduce_table(call, table,
+      owi_at(call, "indices.shape", owi_shape(owi_given_tensor(call, mask)), d));
   const owi_form listed = owi_look_up(call, table);
   return listed;
 }
@@ -238,15 +244,16 @@ static inline owi_form true_at_forms(owi_call *call, const ow_tensor *mask, owi_
 static inline owi_form key_forms(owi_call *call, const owi_scope *op, int64_t k, int64_t d,
     owi_forms j) {
   owi_form result;
-  if (is_mask(owi_tensor_at(call, op->indices, k))) {
-    result = true_at_forms(call, owi_tensor_at(call, op->indices, k),
-        owi_at(call, owi_items(&op->counts), k) > 1 ? owi_form_at(call, j, -1) : owi_const(0),
-        owi_sub(call, d, owi_at(call, owi_items(&op->starts), k)));
+  if (is_mask(owi_tensor_at(call, "indices", op->indices, k))) {
+    result = true_at_forms(call, owi_tensor_at(call, "indices", op->indices, k),
+        owi_at(call, "counts", owi_items(&op->counts), k) > 1 ? owi_form_at(call, "j", j, -1)
+        : owi_const(0), owi_sub(call, d, owi_at(call, "starts", owi_items(&op->starts), k)));
   } else {
     const ow_tensor view = owi_expand(call, "indices",
-        owi_given_tensor(call, owi_tensor_at(call, op->indices, k)), owi_items(&op->block));
+        owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, k)),
+        owi_items(&op->block));
     const owi_form index = owi_load_wrapped(call, owi_locate(call, "indices", &view, j),
-        owi_at(call, owi_shape(op->self), d));
+        owi_at(call, "self.shape", owi_shape(op->self), d));
     result = index;
   }
   return result;
@@ -257,13 +264,14 @@ static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j
   for (int64_t d = 0; d < op->self->rank; ++d) {
     owi_form item;
     if (owi_contains(owi_items(&op->indexed), d)) {
-      item = key_forms(call, op, owi_at(call, owi_items(&op->owner), d), d,
+      item = key_forms(call, op, owi_at(call, "owner", owi_items(&op->owner), d), d,
           owi_form_slice(j, op->low, op->high));
     } else {
       OWI_EMPTY(owi_form_list, list);
       owi_form_extend(call, &list, owi_form_slice(j, 0, op->low));
       owi_form_extend(call, &list, owi_form_slice(j, op->high, OWI_END));
-      item = owi_form_at(call, owi_form_items(&list), owi_index_of(call, owi_items(&op->kept), d));
+      item = owi_form_at(call, "j[:low] + j[high:]", owi_form_items(&list),
+          owi_index_of(call, owi_items(&op->kept), d));
     }
     owi_form_push(call, result, item);
   }
@@ -287,8 +295,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
       owi_read(call, owi_locate(call, "values", &op->updates, j));
-      const owi_table table = owi_tabulate(call, owi_form_at(call, j, 0));
-      owi_find_trues(call, table, owi_given_tensor(call, owi_tensor_at(call, op->indices, 0)));
+      const owi_table table = owi_tabulate(call, owi_form_at(call, "j", j, 0));
+      owi_find_trues(call, table,
+          owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)));
       const owi_form listed = owi_look_up(call, table);
       owi_store_indexed(call, OWI_ASSIGN,
           owi_locate_reshaped(call, "out", out, OW_INTS(ow_numel(out)), OWI_FORMS(listed)));

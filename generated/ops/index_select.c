@@ -27,7 +27,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
   const owi_list list = shape_1d(call, op->self);
-  op->last = owi_sub(call, owi_at(call, owi_items(&list), op->axis), 1);
+  op->last = owi_sub(call, owi_at(call, "shape_1d(self)", owi_items(&list), op->axis), 1);
   const owi_list shape = unread(call, op->index, op->self);
   const int64_t count = owi_count(call, owi_items(&shape));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -57,7 +57,7 @@ static inline void slice_at(owi_call *call, const owi_scope *op, ow_ints j, owi_
   replaced(call, j, op->axis,
       owi_cell_value(call, "index",
           owi_reshaped_cell_at(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-              OW_INTS(owi_at(call, j, op->axis)))), result);
+              OW_INTS(owi_at(call, "j", j, op->axis)))), result);
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -80,7 +80,7 @@ static inline void slice_at_forms(owi_call *call, const owi_scope *op, owi_forms
     owi_form_list *result) {
   const owi_form index = owi_load(call,
       owi_locate_reshaped(call, "index", op->index, OW_INTS(ow_numel(op->index)),
-          OWI_FORMS(owi_form_at(call, j, op->axis))));
+          OWI_FORMS(owi_form_at(call, "j", j, op->axis))));
   replaced_forms(call, j, op->axis, index, result);
 }
 

@@ -63,7 +63,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     owi_push(call, &part, 1);
   }
   owi_extend(call, &op->rows,
-      owi_slice(owi_shape(op->input), 0, owi_at(call, owi_items(&op->axes), 0)));
+      owi_slice(owi_shape(op->input), 0, owi_at(call, "axes", owi_items(&op->axes), 0)));
   owi_extend(call, &op->rows, owi_items(&part));
   return owi_ok(call);
 }

@@ -43,14 +43,14 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_reshaped_cell_at(call, "self", &op->values, OW_INTS(ow_numel(&op->values)),
-            OW_INTS(owi_nth_true(call, &op->chosen, owi_at(call, owi_items(&i), 0)))));
+            OW_INTS(owi_nth_true(call, &op->chosen, owi_at(call, "i", owi_items(&i), 0)))));
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const owi_table table = owi_tabulate(call, owi_form_at(call, i, 0));
+    const owi_table table = owi_tabulate(call, owi_form_at(call, "i", i, 0));
     owi_find_trues(call, table, &op->chosen);
     const owi_form listed = owi_look_up(call, table);
     owi_read(call, owi_locate_reshaped(call, "self", &op->values, OW_INTS(ow_numel(&op->values)),

@@ -27,31 +27,33 @@ struct owi_scope {
 
 static inline owi_list pair(owi_call *call, ow_ints xs) {
   OWI_EMPTY(owi_list, result);
-  owi_extend(call, &result, OW_INTS(owi_at(call, xs, 0), owi_at(call, xs, -1)));
+  owi_extend(call, &result, OW_INTS(owi_at(call, "xs", xs, 0), owi_at(call, "xs", xs, -1)));
   return result;
 }
 
 static inline int64_t slack(owi_call *call, const owi_scope *op, int64_t d) {
   return owi_sub(call,
-      owi_add(call, owi_at(call, op->size, d),
-          owi_mul(call, 2, owi_at(call, owi_items(&op->pad), d))),
-      owi_at(call, owi_items(&op->reach), d));
+      owi_add(call, owi_at(call, "size", op->size, d),
+          owi_mul(call, 2, owi_at(call, "pad", owi_items(&op->pad), d))),
+      owi_at(call, "reach", owi_items(&op->reach), d));
 }
 
 static inline int64_t last(owi_call *call, const owi_scope *op, int64_t d) {
   return op->ceil_mode
-      ? owi_min(ceil_div(call, slack(call, op, d), owi_at(call, owi_items(&op->step), d)),
+      ? owi_min(ceil_div(call, slack(call, op, d), owi_at(call, "step", owi_items(&op->step), d)),
           owi_div(call,
               owi_sub(call,
-                  owi_add(call, owi_at(call, op->size, d), owi_at(call, owi_items(&op->pad), d)),
-                  1), owi_at(call, owi_items(&op->step), d)))
-      : owi_div(call, slack(call, op, d), owi_at(call, owi_items(&op->step), d));
+                  owi_add(call, owi_at(call, "size", op->size, d),
+                  owi_at(call, "pad", owi_items(&op->pad), d)), 1),
+              owi_at(call, "step", owi_items(&op->step), d)))
+      : owi_div(call, slack(call, op, d), owi_at(call, "step", owi_items(&op->step), d));
 }
 
 static inline int64_t start(owi_call *call, const owi_scope *op, ow_ints i, int64_t d) {
   return owi_sub(call,
-      owi_mul(call, owi_at(call, i, owi_sub(call, d, 2)), owi_at(call, owi_items(&op->step), d)),
-      owi_at(call, owi_items(&op->pad), d));
+      owi_mul(call, owi_at(call, "i", i, owi_sub(call, d, 2)),
+          owi_at(call, "step", owi_items(&op->step), d)),
+      owi_at(call, "pad", owi_items(&op->pad), d));
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -109,9 +111,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->pad = pair(call, op->padding);
   for (int64_t d = 0; d < 2 && owi_ok(call); ++d) {
-    if (!(0 <= owi_at(call, owi_items(&op->pad), d) &&
-        owi_at(call, owi_items(&op->pad), d) <= owi_div(call,
-            owi_at(call, owi_items(&op->kernel), d), 2))) {
+    if (!(0 <= owi_at(call, "pad", owi_items(&op->pad), d) &&
+        owi_at(call, "pad", owi_items(&op->pad), d) <= owi_div(call,
+            owi_at(call, "kernel", owi_items(&op->kernel), d), 2))) {
       return OWI_REFUSE(call, "padding %D must be from 0 to half of kernel_size %D",
           owi_items(&op->pad), owi_items(&op->kernel));
     }
@@ -120,8 +122,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->reach.count = 0;
   for (int64_t d = 0; d < 2 && owi_ok(call); ++d) {
     owi_push(call, &op->reach,
-        owi_add(call, owi_mul(call, owi_sub(call, owi_at(call, owi_items(&op->kernel), d), 1),
-            owi_at(call, owi_items(&op->gap), d)), 1));
+        owi_add(call,
+            owi_mul(call, owi_sub(call, owi_at(call, "kernel", owi_items(&op->kernel), d), 1),
+                owi_at(call, "gap", owi_items(&op->gap), d)), 1));
   }
   op->plane.count = 0;
   owi_push(call, &op->plane, owi_add(call, last(call, op, 0), 1));
@@ -164,20 +167,22 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_fold max = owi_start_fold(OWI_FOLD_MAX);
     const int64_t start2 = start(call, op, owi_items(&i), 0) >= 0
         ? start(call, op, owi_items(&i), 0) : owi_mod(call, start(call, op, owi_items(&i), 0),
-            owi_at(call, owi_items(&op->gap), 0));
-    const int64_t step = owi_at(call, owi_items(&op->gap), 0);
+            owi_at(call, "gap", owi_items(&op->gap), 0));
+    const int64_t step = owi_at(call, "gap", owi_items(&op->gap), 0);
     const int64_t count2 = owi_range_length(call, start2,
         owi_min(owi_add(call, start(call, op, owi_items(&i), 0),
-            owi_at(call, owi_items(&op->reach), 0)), owi_at(call, op->size, 0)), step);
+            owi_at(call, "reach", owi_items(&op->reach), 0)), owi_at(call, "size", op->size, 0)),
+        step);
     for (int64_t k2 = 0; k2 < count2 && owi_ok(call); ++k2) {
       const int64_t y = start2 + k2 * step;
       const int64_t start3 = start(call, op, owi_items(&i), 1) >= 0
           ? start(call, op, owi_items(&i), 1) : owi_mod(call, start(call, op, owi_items(&i), 1),
-              owi_at(call, owi_items(&op->gap), 1));
-      const int64_t step2 = owi_at(call, owi_items(&op->gap), 1);
+              owi_at(call, "gap", owi_items(&op->gap), 1));
+      const int64_t step2 = owi_at(call, "gap", owi_items(&op->gap), 1);
       const int64_t count3 = owi_range_length(call, start3,
           owi_min(owi_add(call, start(call, op, owi_items(&i), 1),
-              owi_at(call, owi_items(&op->reach), 1)), owi_at(call, op->size, 1)), step2);
+              owi_at(call, "reach", owi_items(&op->reach), 1)),
+              owi_at(call, "size", op->size, 1)), step2);
       for (int64_t k3 = 0; k3 < count3 && owi_ok(call); ++k3) {
         const int64_t x = start3 + k3 * step2;
         OWI_EMPTY(owi_list, at);
@@ -186,7 +191,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         owi_push(call, &at, x);
         const owi_number x2 = owi_number_at(call,
             owi_cell_at(call, "self", op->self, owi_items(&at)));
-        owi_fold_in(call, &max, x2, owi_add(call, owi_mul(call, y, owi_at(call, op->size, 1)), x));
+        owi_fold_in(call, &max, x2,
+            owi_add(call, owi_mul(call, y, owi_at(call, "size", op->size, 1)), x));
       }
     }
     const owi_number value = owi_fold_result(&max, max.dtype);
@@ -199,9 +205,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 
 #ifndef OW_REFERENCE
 static inline owi_form start_forms(owi_call *call, const owi_scope *op, owi_forms i, int64_t d) {
-  return owi_form_sub(call,
-      owi_form_mul(call, owi_form_at(call, i, owi_sub(call, d, 2)),
-          owi_at(call, owi_items(&op->step), d)), owi_const(owi_at(call, owi_items(&op->pad), d)));
+  return owi_form_sub(call, owi_form_mul(call, owi_form_at(call, "i", i, owi_sub(call, d, 2)),
+      owi_at(call, "step", owi_items(&op->step), d)),
+      owi_const(owi_at(call, "pad", owi_items(&op->pad), d)));
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -211,32 +217,30 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     const owi_form bound = owi_form_at_most(call, owi_const(0), start_forms(call, op, i, 0))
         ? start_forms(call, op, i, 0) : owi_form_mod(call, start_forms(call, op, i, 0),
-            owi_at(call, owi_items(&op->gap), 0));
+            owi_at(call, "gap", owi_items(&op->gap), 0));
     const owi_form bound2 = owi_form_min(call,
         owi_form_add(call, start_forms(call, op, i, 0),
-            owi_const(owi_at(call, owi_items(&op->reach), 0))),
-        owi_const(owi_at(call, op->size, 0)));
-    const int64_t bound3 = owi_at(call, owi_items(&op->gap), 0);
+            owi_const(owi_at(call, "reach", owi_items(&op->reach), 0))),
+        owi_const(owi_at(call, "size", op->size, 0)));
+    const int64_t bound3 = owi_at(call, "gap", owi_items(&op->gap), 0);
     owi_form_list point;
     const owi_window window = owi_open_window(call,
         OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound2, bound)),
             bound3)), &point);
-    const owi_form y = owi_form_add(call, bound,
-        owi_form_mul(call, owi_form_at(call, owi_form_items(&point), 0), bound3));
+    const owi_form y = owi_form_add(call, bound, owi_form_mul(call, point.at[0], bound3));
     const owi_form bound4 = owi_form_at_most(call, owi_const(0), start_forms(call, op, i, 1))
         ? start_forms(call, op, i, 1) : owi_form_mod(call, start_forms(call, op, i, 1),
-            owi_at(call, owi_items(&op->gap), 1));
+            owi_at(call, "gap", owi_items(&op->gap), 1));
     const owi_form bound5 = owi_form_min(call,
         owi_form_add(call, start_forms(call, op, i, 1),
-            owi_const(owi_at(call, owi_items(&op->reach), 1))),
-        owi_const(owi_at(call, op->size, 1)));
-    const int64_t bound6 = owi_at(call, owi_items(&op->gap), 1);
+            owi_const(owi_at(call, "reach", owi_items(&op->reach), 1))),
+        owi_const(owi_at(call, "size", op->size, 1)));
+    const int64_t bound6 = owi_at(call, "gap", owi_items(&op->gap), 1);
     owi_form_list point2;
     const owi_window window2 = owi_open_window(call,
         OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound5, bound4)),
             bound6)), &point2);
-    const owi_form x = owi_form_add(call, bound4,
-        owi_form_mul(call, owi_form_at(call, owi_form_items(&point2), 0), bound6));
+    const owi_form x = owi_form_add(call, bound4, owi_form_mul(call, point2.at[0], bound6));
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -2));
     owi_form_push(call, &at, y);
@@ -246,7 +250,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_value found;
     const owi_value extreme = owi_extreme_at(call, &owi_reducer_argmax, x2,
         owi_join_windows(call, window, window2),
-        owi_form_add(call, owi_form_mul(call, y, owi_at(call, op->size, 1)), x), &found);
+        owi_form_add(call, owi_form_mul(call, y, owi_at(call, "size", op->size, 1)), x), &found);
     const owi_value result = owi_cast_value(call, extreme, op->self->dtype);
     owi_store_value(call, owi_locate(call, "out", out2, i), result);
     owi_store_value(call, owi_locate(call, "indices", indices, i), found);

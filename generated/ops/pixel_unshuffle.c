@@ -26,14 +26,14 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (op->downscale_factor <= 0) {
     return OWI_REFUSE(call, "the factor %d must be positive", op->downscale_factor);
   }
-  op->height = owi_at(call, owi_shape(op->self), -2);
-  op->width = owi_at(call, owi_shape(op->self), -1);
+  op->height = owi_at(call, "self.shape", owi_shape(op->self), -2);
+  op->width = owi_at(call, "self.shape", owi_shape(op->self), -1);
   if (!(owi_mod(call, op->height, op->downscale_factor) == 0 &&
       owi_mod(call, op->width, op->downscale_factor) == 0)) {
     return OWI_REFUSE(call, "height %d and width %d must be multiples of %d", op->height,
         op->width, op->downscale_factor);
   }
-  op->channels = owi_at(call, owi_shape(op->self), -3);
+  op->channels = owi_at(call, "self.shape", owi_shape(op->self), -3);
   op->resized.count = 0;
   owi_push(call, &op->resized, owi_mul(call, owi_mul(call, op->channels, op->downscale_factor),
       op->downscale_factor));
@@ -70,8 +70,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
     owi_extend(call, &at, owi_slice(owi_items(&i), 0, -3));
-    const owi_list part = source(call, op, owi_at(call, owi_items(&i), -3),
-        owi_at(call, owi_items(&i), -2), owi_at(call, owi_items(&i), -1));
+    const owi_list part = source(call, op, owi_at(call, "i", owi_items(&i), -3),
+        owi_at(call, "i", owi_items(&i), -2), owi_at(call, "i", owi_items(&i), -1));
     owi_extend(call, &at, owi_items(&part));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
@@ -94,8 +94,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -3));
-    const owi_form_list part = source_forms(call, op, owi_form_at(call, i, -3),
-        owi_form_at(call, i, -2), owi_form_at(call, i, -1));
+    const owi_form_list part = source_forms(call, op, owi_form_at(call, "i", i, -3),
+        owi_form_at(call, "i", i, -2), owi_form_at(call, "i", i, -1));
     owi_form_extend(call, &at, owi_form_items(&part));
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));

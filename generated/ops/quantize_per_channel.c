@@ -48,9 +48,10 @@ static bool validate(owi_call *call, owi_scope *op) {
     const ow_tensor *t = items[k];
     if (
         !(false ||
-            owi_equal(owi_shape(t), OW_INTS(owi_at(call, owi_shape(op->input), op->channel))))) {
+            owi_equal(owi_shape(t),
+                OW_INTS(owi_at(call, "input.shape", owi_shape(op->input), op->channel))))) {
       return OWI_REFUSE(call, "scales and zero_points must be vectors of %d",
-          owi_at(call, owi_shape(op->input), op->channel));
+          owi_at(call, "input.shape", owi_shape(op->input), op->channel));
     }
   }
   return owi_ok(call);
@@ -68,7 +69,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_number x = owi_number_at(call,
-        owi_cell_at(call, "scales", op->scales, OW_INTS(owi_at(call, owi_items(&i), op->channel))));
+        owi_cell_at(call, "scales", op->scales,
+            OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
     const owi_number x2 = owi_cast_number(x, OW_FLOAT32);
     const ow_dtype working = owi_working_dtype(call, OWI_FLOATS, OW_DTYPE_BIT(x2.dtype));
     const owi_number inverse = owi_number_div(working, owi_integer(1), x2);
@@ -86,7 +88,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       } else {
         const owi_number x5 = owi_number_at(call,
             owi_cell_at(call, "zero_points", op->zero_points,
-                OW_INTS(owi_at(call, owi_items(&i), op->channel))));
+                OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
         const owi_number x6 = owi_cast_number(x5, OW_FLOAT32);
         x7 = x6;
       }
@@ -110,7 +112,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       } else {
         const owi_number x4 = owi_number_at(call,
             owi_cell_at(call, "zero_points", op->zero_points,
-                OW_INTS(owi_at(call, owi_items(&i), op->channel))));
+                OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
         const owi_number x5 = owi_cast_number(x4, OW_FLOAT32);
         x6 = x5;
       }
@@ -134,7 +136,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_value x = owi_value_at(call,
-        owi_locate(call, "scales", op->scales, OWI_FORMS(owi_form_at(call, i, op->channel))));
+        owi_locate(call, "scales", op->scales, OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
     const owi_value x2 = owi_cast_value(call, x, OW_FLOAT32);
     const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
         OWI_VALUES(x2));
@@ -149,7 +151,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       } else {
         const owi_value x5 = owi_value_at(call,
             owi_locate(call, "zero_points", op->zero_points,
-                OWI_FORMS(owi_form_at(call, i, op->channel))));
+                OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
         const owi_value x6 = owi_cast_value(call, x5, OW_FLOAT32);
         x7 = x6;
       }
@@ -166,7 +168,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       } else {
         const owi_value x4 = owi_value_at(call,
             owi_locate(call, "zero_points", op->zero_points,
-                OWI_FORMS(owi_form_at(call, i, op->channel))));
+                OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
         const owi_value x5 = owi_cast_value(call, x4, OW_FLOAT32);
         x6 = x5;
       }

@@ -19,7 +19,7 @@ static inline void amounts(owi_call *call, const owi_scope *op, int64_t side, ow
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     const int64_t back = start + k * -1;
     owi_push(call, result, owi_mul(call, 2, back) < OWI_LEN(op->padding)
-        ? owi_at(call, op->padding, owi_add(call, owi_mul(call, 2, back), side)) : 0);
+        ? owi_at(call, "padding", op->padding, owi_add(call, owi_mul(call, 2, back), side)) : 0);
   }
 }
 
@@ -67,10 +67,11 @@ static bool validate(owi_call *call, owi_scope *op) {
   const int64_t count2 = owi_range_length(call, -1, 0, 1);
   for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
     const int64_t d = -1 + k;
-    if (owi_max(owi_at(call, owi_items(&op->before), d),
-        owi_at(call, owi_items(&op->after), d)) >= owi_at(call, owi_shape(op->self), d)) {
+    if (owi_max(owi_at(call, "before", owi_items(&op->before), d),
+        owi_at(call, "after", owi_items(&op->after), d)) >= owi_at(call, "self.shape",
+        owi_shape(op->self), d)) {
       return OWI_REFUSE(call, "padding %D must be less than the size %d of dimension %d",
-          op->padding, owi_at(call, owi_shape(op->self), d), d);
+          op->padding, owi_at(call, "self.shape", owi_shape(op->self), d), d);
     }
   }
   return owi_ok(call);

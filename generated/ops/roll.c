@@ -14,7 +14,8 @@ struct owi_scope {
 };
 
 static inline int64_t axis(owi_call *call, const owi_scope *op, int64_t k) {
-  return OWI_LEN(op->dims) > 0 ? owi_wrap_dim(call, owi_at(call, op->dims, k), op->self->rank) : 0;
+  return OWI_LEN(op->dims) > 0 ? owi_wrap_dim(call, owi_at(call, "dims", op->dims, k),
+      op->self->rank) : 0;
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {

@@ -40,7 +40,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     for (int64_t d = 0; d < op->index->rank && all; ++d) {
       const int64_t k = op->index->sizes[d];
       const owi_list list = shape_1d(call, op->self);
-      all = k <= owi_at(call, owi_items(&list), d) || d == op->axis;
+      all = k <= owi_at(call, "shape_1d(self)", owi_items(&list), d) || d == op->axis;
     }
     holds = all;
   }
@@ -92,18 +92,23 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
   }
-  const owi_list shape = shape_1d(call, op->index);
-  const int64_t count2 = owi_count(call, owi_items(&shape));
-  for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-    owi_list j;
-    owi_unravel(k, owi_items(&shape), &j);
-    const owi_list shape2 = shape_1d(call, out);
-    OWI_EMPTY(owi_list, at);
-    element_at(call, op, owi_items(&j), &at);
-    const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2), owi_items(&at));
-    const owi_list shape3 = shape_1d(call, op->src);
-    owi_store_cell(call, OWI_ACCUMULATE, to,
-        owi_reshaped_cell_at(call, "src", op->src, owi_items(&shape3), owi_items(&j)));
+  owi_sums sums;
+  owi_start_sums_of(&sums, out);
+  for (bool more = true; more; more = owi_next_sums(&sums)) {
+    const owi_list shape = shape_1d(call, op->index);
+    const int64_t count2 = owi_count(call, owi_items(&shape));
+    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+      owi_list j;
+      owi_unravel(k, owi_items(&shape), &j);
+      const owi_list shape2 = shape_1d(call, out);
+      OWI_EMPTY(owi_list, at);
+      element_at(call, op, owi_items(&j), &at);
+      const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&shape2),
+          owi_items(&at));
+      const owi_list shape3 = shape_1d(call, op->src);
+      owi_add_cell(call, &sums, to, owi_reshaped_cell_at(call, "src", op->src, owi_items(&shape3),
+          owi_items(&j)));
+    }
   }
 }
 #else
@@ -129,7 +134,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_list shape3 = shape_1d(call, out);
     OWI_EMPTY(owi_form_list, at);
     element_at_forms(call, op, j, &at);
-    owi_store_indexed(call, OWI_ACCUMULATE,
+    owi_store_indexed(call, OWI_ACCUMULATE_WIDE,
         owi_locate_reshaped(call, "out", out, owi_items(&shape3), owi_form_items(&at)));
   }
 }

@@ -40,7 +40,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     for (int64_t d = 0; d < op->index->rank && all; ++d) {
       const int64_t k = op->index->sizes[d];
       const owi_list list = shape_1d(call, op->self);
-      all = k <= owi_at(call, owi_items(&list), d) || d == op->axis;
+      all = k <= owi_at(call, "shape_1d(self)", owi_items(&list), d) || d == op->axis;
     }
     holds = all;
   }

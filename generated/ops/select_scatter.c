@@ -26,7 +26,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "self must have at least one dimension");
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
-  op->n = owi_at(call, owi_shape(op->self), op->axis);
+  op->n = owi_at(call, "self.shape", owi_shape(op->self), op->axis);
   if (!(owi_neg(call, op->n) <= op->index && op->index < op->n)) {
     return OWI_REFUSE(call, "index %d is out of range for dimension %d of size %d", op->index,
         op->dim, op->n);

@@ -55,7 +55,7 @@ static inline void others(owi_call *call, ow_ints axes, int64_t rank, owi_list *
 static inline void picked(owi_call *call, ow_ints xs, ow_ints axes, owi_list *result) {
   for (int64_t k = 0; k < OWI_LEN(axes); ++k) {
     const int64_t d = axes.at[k];
-    owi_push(call, result, owi_at(call, xs, d));
+    owi_push(call, result, owi_at(call, "xs", xs, d));
   }
 }
 

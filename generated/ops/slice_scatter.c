@@ -33,7 +33,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "step %d must be positive", op->step);
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
-  op->n = owi_at(call, owi_shape(op->self), op->axis);
+  op->n = owi_at(call, "self.shape", owi_shape(op->self), op->axis);
   op->low = op->start == NULL ? 0 : clamp(from_end(call, op->start, op->n), 0, op->n);
   op->high = op->end == NULL ? op->n : clamp(from_end(call, op->end, op->n), op->low, op->n);
   op->part_shape.count = 0;

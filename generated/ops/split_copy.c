@@ -23,7 +23,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     return OWI_REFUSE(call, "self must have at least one dimension");
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
-  op->n = owi_at(call, owi_shape(op->self), op->axis);
+  op->n = owi_at(call, "self.shape", owi_shape(op->self), op->axis);
   if (!(op->split_size > 0 || (op->split_size == op->n && op->n == 0))) {
     return OWI_REFUSE(call, "split_size %d must be positive, or 0 for an empty dimension",
         op->split_size);

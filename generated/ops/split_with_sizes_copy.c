@@ -32,7 +32,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     }
   }
   op->axis = owi_wrap_dim(call, op->dim, op->self->rank);
-  op->n = owi_at(call, owi_shape(op->self), op->axis);
+  op->n = owi_at(call, "self.shape", owi_shape(op->self), op->axis);
   int64_t sum = 0;
   for (int64_t k = 0; k < OWI_LEN(op->split_sizes); ++k) {
     sum = owi_add(call, sum, op->split_sizes.at[k]);

@@ -20,7 +20,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (OWI_LEN(op->tensors) <= 0) {
     return OWI_REFUSE(call, "there must be at least one tensor");
   }
-  op->size = owi_shape(owi_tensor_at(call, op->tensors, 0));
+  op->size = owi_shape(owi_tensor_at(call, "tensors", op->tensors, 0));
   for (int64_t k = 0; k < OWI_LEN(op->tensors); ++k) {
     const ow_tensor *t = op->tensors.at[k];
     if (!owi_equal(owi_shape(t), op->size)) {

@@ -32,7 +32,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   OWI_EMPTY(owi_list, shape);
   for (int64_t k = 0; k < OWI_LEN(op->axes); ++k) {
     const int64_t d = op->axes.at[k];
-    owi_push(call, &shape, owi_at(call, owi_shape(op->self), d));
+    owi_push(call, &shape, owi_at(call, "self.shape", owi_shape(op->self), d));
   }
   owi_yield(call, op->self->dtype, owi_items(&shape), OWI_NO_INTS);
 }
@@ -46,7 +46,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     OWI_EMPTY(owi_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
-      owi_push(call, &at, owi_at(call, owi_items(&i), owi_index_of(call, owi_items(&op->axes), d)));
+      owi_push(call, &at,
+          owi_at(call, "i", owi_items(&i), owi_index_of(call, owi_items(&op->axes), d)));
     }
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
@@ -57,7 +58,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     OWI_EMPTY(owi_form_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
-      owi_form_push(call, &at, owi_form_at(call, i, owi_index_of(call, owi_items(&op->axes), d)));
+      owi_form_push(call, &at,
+          owi_form_at(call, "i", i, owi_index_of(call, owi_items(&op->axes), d)));
     }
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));

@@ -33,8 +33,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    if (owi_sub(call, owi_at(call, owi_items(&i), -1),
-        owi_at(call, owi_items(&i), -2)) <= op->diagonal) {
+    if (owi_sub(call, owi_at(call, "i", owi_items(&i), -1),
+        owi_at(call, "i", owi_items(&i), -2)) <= op->diagonal) {
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
     } else {
       owi_store_scalar(call, OWI_ASSIGN, to, ow_int_scalar(0));
@@ -47,7 +47,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     owi_choice choice;
     owi_choose_by_order(call, &choice, owi_const(op->diagonal),
-        owi_form_sub(call, owi_form_at(call, i, -1), owi_form_at(call, i, -2)));
+        owi_form_sub(call, owi_form_at(call, "i", i, -1), owi_form_at(call, "i", i, -2)));
     if (owi_true_side(&choice)) {
       owi_read_scalar(call, ow_int_scalar(0), out->dtype);
     }

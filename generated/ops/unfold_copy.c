@@ -21,7 +21,7 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 
 static bool validate(owi_call *call, owi_scope *op) {
   op->axis = owi_wrap_dim(call, op->dimension, op->self->rank);
-  op->n = op->self->rank > 0 ? owi_at(call, owi_shape(op->self), op->axis) : 1;
+  op->n = op->self->rank > 0 ? owi_at(call, "self.shape", owi_shape(op->self), op->axis) : 1;
   if (!(0 <= op->size && op->size <= op->n)) {
     return OWI_REFUSE(call, "size %d must be between 0 and the dimension's size %d", op->size,
         op->n);
@@ -52,8 +52,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     OWI_EMPTY(owi_list, at);
     for (int64_t d = 0; d < op->self->rank; ++d) {
       owi_push(call, &at,
-          d == op->axis ? owi_add(call, owi_mul(call, owi_at(call, owi_items(&i), d), op->step),
-              owi_at(call, owi_items(&i), -1)) : owi_at(call, owi_items(&i), d));
+          d == op->axis
+          ? owi_add(call, owi_mul(call, owi_at(call, "i", owi_items(&i), d), op->step),
+              owi_at(call, "i", owi_items(&i), -1)) : owi_at(call, "i", owi_items(&i), d));
     }
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&at)));
   }
@@ -66,8 +67,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     for (int64_t d = 0; d < op->self->rank; ++d) {
       owi_form_push(call, &at,
           d == op->axis
-          ? owi_form_add(call, owi_form_mul(call, owi_form_at(call, i, d), op->step),
-              owi_form_at(call, i, -1)) : owi_form_at(call, i, d));
+          ? owi_form_add(call, owi_form_mul(call, owi_form_at(call, "i", i, d), op->step),
+              owi_form_at(call, "i", i, -1)) : owi_form_at(call, "i", i, d));
     }
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     owi_write_to(call, owi_locate(call, "out", out, i));

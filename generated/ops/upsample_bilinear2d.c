@@ -19,28 +19,29 @@ struct owi_scope {
 };
 
 static inline double factor(owi_call *call, const owi_scope *op, int64_t d) {
-  return op->scale_factors == NULL ? (double)0 : owi_float_at(call, *op->scale_factors, d);
+  return op->scale_factors == NULL ? (double)0
+      : owi_float_at(call, "scale_factors", *op->scale_factors, d);
 }
 
 static inline double spacing(owi_call *call, const owi_scope *op, int64_t d) {
-  return owi_at(call, op->size, d) == owi_at(call, owi_items(&op->plane), d) ? (double)1
-      : op->align_corners
-      ? owi_true_div(call, (double)owi_sub(call, owi_at(call, op->size, d), 1),
-          (double)owi_max(owi_sub(call, owi_at(call, owi_items(&op->plane), d), 1), 1)) * (double)(
-          int64_t)(owi_at(call, owi_items(&op->plane), d) > 1) : factor(call, op, d) > (double)0
-      ? owi_true_div(call, (double)1, factor(call, op, d))
-      : owi_true_div(call, (double)owi_at(call, op->size, d),
-          (double)owi_at(call, owi_items(&op->plane), d));
+  return owi_at(call, "size", op->size, d) == owi_at(call, "plane", owi_items(&op->plane), d)
+      ? (double)1 : op->align_corners
+      ? owi_true_div(call, (double)owi_sub(call, owi_at(call, "size", op->size, d), 1),
+          (double)owi_max(owi_sub(call, owi_at(call, "plane", owi_items(&op->plane), d), 1),
+              1)) * (double)(int64_t)(owi_at(call, "plane", owi_items(&op->plane), d) > 1)
+      : factor(call, op, d) > (double)0 ? owi_true_div(call, (double)1, factor(call, op, d))
+      : owi_true_div(call, (double)owi_at(call, "size", op->size, d),
+          (double)owi_at(call, "plane", owi_items(&op->plane), d));
 }
 
 static inline double source(owi_call *call, const owi_scope *op, int64_t d, int64_t k) {
   return clamp_v2((((double)k + op->shift) * spacing(call, op, d)) - op->shift, 0,
-      owi_sub(call, owi_at(call, op->size, d), 1));
+      owi_sub(call, owi_at(call, "size", op->size, d), 1));
 }
 
 static inline double before(owi_call *call, const owi_scope *op, int64_t d, int64_t k) {
   return owi_float_min(__builtin_floor(source(call, op, d, k)),
-      (double)owi_max(owi_sub(call, owi_at(call, op->size, d), 2), 0));
+      (double)owi_max(owi_sub(call, owi_at(call, "size", op->size, d), 2), 0));
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -81,7 +82,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     OWI_EMPTY(owi_list, plane);
     for (int64_t d = 0; d < 2 && owi_ok(call); ++d) {
       owi_push(call, &plane,
-          owi_truncate(call, (double)owi_at(call, op->size, d) * factor(call, op, d)));
+          owi_truncate(call, (double)owi_at(call, "size", op->size, d) * factor(call, op, d)));
     }
     plane2.count = 0;
     owi_extend(call, &plane2, owi_items(&plane));
@@ -115,22 +116,22 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list point;
     owi_unravel(k, owi_shape(out), &point);
-    owi_unpacks(call, owi_items(&point).count, 4);
-    const int64_t n = owi_at(call, owi_items(&point), 0);
-    const int64_t c = owi_at(call, owi_items(&point), 1);
-    const int64_t y = owi_at(call, owi_items(&point), 2);
-    const int64_t x = owi_at(call, owi_items(&point), 3);
+    owi_unpacks(call, "n, c, y, x", owi_items(&point).count, 4);
+    const int64_t n = owi_at(call, "n, c, y, x", owi_items(&point), 0);
+    const int64_t c = owi_at(call, "n, c, y, x", owi_items(&point), 1);
+    const int64_t y = owi_at(call, "n, c, y, x", owi_items(&point), 2);
+    const int64_t x = owi_at(call, "n, c, y, x", owi_items(&point), 3);
     const int64_t top = owi_truncate(call, before(call, op, 0, y));
     const int64_t left = owi_truncate(call, before(call, op, 1, x));
-    const int64_t bottom = owi_add(call, top, (int64_t)(owi_at(call, op->size, 0) > 1));
-    const int64_t right = owi_add(call, left, (int64_t)(owi_at(call, op->size, 1) > 1));
+    const int64_t bottom = owi_add(call, top, (int64_t)(owi_at(call, "size", op->size, 0) > 1));
+    const int64_t right = owi_add(call, left, (int64_t)(owi_at(call, "size", op->size, 1) > 1));
     const owi_number x2 = owi_integer(y);
     const owi_number x3 = owi_cast_number(x2, OW_FLOAT64);
     const ow_scalar number = ow_float_scalar(op->shift);
     const ow_scalar number2 = ow_float_scalar(spacing(call, op, 0));
-    const ow_scalar number3 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0), 1));
-    const ow_scalar number4 = ow_int_scalar(owi_max(owi_sub(call, owi_at(call, op->size, 0), 2),
-        0));
+    const ow_scalar number3 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1));
+    const ow_scalar number4 =
+        ow_int_scalar(owi_max(owi_sub(call, owi_at(call, "size", op->size, 0), 2), 0));
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
         OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number) | owi_counts_as(number2) |
         owi_counts_as(number3) | owi_counts_as(number4));
@@ -146,9 +147,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_number x5 = owi_cast_number(x4, OW_FLOAT64);
     const ow_scalar number5 = ow_float_scalar(op->shift);
     const ow_scalar number6 = ow_float_scalar(spacing(call, op, 1));
-    const ow_scalar number7 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1), 1));
-    const ow_scalar number8 = ow_int_scalar(owi_max(owi_sub(call, owi_at(call, op->size, 1), 2),
-        0));
+    const ow_scalar number7 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1));
+    const ow_scalar number8 =
+        ow_int_scalar(owi_max(owi_sub(call, owi_at(call, "size", op->size, 1), 2), 0));
     const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS,
         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
         owi_counts_as(number7) | owi_counts_as(number8));
@@ -222,11 +223,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms point = owi_coordinate(call);
-    owi_unpacks(call, point.count, 4);
-    const owi_form n = owi_form_at(call, point, 0);
-    const owi_form c = owi_form_at(call, point, 1);
-    const owi_form y = owi_form_at(call, point, 2);
-    const owi_form x = owi_form_at(call, point, 3);
+    owi_unpacks(call, "n, c, y, x", point.count, 4);
+    const owi_form n = owi_form_at(call, "n, c, y, x", point, 0);
+    const owi_form c = owi_form_at(call, "n, c, y, x", point, 1);
+    const owi_form y = owi_form_at(call, "n, c, y, x", point, 2);
+    const owi_form x = owi_form_at(call, "n, c, y, x", point, 3);
     const owi_table table = owi_tabulate(call, y);
     for (size_t k = 0; k < table.count; ++k) {
       const int64_t y2 = table.at[k];
@@ -240,23 +241,23 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     }
     const owi_form listed2 = owi_look_up(call, table2);
     const owi_form bottom = owi_form_add(call, listed,
-        owi_const((int64_t)(owi_at(call, op->size, 0) > 1)));
+        owi_const((int64_t)(owi_at(call, "size", op->size, 0) > 1)));
     const owi_form right = owi_form_add(call, listed2,
-        owi_const((int64_t)(owi_at(call, op->size, 1) > 1)));
+        owi_const((int64_t)(owi_at(call, "size", op->size, 1) > 1)));
     const owi_value x2 = owi_value_of_form(call, y);
     const owi_value x3 = owi_cast_value(call, x2, OW_FLOAT64);
     const owi_value down = owi_compute_with(call, &owi_map_upsample_bilinear2d, OWI_NUMBERS,
         op->precision, OWI_VALUES(x3),
         OWI_SCALARS(ow_float_scalar(op->shift), ow_float_scalar(spacing(call, op, 0)),
-            ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0), 1)),
-            ow_int_scalar(owi_max(owi_sub(call, owi_at(call, op->size, 0), 2), 0))));
+            ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1)),
+            ow_int_scalar(owi_max(owi_sub(call, owi_at(call, "size", op->size, 0), 2), 0))));
     const owi_value x4 = owi_value_of_form(call, x);
     const owi_value x5 = owi_cast_value(call, x4, OW_FLOAT64);
     const owi_value across = owi_compute_with(call, &owi_map_upsample_bilinear2d, OWI_NUMBERS,
         op->precision, OWI_VALUES(x5),
         OWI_SCALARS(ow_float_scalar(op->shift), ow_float_scalar(spacing(call, op, 1)),
-            ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1), 1)),
-            ow_int_scalar(owi_max(owi_sub(call, owi_at(call, op->size, 1), 2), 0))));
+            ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1)),
+            ow_int_scalar(owi_max(owi_sub(call, owi_at(call, "size", op->size, 1), 2), 0))));
     owi_value result2;
     if (op->input->dtype == OW_UINT8) {
       const owi_value x6 = owi_value_at(call,

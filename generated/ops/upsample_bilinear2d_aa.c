@@ -24,14 +24,14 @@ static inline double factor(const owi_scope *op, int64_t d) {
 }
 
 static inline double spacing(owi_call *call, const owi_scope *op, int64_t d) {
-  return owi_at(call, op->size, d) == owi_at(call, op->output_size, d) ? (double)1
-      : op->align_corners
-      ? owi_true_div(call, (double)owi_sub(call, owi_at(call, op->size, d), 1),
-          (double)owi_max(owi_sub(call, owi_at(call, op->output_size, d), 1), 1)) * (double)(
-          int64_t)(owi_at(call, op->output_size, d) > 1) : factor(op, d) > (double)0
-      ? owi_true_div(call, (double)1, factor(op, d))
-      : owi_true_div(call, (double)owi_at(call, op->size, d),
-          (double)owi_at(call, op->output_size, d));
+  return owi_at(call, "size", op->size, d) == owi_at(call, "plane", op->output_size, d)
+      ? (double)1 : op->align_corners
+      ? owi_true_div(call, (double)owi_sub(call, owi_at(call, "size", op->size, d), 1),
+          (double)owi_max(owi_sub(call, owi_at(call, "plane", op->output_size, d), 1), 1)) * (
+          double)(int64_t)(owi_at(call, "plane", op->output_size, d) > 1)
+      : factor(op, d) > (double)0 ? owi_true_div(call, (double)1, factor(op, d))
+      : owi_true_div(call, (double)owi_at(call, "size", op->size, d),
+          (double)owi_at(call, "plane", op->output_size, d));
 }
 
 static inline double centre(owi_call *call, const owi_scope *op, int64_t d, int64_t k) {
@@ -45,12 +45,12 @@ static inline double support(owi_call *call, const owi_scope *op, int64_t d) {
 static inline int64_t taps(owi_call *call, const owi_scope *op, int64_t d) {
   return owi_truncate(call,
       owi_float_min(((double)2 * support(call, op, d)) + (double)1,
-          (double)owi_at(call, op->size, d)));
+          (double)owi_at(call, "size", op->size, d)));
 }
 
 static inline double start(owi_call *call, const owi_scope *op, int64_t d, int64_t k) {
   return __builtin_floor(clamp_v2((centre(call, op, d, k) - support(call, op, d)) + (double)1, 0,
-      owi_sub(call, owi_at(call, op->size, d), taps(call, op, d))));
+      owi_sub(call, owi_at(call, "size", op->size, d), taps(call, op, d))));
 }
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -97,18 +97,18 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list point;
     owi_unravel(k, owi_shape(out), &point);
-    owi_unpacks(call, owi_items(&point).count, 4);
-    const int64_t n = owi_at(call, owi_items(&point), 0);
-    const int64_t c = owi_at(call, owi_items(&point), 1);
-    const int64_t y = owi_at(call, owi_items(&point), 2);
-    const int64_t x = owi_at(call, owi_items(&point), 3);
+    owi_unpacks(call, "n, c, y, x", owi_items(&point).count, 4);
+    const int64_t n = owi_at(call, "n, c, y, x", owi_items(&point), 0);
+    const int64_t c = owi_at(call, "n, c, y, x", owi_items(&point), 1);
+    const int64_t y = owi_at(call, "n, c, y, x", owi_items(&point), 2);
+    const int64_t x = owi_at(call, "n, c, y, x", owi_items(&point), 3);
     const int64_t top = owi_truncate(call, start(call, op, 0, y));
     const int64_t left = owi_truncate(call, start(call, op, 1, x));
     const owi_number x2 = owi_integer(y);
     const owi_number x3 = owi_cast_number(x2, OW_FLOAT64);
     const ow_scalar number = ow_float_scalar(spacing(call, op, 0));
     const ow_scalar number2 = ow_float_scalar(support(call, op, 0));
-    const ow_scalar number3 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0),
+    const ow_scalar number3 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0),
         taps(call, op, 0)));
     const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
         OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number) | owi_counts_as(number2) |
@@ -126,7 +126,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_number x5 = owi_cast_number(x4, OW_FLOAT64);
     const ow_scalar number4 = ow_float_scalar(spacing(call, op, 1));
     const ow_scalar number5 = ow_float_scalar(support(call, op, 1));
-    const ow_scalar number6 = ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1),
+    const ow_scalar number6 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1),
         taps(call, op, 1)));
     const ow_dtype working2 = owi_working_dtype(call, OWI_FLOATS,
         OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number4) | owi_counts_as(number5) |
@@ -276,11 +276,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms point = owi_coordinate(call);
-    owi_unpacks(call, point.count, 4);
-    const owi_form n = owi_form_at(call, point, 0);
-    const owi_form c = owi_form_at(call, point, 1);
-    const owi_form y = owi_form_at(call, point, 2);
-    const owi_form x = owi_form_at(call, point, 3);
+    owi_unpacks(call, "n, c, y, x", point.count, 4);
+    const owi_form n = owi_form_at(call, "n, c, y, x", point, 0);
+    const owi_form c = owi_form_at(call, "n, c, y, x", point, 1);
+    const owi_form y = owi_form_at(call, "n, c, y, x", point, 2);
+    const owi_form x = owi_form_at(call, "n, c, y, x", point, 3);
     const owi_table table = owi_tabulate(call, y);
     for (size_t k = 0; k < table.count; ++k) {
       const int64_t y2 = table.at[k];
@@ -298,18 +298,18 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value dy = owi_compute_with(call, &owi_map_upsample_bilinear2d_aa, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(x3),
         OWI_SCALARS(ow_float_scalar(spacing(call, op, 0)), ow_float_scalar(support(call, op, 0)),
-            ow_int_scalar(owi_sub(call, owi_at(call, op->size, 0), taps(call, op, 0)))));
+            ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), taps(call, op, 0)))));
     const owi_value x4 = owi_value_of_form(call, x);
     const owi_value x5 = owi_cast_value(call, x4, OW_FLOAT64);
     const owi_value dx = owi_compute_with(call, &owi_map_upsample_bilinear2d_aa, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(x5),
         OWI_SCALARS(ow_float_scalar(spacing(call, op, 1)), ow_float_scalar(support(call, op, 1)),
-            ow_int_scalar(owi_sub(call, owi_at(call, op->size, 1), taps(call, op, 1)))));
+            ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), taps(call, op, 1)))));
     const int64_t bound = taps(call, op, 0);
     owi_form_list point2;
     const owi_window window = owi_open_window(call, OW_INTS(owi_range_length(call, 0, bound, 1)),
         &point2);
-    const owi_form r = owi_form_at(call, owi_form_items(&point2), 0);
+    const owi_form r = point2.at[0];
     const owi_value x6 = owi_value_of_form(call, r);
     const owi_value x7 = owi_compute_with(call, &owi_map1_upsample_bilinear2d_aa, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(dy, x6), OWI_SCALARS(ow_float_scalar(support(call, op, 0))));
@@ -318,15 +318,15 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_form_list point3;
     const owi_window window2 = owi_open_window(call,
         OW_INTS(owi_range_length(call, 0, bound2, 1)), &point3);
-    const owi_form s = owi_form_at(call, owi_form_items(&point3), 0);
+    const owi_form s = point3.at[0];
     const owi_value x8 = owi_value_of_form(call, s);
     const owi_value x9 = owi_compute_with(call, &owi_map1_upsample_bilinear2d_aa, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(dx, x8), OWI_SCALARS(ow_float_scalar(support(call, op, 1))));
     const owi_value width = owi_total(call, &owi_reducer_sum, x9, window2, OWI_AS_COMPUTED);
     owi_value result2;
     if (op->self->dtype == OW_UINT8) {
-      const owi_form r2 = owi_form_at(call, owi_form_items(&point2), 0);
-      const owi_form s2 = owi_form_at(call, owi_form_items(&point3), 0);
+      const owi_form r2 = point2.at[0];
+      const owi_form s2 = point3.at[0];
       const owi_value x10 = owi_value_at(call,
           owi_locate(call, "self", op->self,
               OWI_FORMS(n, c, owi_form_add(call, listed, r2), owi_form_add(call, listed2, s2))));
@@ -346,8 +346,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->self->dtype, OWI_VALUES(x16));
       result2 = result;
     } else {
-      const owi_form r2 = owi_form_at(call, owi_form_items(&point2), 0);
-      const owi_form s2 = owi_form_at(call, owi_form_items(&point3), 0);
+      const owi_form r2 = point2.at[0];
+      const owi_form s2 = point3.at[0];
       const owi_value x10 = owi_value_at(call,
           owi_locate(call, "self", op->self,
               OWI_FORMS(n, c, owi_form_add(call, listed, r2), owi_form_add(call, listed2, s2))));

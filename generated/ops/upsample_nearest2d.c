@@ -16,7 +16,8 @@ struct owi_scope {
 };
 
 static inline int64_t factor(owi_call *call, const owi_scope *op, int64_t d) {
-  return owi_div(call, owi_at(call, owi_items(&op->size), d), owi_at(call, op->old, d));
+  return owi_div(call, owi_at(call, "size", owi_items(&op->size), d),
+      owi_at(call, "old", op->old, d));
 }
 
 static inline double rounded(const owi_scope *op, double x) {
@@ -25,15 +26,16 @@ static inline double rounded(const owi_scope *op, double x) {
 
 static inline double ratio(owi_call *call, const owi_scope *op, int64_t d) {
   return rounded(op, op->scale_factors == NULL
-      ? owi_true_div(call, (double)owi_at(call, op->old, d),
-          (double)owi_at(call, owi_items(&op->size), d))
-      : owi_true_div(call, (double)1, owi_float_at(call, *op->scale_factors, d)));
+      ? owi_true_div(call, (double)owi_at(call, "old", op->old, d),
+          (double)owi_at(call, "size", owi_items(&op->size), d))
+      : owi_true_div(call, (double)1, owi_float_at(call, "scale_factors", *op->scale_factors, d)));
 }
 
 static inline bool divides(owi_call *call, const owi_scope *op, int64_t d) {
-  return owi_mod(call, owi_at(call, owi_items(&op->size), d), owi_at(call, op->old, d)) == 0 &&
+  return owi_mod(call, owi_at(call, "size", owi_items(&op->size), d),
+      owi_at(call, "old", op->old, d)) == 0 &&
       ((op->snaps && factor(call, op, d) <= 2) ||
-          (owi_at(call, owi_items(&op->size), d) < owi_shift_left(call, 1, 20) &&
+          (owi_at(call, "size", owi_items(&op->size), d) < owi_shift_left(call, 1, 20) &&
               (double)1 <= (ratio(call, op, d) * (double)factor(call, op, d)) &&
               (ratio(call, op, d) * (double)factor(call, op, d)) <= 1.0000001));
 }
@@ -102,7 +104,7 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (!holds) {
     const owi_list list = owi_dim_order(op->input);
     holds = owi_equal(owi_items(&list), OW_INTS(0, 2, 3, 1)) &&
-        owi_at(call, owi_shape(op->input), 1) > 3;
+        owi_at(call, "input.shape", owi_shape(op->input), 1) > 3;
   }
   op->snaps = holds;
   return owi_ok(call);
@@ -119,7 +121,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
 static inline int64_t nearest(owi_call *call, const owi_scope *op, int64_t x, int64_t d) {
   return divides(call, op, d) ? owi_div(call, x, factor(call, op, d))
       : owi_min(owi_truncate(call, owi_round_float32((double)x * ratio(call, op, d))),
-          owi_sub(call, owi_at(call, op->old, d), 1));
+          owi_sub(call, owi_at(call, "old", op->old, d), 1));
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
@@ -130,9 +132,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to,
         owi_cell_at(call, "input", op->input,
-            OW_INTS(owi_at(call, owi_items(&i), 0), owi_at(call, owi_items(&i), 1),
-                nearest(call, op, owi_at(call, owi_items(&i), 2), 0),
-                nearest(call, op, owi_at(call, owi_items(&i), 3), 1))));
+            OW_INTS(owi_at(call, "i", owi_items(&i), 0), owi_at(call, "i", owi_items(&i), 1),
+                nearest(call, op, owi_at(call, "i", owi_items(&i), 2), 0),
+                nearest(call, op, owi_at(call, "i", owi_items(&i), 3), 1))));
   }
 }
 #else
@@ -143,7 +145,7 @@ static inline owi_form nearest_forms(owi_call *call, const owi_scope *op, owi_fo
   } else {
     const owi_table table = owi_tabulate(call, x);
     const double fixed = ratio(call, op, d);
-    const int64_t fixed2 = owi_sub(call, owi_at(call, op->old, d), 1);
+    const int64_t fixed2 = owi_sub(call, owi_at(call, "old", op->old, d), 1);
     for (size_t k = 0; k < table.count; ++k) {
       const int64_t x2 = table.at[k];
       table.at[k] = owi_min(owi_truncate(call, owi_round_float32((double)x2 * fixed)), fixed2);
@@ -159,9 +161,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     owi_read(call,
         owi_locate(call, "input", op->input,
-            OWI_FORMS(owi_form_at(call, i, 0), owi_form_at(call, i, 1),
-                nearest_forms(call, op, owi_form_at(call, i, 2), 0),
-                nearest_forms(call, op, owi_form_at(call, i, 3), 1))));
+            OWI_FORMS(owi_form_at(call, "i", i, 0), owi_form_at(call, "i", i, 1),
+                nearest_forms(call, op, owi_form_at(call, "i", i, 2), 0),
+                nearest_forms(call, op, owi_form_at(call, "i", i, 3), 1))));
     owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
   }
 }

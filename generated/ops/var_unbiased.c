@@ -28,8 +28,8 @@ static inline void source(owi_call *call, const owi_scope *op, ow_ints i, ow_int
     owi_list *result) {
   for (int64_t d = 0; d < op->self->rank; ++d) {
     owi_push(call, result, owi_contains(owi_items(&op->axes), d)
-        ? owi_at(call, k, owi_index_of(call, owi_items(&op->axes), d))
-        : owi_at(call, i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
+        ? owi_at(call, "k", k, owi_index_of(call, owi_items(&op->axes), d))
+        : owi_at(call, "i", i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
   }
 }
 
@@ -165,8 +165,8 @@ static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms i
     owi_form_list *result) {
   for (int64_t d = 0; d < op->self->rank; ++d) {
     owi_form_push(call, result, owi_contains(owi_items(&op->axes), d)
-        ? owi_form_at(call, k, owi_index_of(call, owi_items(&op->axes), d))
-        : owi_form_at(call, i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
+        ? owi_form_at(call, "k", k, owi_index_of(call, owi_items(&op->axes), d))
+        : owi_form_at(call, "i", i, op->keepdim ? d : owi_index_of(call, owi_items(&op->kept), d)));
   }
 }
 

@@ -11,6 +11,7 @@
 #include "common/mask.h"
 #include "common/operands.h"
 #include "common/promotion.h"
+#include "common/sums.h"
 #include "common/views.h"
 #include "walk/choice.h"
 #include "walk/formula.h"

@@ -19,7 +19,8 @@ owi_cell owi_reshaped_cell_at(owi_call *call, const char *name, const ow_tensor 
 // The value of a bool or integer element.
 int64_t owi_cell_value(owi_call *call, const char *name, owi_cell cell);
 
-typedef enum owi_store { OWI_ASSIGN, OWI_ACCUMULATE } owi_store;
+// Only plans take the last. A reference loop has sums.h for it.
+typedef enum owi_store { OWI_ASSIGN, OWI_ACCUMULATE, OWI_ACCUMULATE_WIDE } owi_store;
 
 // These check the store, and make it only when the call is `writing`.
 void owi_store_cell(owi_call *call, owi_store store, owi_cell to, owi_cell from);

@@ -106,6 +106,7 @@ const ow_tensor *owi_given_tensor(owi_call *call, const ow_tensor *tensor) {
   return &empty_tensor;
 }
 
-const ow_tensor *owi_tensor_at(owi_call *call, ow_tensors tensors, int64_t position) {
-  return owi_has_item(call, tensors.count, &position) ? tensors.at[position] : &empty_tensor;
+const ow_tensor *owi_tensor_at(owi_call *call, const char *name, ow_tensors tensors,
+                               int64_t position) {
+  return owi_has_item(call, name, tensors.count, &position) ? tensors.at[position] : &empty_tensor;
 }

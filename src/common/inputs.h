@@ -44,6 +44,7 @@ OWI_COLD const void *owi_missing(owi_call *call);
 const ow_tensor *owi_given_tensor(owi_call *call, const ow_tensor *tensor);
 
 // An item of a list argument, which may be None.
-const ow_tensor *owi_tensor_at(owi_call *call, ow_tensors tensors, int64_t position);
+const ow_tensor *owi_tensor_at(owi_call *call, const char *name, ow_tensors tensors,
+                               int64_t position);
 
 #endif

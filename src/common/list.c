@@ -5,9 +5,12 @@ void owi_too_long(owi_call *call) {
            (int64_t)OW_MAX_RANK);
 }
 
-void owi_no_such_item(owi_call *call, int64_t position, size_t count) {
-  owi_fail(call, OW_ERROR_ARGUMENT, "a list of %d items has no item %d", (int64_t)count, position);
+#if OW_MESSAGES
+void owi_no_such_item(owi_call *call, const char *name, int64_t position, size_t count) {
+  OWI_REFUSE(call, "%s[%d] is out of range, as %s has length %d", name, position, name,
+             (int64_t)count);
 }
+#endif
 
 int64_t owi_not_in_list(owi_call *call, ow_ints list, int64_t item) {
   owi_fail(call, OW_ERROR_ARGUMENT, "%d is not in %D", item, list);
@@ -28,9 +31,9 @@ int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t st
   return owi_max(0, owi_neg(call, owi_div(call, owi_sub(call, start, stop), step)));
 }
 
-bool owi_unpacks(owi_call *call, size_t count, int64_t names) {
-  return (int64_t)count == names ||
-         OWI_REFUSE(call, "a list of %d items is unpacked into %d names", (int64_t)count, names);
+bool owi_unpacks(owi_call *call, const char *names, size_t count, int64_t wanted) {
+  return (int64_t)count == wanted ||
+         OWI_REFUSE(call, "(%s) must be given %d items, not %d", names, wanted, (int64_t)count);
 }
 
 int64_t owi_unpack(owi_call *call, ow_ints list, int64_t position, int64_t count,

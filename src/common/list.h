@@ -28,7 +28,10 @@ static inline ow_ints owi_shape(const ow_tensor *tensor) {
 }
 
 OWI_COLD void owi_too_long(owi_call *call);
-OWI_COLD void owi_no_such_item(owi_call *call, int64_t position, size_t count);
+OWI_COLD void owi_no_such_item(owi_call *call, const char *name, int64_t position, size_t count);
+#if !OW_MESSAGES
+#define owi_no_such_item(call, name, ...) ((void)(name), owi_fail_tersely(call, OW_ERROR_ARGUMENT))
+#endif
 
 static inline void owi_push(owi_call *call, owi_list *list, int64_t item) {
   if (list->count < OW_MAX_RANK) {
@@ -41,27 +44,29 @@ static inline void owi_push(owi_call *call, owi_list *list, int64_t item) {
 void owi_extend(owi_call *call, owi_list *list, ow_ints items);
 
 // Counts a negative *position from the end of a list. Fails the call if there is no such item.
-static inline bool owi_has_item(owi_call *call, size_t count, int64_t *position) {
+static inline bool owi_has_item(owi_call *call, const char *name, size_t count, int64_t *position) {
   const int64_t wrapped = *position < 0 ? *position + (int64_t)count : *position;
   if ((uint64_t)wrapped >= count) {
-    owi_no_such_item(call, *position, count);
+    owi_no_such_item(call, name, *position, count);
     return false;
   }
   *position = wrapped;
   return true;
 }
 
-static inline int64_t owi_at(owi_call *call, ow_ints list, int64_t position) {
-  return owi_has_item(call, list.count, &position) ? list.at[position] : 0;
+static inline int64_t owi_at(owi_call *call, const char *name, ow_ints list, int64_t position) {
+  return owi_has_item(call, name, list.count, &position) ? list.at[position] : 0;
 }
 
 // A position that is safe to read in an array that is not empty.
-static inline int64_t owi_position(owi_call *call, size_t count, int64_t position) {
-  return owi_has_item(call, count, &position) ? position : 0;
+static inline int64_t owi_position(owi_call *call, const char *name, size_t count,
+                                   int64_t position) {
+  return owi_has_item(call, name, count, &position) ? position : 0;
 }
 
-static inline double owi_float_at(owi_call *call, ow_floats list, int64_t position) {
-  return owi_has_item(call, list.count, &position) ? list.at[position] : 0;
+static inline double owi_float_at(owi_call *call, const char *name, ow_floats list,
+                                  int64_t position) {
+  return owi_has_item(call, name, list.count, &position) ? list.at[position] : 0;
 }
 
 // Where a bound of a slice lies in a list.
@@ -126,8 +131,9 @@ static inline bool owi_distinct(ow_ints list) {
 // The number of items in range(start, stop, step).
 int64_t owi_range_length(owi_call *call, int64_t start, int64_t stop, int64_t step);
 
-// Fails the call unless a list of `count` items can be unpacked into `names` variables.
-bool owi_unpacks(owi_call *call, size_t count, int64_t names);
+// Fails the call unless a list of `count` items can be unpacked into `names`, of which there are
+// `wanted`.
+bool owi_unpacks(owi_call *call, const char *names, size_t count, int64_t wanted);
 
 // An item of a list that must have `count`, as `wanted` says.
 int64_t owi_unpack(owi_call *call, ow_ints list, int64_t position, int64_t count,

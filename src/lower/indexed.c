@@ -2,8 +2,9 @@
 #include "lower/indexed.h"
 
 #include "common/compiler.h"
+#include "common/sums.h"
 #include "lower/moves.h"
-#include "lower/pick.h"
+#include "lower/wide_sums.h"
 
 // Drops the lookups that come to the same offset everywhere. Returns how many are left.
 static size_t drop_constant_lookups(owi_move *move, owi_lookup *lookups, size_t count) {
@@ -145,6 +146,10 @@ static OWI_NOINLINE void lower_picks(owi_builder *builder, const owi_move *move,
     sort_axes(indexed);
   }
   owi_merge_box(&indexed->box, 3);
+  if (indexed->is_wide && OWI_BUILT_IN(move->to_dtype, OWI_HALF_DTYPES)) {
+    owi_lower_wide_sums(builder, indexed);
+    return;
+  }
   if (!OWI_LEAN && indexed->apart) {
     find_nearest_rows(indexed);
   }
@@ -156,13 +161,16 @@ void owi_lower_indexed(owi_builder *builder, owi_move *move, owi_lookup *lookups
   count = drop_constant_lookups(move, lookups, count);
   const bool ordered = write != OWI_WRITE_ONCE;
   const bool apart = !ordered || moving_axes_are_apart(move, lookups, count);
-  const bool adds = write == OWI_ADD_IN_ORDER;
+  const bool adds = write == OWI_ADD_IN_ORDER || write == OWI_ADD_WIDE;
   if (count == 0 && apart && !adds && !(ordered && stands_still_somewhere(move))) {
     owi_lower_moves(builder, move, 1);
   } else {
-    lower_picks(
-        builder, move, count,
-        &(owi_indexed){.lookups = lookups, .adds = adds, .ordered = ordered, .apart = apart});
+    lower_picks(builder, move, count,
+                &(owi_indexed){.lookups = lookups,
+                               .adds = adds,
+                               .is_wide = write == OWI_ADD_WIDE,
+                               .ordered = ordered,
+                               .apart = apart});
   }
 }
 

@@ -11,7 +11,8 @@
 typedef enum owi_write {
   OWI_WRITE_ONCE,     // No element is written twice, so any order will do.
   OWI_WRITE_IN_ORDER, // Points may collide; the last in the order of the axes wins.
-  OWI_ADD_IN_ORDER    // Each is cast, then added, in the order of the axes.
+  OWI_ADD_IN_ORDER,   // Each is cast, then added, in the order of the axes.
+  OWI_ADD_WIDE        // The same, but float16 and bfloat16 are rounded only at the end.
 } owi_write;
 
 // The lookups have strides along the axes of `move`. All of them are rewritten.

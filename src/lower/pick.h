@@ -11,6 +11,7 @@ typedef struct owi_indexed {
   owi_box box; // Merged, with at least three axes: the last are its planes, rows and columns.
   const owi_lookup *lookups;
   bool adds;
+  bool is_wide;
   bool ordered;   // Points may collide,
   bool apart;     // but not across axes that move the destination.
   bool is_nested; // It is part of a tile, so the stack has no room for kernels that make tables.

@@ -88,8 +88,9 @@ static inline owi_form_list owi_consts(owi_call *call, ow_ints items) {
   return list;
 }
 
-static inline owi_form owi_form_at(owi_call *call, owi_forms list, int64_t position) {
-  return owi_has_item(call, list.count, &position) ? list.at[position] : owi_const(0);
+static inline owi_form owi_form_at(owi_call *call, const char *name, owi_forms list,
+                                   int64_t position) {
+  return owi_has_item(call, name, list.count, &position) ? list.at[position] : owi_const(0);
 }
 
 static inline owi_forms owi_form_slice(owi_forms list, int64_t from, int64_t to) {

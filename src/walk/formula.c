@@ -50,8 +50,8 @@ owi_value owi_compute(owi_call *call, const owi_map *map, unsigned domain, ow_dt
 owi_window owi_row_window(owi_call *call, ow_ints shape, ow_ints dims) {
   const owi_list row = owi_row_dims(call, dims, OWI_LEN(shape));
   owi_window window = {owi_axes_of(call, owi_items(&row)), 1, owi_const(0)};
-  for (size_t k = 0; k < row.count; ++k) {
-    window.count *= owi_at(call, shape, row.at[k]);
+  for (size_t k = 0; k < row.count && owi_ok(call); ++k) {
+    window.count *= shape.at[row.at[k]];
   }
   return window;
 }

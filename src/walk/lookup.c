@@ -303,7 +303,7 @@ void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place) 
   owi_lookups *lookups = walk->lookups;
   owi_move *move = walk->move;
   if (!owi_set_destination(call, move, place) ||
-      (store == OWI_ACCUMULATE && !owi_check_addable(call, move->to_dtype))) {
+      (store != OWI_ASSIGN && !owi_check_addable(call, move->to_dtype))) {
     return;
   }
   bool may_collide = walk->order == OWI_IN_ORDER && !owi_writes_once(move);
@@ -324,9 +324,10 @@ void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place) 
     owi_write_to(call, place);
     return;
   }
-  lookups->write = store == OWI_ACCUMULATE ? OWI_ADD_IN_ORDER
-                   : may_collide           ? OWI_WRITE_IN_ORDER
-                                           : OWI_WRITE_ONCE;
+  lookups->write = store == OWI_ACCUMULATE_WIDE ? OWI_ADD_WIDE
+                   : store == OWI_ACCUMULATE    ? OWI_ADD_IN_ORDER
+                   : may_collide                ? OWI_WRITE_IN_ORDER
+                                                : OWI_WRITE_ONCE;
   walk->finish = lower_waiting_move;
 }
 

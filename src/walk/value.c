@@ -208,7 +208,7 @@ owi_axes owi_axes_of(owi_call *call, ow_ints dims) {
   owi_axes axes = 0;
   for (size_t k = 0; k < dims.count && walk->shape.count > 0; ++k) {
     int64_t dim = dims.at[k];
-    if (!owi_has_item(call, walk->shape.count, &dim)) {
+    if (!owi_has_item(call, "i", walk->shape.count, &dim)) {
       return 0;
     }
     const owi_form form = walk->coordinate.at[dim];

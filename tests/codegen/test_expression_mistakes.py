@@ -6,7 +6,7 @@ import pytest
 from schema_text import assert_marked, file, op, write
 
 from codegen.diagnostics import SchemaError
-from codegen.generate import generate
+from codegen.generate import compile_library, generate
 
 pytestmark = pytest.mark.usefixtures("small_prelude")
 
@@ -47,6 +47,30 @@ def test_mistake(tmp_path, keys):
     with pytest.raises(SchemaError) as raised:
         generate(write(tmp_path, text), "my")
     assert_marked(text, str(raised.value).splitlines())
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "shape: [n, n]\ncopy: out[y, n] = 0  #! `n` already has a value",
+        "let:\n  a, b: [n, n, n]  #! 3 items cannot be unpacked into 2 names",
+        "shape: [n, n]\ncopy: out[i] = self[i[2]]  #! `i[2]` is out of range, as there are 2 items",
+        "shape: [n, n]\ncopy: out[0, 0, 0] = 1  #! has 3 coordinates, but the tensor has 2",
+        "let:\n  h, w: self.shape\ncopy: out[i] = self[h]  #! but the tensor has 2",
+        "checks: [self.rank == 2: no]\ncopy: out[i] = self[0, 0, self.shape[0]]  #! tensor has 2",
+    ],
+    ids=lambda keys: keys[-30:],
+)
+def test_check_reports_what_it_can_know(tmp_path, keys):
+    text = file(op(keys, ARGUMENTS))
+    with pytest.raises(SchemaError) as raised:
+        compile_library(write(tmp_path, text), "my")
+    assert_marked(text, str(raised.value).splitlines())
+
+
+def test_a_table_may_be_longer_than_an_expression(tmp_path):
+    text = file(op(f"let: {{table: {list(range(2000))}}}\ncopy: out[i] = self[table[i[0]]]"))
+    assert "1998, 1999}" in " ".join(generate(write(tmp_path, text), "my")["ops/op.c"].split())
 
 
 def test_other_spellings_of_dtypes(tmp_path):

@@ -42,11 +42,11 @@ TEST(what_does_not_fit_fails) {
 TEST(negative_positions_count_from_the_end) {
   assert_int_equal(owi_wrap_dim(fresh_call(), -1, 3), 2);
   assert_int_equal(owi_wrap_dim(fresh_call(), -1, 0), 0);
-  assert_int_equal(owi_at(fresh_call(), OW_INTS(5, 6), -2), 5);
+  assert_int_equal(owi_at(fresh_call(), "xs", OW_INTS(5, 6), -2), 5);
   ASSERT_FAILS(owi_wrap_dim(call, 3, 3), OW_ERROR_ARGUMENT);
   ASSERT_FAILS(owi_wrap_dim(call, INT64_MIN, 3), OW_ERROR_ARGUMENT);
   ASSERT_FAILS(owi_wrap_index(call, -1, 0), OW_ERROR_RANGE);
-  ASSERT_FAILS(owi_at(call, OW_INTS(5, 6), -3), OW_ERROR_ARGUMENT);
+  ASSERT_FAILS(owi_at(call, "xs", OW_INTS(5, 6), -3), OW_ERROR_ARGUMENT);
 }
 
 TEST(slices_and_ranges_are_pythons) {

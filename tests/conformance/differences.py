@@ -189,20 +189,6 @@ def _by_positions(call, ask):
     return _mapped(moved, lambda at: elements[at.long()].contiguous().view(x.dtype)[..., 0])
 
 
-@difference("`scatter_add` of halves", CORRECTIONS)
-def _rounds_at_every_step(call, ours, ask):
-    theirs = ask(call)
-    if call.op.base_name != "scatter_add" or refused(theirs) or call["index"].numel() == 0:
-        return theirs
-    if theirs[0].dtype not in (torch.float16, torch.bfloat16):
-        return theirs
-    total, index, source = (torch.atleast_1d(call[name]) for name in ("self", "index", "src"))
-    total, source = total.clone(), source[tuple(map(slice, index.shape))]
-    for k in range(index.shape[call["dim"]]):
-        total.scatter_add_(call["dim"], *(t.narrow(call["dim"], k, 1) for t in (index, source)))
-    return [total.reshape(theirs[0].shape)]
-
-
 @difference("Overlap", CORRECTIONS)
 def _output_overlaps_itself(call, ours, ask):
     if call.op.in_place and torch._debug_has_internal_overlap(call.tensors[0]) == _HAS_OVERLAP:

@@ -84,3 +84,13 @@ def test_a_flat_row_has_no_variance(value):
 def test_a_float16_variance_does_not_overflow_early():
     x = torch.tensor([[-200.0, 200.0] * 50], dtype=torch.float16)
     assert call("var.correction_out", x, 1)[0].item() == x.double().var().half().item()
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+@pytest.mark.parametrize(("size", "count", "columns"), [(3, 2000, 20), (9000, 50_000, 2)])
+def test_scatter_add_rounds_once(dtype, size, count, columns):
+    torch.manual_seed(0)
+    start, terms = torch.rand(size, columns).to(dtype), torch.rand(count, columns).to(dtype)
+    index = torch.randint(size, (count, columns))
+    actual = opweave.call("aten::scatter_add.out", start, 0, index, terms)
+    assert torch.equal(actual, start.scatter_add(0, index, terms))

@@ -279,3 +279,27 @@ ops:
     examples:
       - {self: [1, 2, 3], out: [1, [2, 3], [1, 1]]}
       - {self: [1, 2], mark: 300, refused with: does not fit int8}
+
+  - schema: "test::zigzag.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A constant table that is longer than any rank, unpacking, and named coordinates.
+    dtypes: {out: self}
+    let:
+      order: [0, 1, 5, 10, 6, 2, 3, 7, 11, 15, 20, 16, 12, 8, 4, 9, 13, 17, 21, 22, 18, 14, 19, 23, 24]
+      blocks, rows, columns: self.shape
+    checks:
+      - rows == 5 and columns == 5: the blocks must be 5 by 5
+    shape: [blocks, len(order)]
+    copy: out[block, k] = self[block, order[k] // 5, order[k] % 5]
+    examples:
+      - {self: {shape: [1, 5, 5]}, out: [[0, 1, 5, 10, 6, 2, 3, 7, 11, 15, 20, 16, 12, 8, 4, 9, 13, 17, 21, 22, 18, 14, 19, 23, 24]]}
+      - {self: {shape: [5, 5]}, refused with: "self must have 3 dimensions (blocks, rows, columns), not [5, 5]"}
+
+  - schema: "test::mirrored.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Nothing checks the rank, so the messages must say what is wrong.
+    dtypes: {out: self}
+    shape: self.shape[:-1] + [self.shape[1]]
+    copy: out[y, x] = self[y, self.shape[1] - 1 - x]
+    examples:
+      - {self: [[1, 2, 3]], out: [[3, 2, 1]]}
+      - {self: [1], refused with: "self.shape[1] is out of range, as self.shape has length 1"}
+      - {self: [[[1]]], refused with: "(y, x) must be given 2 items, not 3"}

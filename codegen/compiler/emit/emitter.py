@@ -9,6 +9,7 @@ from typing import Protocol
 from .. import ir
 from ..ir import Call, Node, Variable
 from ..types import Sort
+from . import text
 from .block import Block
 from .values import Binding, Value, int_value, tensor_name
 
@@ -84,23 +85,22 @@ class Emitter:
         if not pattern:
             return
         if isinstance(item, Value):
-            item = self._unpacked(item, len(pattern))
+            item = self._unpacked(item, pattern)
         for part, member in zip(pattern, item, strict=True):
             self.bind(part, member)
 
     def define(self, variable: Variable, node: Node) -> None:
         self.bind(variable, self.value(node, variable.name))
 
-    def _unpacked(self, items: Value, count: int) -> tuple[Value, ...]:
-        items = self.named(items, "point")
+    def _unpacked(self, items: Value, pattern: tuple[ir.Pattern, ...]) -> tuple[Value, ...]:
+        items, count = self.named(items, "point"), len(pattern)
         if items.length == count:
             return tuple(items.item(str(k)) for k in range(count))
         span = self.borrowed(items)
-        self.block.add(f"owi_unpacks(call, {span.code}.count, {count});")
-        reader = span.list_function("at")
-        return tuple(
-            replace(span.item("0"), code=f"{reader}(call, {span.code}, {k})") for k in range(count)
-        )
+        listed = text.string(", ".join(variable.name for variable in ir.pattern_variables(pattern)))
+        self.block.add(f"owi_unpacks(call, {listed}, {span.code}.count, {count});")
+        reader = f"{span.list_function('at')}(call, {listed}, {span.code}"
+        return tuple(replace(span.item("0"), code=f"{reader}, {k})") for k in range(count))
 
     # ---- Expressions
 

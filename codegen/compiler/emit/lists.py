@@ -5,7 +5,7 @@ from ..ir import Apply, Call, Node
 from ..types import INTS, Sort
 from .emitter import Emitter, Item
 from .loops import array, iterate
-from .values import Value
+from .values import Value, list_name
 
 
 def assign(emitter: Emitter, target: Value, value: Value) -> None:
@@ -33,7 +33,8 @@ def outliving(emitter: Emitter, value: Value, hint: str) -> Value:
 def array_item(emitter: Emitter, node: Apply) -> Value:
     """A subscript of a literal whose items are not ints."""
     items, count = array(emitter, node.args[0])
-    code = f"{items}[owi_position(call, {count}, {emitter.value(node.args[1]).code})]"
+    name = list_name(node.args[0])
+    code = f"{items}[owi_position(call, {name}, {count}, {emitter.value(node.args[1]).code})]"
     return Value(code, node.type, local=node.type.sort in (Sort.INTS, Sort.VIEW))
 
 

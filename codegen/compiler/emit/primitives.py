@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..ir import Apply
 from ..types import Sort
-from .values import Binding, Value, bool_value, c_type, int_value, tensor_name
+from .values import Binding, Value, bool_value, c_type, int_value, list_name, tensor_name
 
 # In these, `{name}` is what messages call the first operand, a tensor.
 _CALLS = {
@@ -114,7 +114,8 @@ def primitive(node: Apply, args: list[Value]) -> Value:
             return Value(f"owi_shape({first.code})", node.type, local=first.local, shape_of=tensor)
         case "at":
             reader = _ITEM_READERS.get(first.type.sort, first.list_function("at"))
-            return Value(f"{reader}(call, {', '.join(codes)})", node.type, form=first.form)
+            listed = ", ".join([list_name(node.args[0]), *codes])
+            return Value(f"{reader}(call, {listed})", node.type, form=first.form)
         case "slice":
             code = f"{first.list_function('slice')}({', '.join([*codes, 'OWI_END'][:3])})"
             return Value(code, node.type, form=first.form, local=first.local)

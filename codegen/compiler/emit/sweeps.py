@@ -60,7 +60,7 @@ def _each_source(emitter: Emitter, value: Node, write: Callable[[Emitter, Node],
 
 
 def _store(sweep: Sweep) -> str:
-    return "OWI_ACCUMULATE" if sweep.accumulate else "OWI_ASSIGN"
+    return f"OWI_ACCUMULATE{'_WIDE' * sweep.wide}" if sweep.accumulate else "OWI_ASSIGN"
 
 
 # ---- Plans
@@ -133,25 +133,36 @@ def _plan_sides(emitter: Emitter, sweep: Sweep, choice: str) -> None:
 
 
 def write_reference(emitter: Emitter, sweep: Sweep) -> None:
+    if not sweep.wide:
+        _write_loop(emitter, sweep, "owi_store", _store(sweep))
+        return
+    sums, more = emitter.block.name("sums"), emitter.block.name("more")
+    emitter.block.add(f"owi_sums {sums};")
+    emitter.block.add(f"owi_start_sums_of(&{sums}, {_out(emitter, sweep)});")
+    window = emitter.inner()
+    _write_loop(window, sweep, "owi_add", f"&{sums}")
+    head = f"for (bool {more} = true; {more}; {more} = owi_next_sums(&{sums}))"
+    emitter.block.compound((head, window.block))
+
+
+def _write_loop(emitter: Emitter, sweep: Sweep, function: str, manner: str) -> None:
+    def move_one_element(inner: Emitter) -> None:
+        to = inner.block.constant("owi_cell", "to", inner.element(sweep.target)[0])
+
+        def store(side: Emitter, source: Node) -> None:
+            is_cell = ir.is_op(source, "element")
+            code = side.element(source)[0] if is_cell else side.value(source).code
+            kind = "cell" if is_cell else "scalar"
+            side.block.add(f"{function}_{kind}(call, {manner}, {to}, {code});")
+
+        _each_source(inner, sweep.value, store)
+
     shape, shapes = _shape(emitter, sweep)
     count = emitter.block.constant("int64_t", "count", f"owi_count(call, {shape.code})")
     loop = emitter.inner()
     k = loop.block.name("k")
     pattern = sweep.loops[0].pattern if len(sweep.loops) == 1 else None
     _bind_coordinate(loop, sweep, shapes, unravelled(loop, k, shape, pattern))
-    _guarded(loop, sweep.guards, lambda inner: _move_one_element(inner, sweep))
+    _guarded(loop, sweep.guards, move_one_element)
     head = f"for (int64_t {k} = 0; {k} < {count} && owi_ok(call); ++{k})"
     emitter.block.compound((head, loop.block))
-
-
-def _move_one_element(emitter: Emitter, sweep: Sweep) -> None:
-    to = emitter.block.constant("owi_cell", "to", emitter.element(sweep.target)[0])
-
-    def store(inner: Emitter, source: Node) -> None:
-        is_cell = ir.is_op(source, "element")
-        code = inner.element(source)[0] if is_cell else inner.value(source).code
-        inner.block.add(
-            f"owi_store_{'cell' if is_cell else 'scalar'}(call, {_store(sweep)}, {to}, {code});"
-        )
-
-    _each_source(emitter, sweep.value, store)

@@ -132,7 +132,7 @@ class PlanWriter(computations.Writer):
         window, point = emitter.windows[source]
         item = Value(point, INTS, form=True, stored=True)
         if bounds:
-            code = f"owi_form_at(call, owi_form_items(&{point}), 0)"
+            code = f"{point}.at[0]"
             if len(bounds) > 2:
                 code = f"owi_form_mul(call, {code}, {_pinned(bounds[2])})"
             if len(bounds) > 1:

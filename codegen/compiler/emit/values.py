@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+from ..ir import Node, is_op
 from ..types import BOOL, INT, Sort, Type
 from . import text
 
@@ -117,6 +119,14 @@ def bool_value(code: str, binding: Binding = Binding.ATOM) -> Value:
 def tensor_name(type_: Type) -> str:
     """What messages call a tensor, as a C string."""
     return text.string(" or ".join(type_.roots))
+
+
+def list_name(items: Node) -> str:
+    """What messages call a list, as a C string."""
+    if is_op(items, "shape") and items.args[0].type.roots:
+        return text.string(f"{items.args[0].type.roots[0]}.shape")
+    spelling = ast.unparse(items.written) if items.written else ""
+    return text.string(spelling if 0 < len(spelling) <= 40 else "a list")
 
 
 def dtype_mask(names: tuple[str, ...]) -> str:
