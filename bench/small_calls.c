@@ -1,9 +1,10 @@
 // Makes one small call, for bench/count-instructions to count. With no argument, lists the calls.
-// Usage: opweave_small_calls [NUMBER [resizable]]
+// Usage: opweave_small_calls [NUMBER [resizable | prepared]]
 #include <opweave/opweave.h>
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define RANK 4
 
@@ -37,8 +38,29 @@ static void print_list(const int64_t *numbers, size_t count) {
   }
 }
 
-// The input has 64 floats. The output has the result's shape already, unless it is `resizable`.
-static int make_call(const int64_t *shape, const call *c, bool resizable) {
+static ow_status run_prepared(ow_context *context, const call *c, const ow_tensor *input,
+                              ow_tensor *output) {
+  static const char *const names[] = {"aten::flip.out", "aten::permute_copy.out",
+                                      "aten::slice_copy.Tensor_out"};
+  static max_align_t plan[256];
+  static max_align_t scratch[256];
+  ow_value args[2 + RANK] = {{OW_KIND_TENSOR, {.tensor = input}},
+                             {OW_KIND_INTS, {.ints = {c->numbers, c->count}}}};
+  size_t count = c->op == SLICE ? 1 : 2;
+  for (size_t k = 0; c->op == SLICE && k < c->count; k++) {
+    args[count++] = (ow_value){OW_KIND_INT, {.integer = c->numbers[k]}};
+  }
+  args[count++] = (ow_value){OW_KIND_OUTPUT, {.output = output}};
+  ow_plan_size size;
+  const ow_status status =
+      ow_prepare(context, ow_find_op(names[c->op]), args, count, plan, sizeof plan, &size);
+  void *const data[] = {input->data, output->data};
+  return status != OW_OK ? status : ow_run(context, (const ow_plan *)plan, data, scratch);
+}
+
+// The input has 64 floats. The output has the result's shape already, unless it is resizable.
+static int make_call(const int64_t *shape, const call *c, const char *way) {
+  const bool resizable = strcmp(way, "resizable") == 0;
   static float from[64];
   static float to[64];
   ow_context context = ow_default_context();
@@ -53,7 +75,8 @@ static int make_call(const int64_t *shape, const call *c, bool resizable) {
   }
   output = resizable ? ow_resizable_tensor(to, OW_FLOAT32, sizeof to)
                      : ow_dense_tensor(to, OW_FLOAT32, (ow_ints){output.sizes, RANK});
-  const ow_status status = c->op == FLIP ? ow_flip(&context, &input, dims, &output)
+  const ow_status status = strcmp(way, "prepared") == 0 ? run_prepared(&context, c, &input, &output)
+                           : c->op == FLIP              ? ow_flip(&context, &input, dims, &output)
                            : c->op == PERMUTE
                                ? ow_permute_copy(&context, &input, dims, &output)
                                : ow_slice_copy(&context, &input, n[0], &n[1], &n[2], n[3], &output);
@@ -66,7 +89,7 @@ static int make_call(const int64_t *shape, const call *c, bool resizable) {
 int main(int argc, char **argv) {
   if (argc > 1) {
     const size_t n = strtoul(argv[1], NULL, 10) % CASES;
-    return make_call(shapes[n / CALLS], &calls[n % CALLS], argc > 2);
+    return make_call(shapes[n / CALLS], &calls[n % CALLS], argc > 2 ? argv[2] : "");
   }
   for (size_t n = 0; n < CASES; n++) {
     printf("%zu %-7s", n, op_names[calls[n % CALLS].op]);

@@ -99,7 +99,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_read(call,
         owi_locate(call, "self", &op->memory,
             OWI_FORMS(owi_form_add(call, owi_const(op->start), sum))));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

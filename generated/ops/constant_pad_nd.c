@@ -136,7 +136,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     } else {
       owi_read_scalar(call, op->fill_value, out->dtype);
     }
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

@@ -41,7 +41,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     owi_read(call, owi_locate(call, "src", &op->values, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

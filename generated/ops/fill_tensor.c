@@ -39,10 +39,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
     const owi_form_list at = owi_consts(call, OWI_NO_INTS);
     owi_read(call, owi_locate(call, "value", op->value, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

@@ -77,9 +77,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_fits(call, "fill_value", &op->fill_value, out->dtype);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
     owi_read_scalar(call, op->fill_value, out->dtype);
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

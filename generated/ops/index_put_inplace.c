@@ -281,7 +281,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     owi_read(call, owi_locate(call, "self", out, i));
-    owi_write_to(call, owi_locate(call, "self", out, i));
+    owi_write_all(call, out);
   }
   if (op->accumulate) {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {

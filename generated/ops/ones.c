@@ -37,9 +37,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   (void)op;
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
     owi_read_scalar(call, ow_int_scalar(1), out->dtype);
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

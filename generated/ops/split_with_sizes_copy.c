@@ -100,7 +100,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     }
     moved_forms(call, owi_form_items(&xs), op->axis, op->start, &at);
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

@@ -71,7 +71,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
               owi_form_at(call, "i", i, -1)) : owi_form_at(call, "i", i, d));
     }
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

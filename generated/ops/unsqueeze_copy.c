@@ -45,7 +45,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     OWI_EMPTY(owi_form_list, at);
     removed_forms(call, i, op->axis, &at);
     owi_read(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

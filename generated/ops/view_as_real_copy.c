@@ -46,7 +46,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms i = owi_coordinate(call);
     const ow_tensor view = owi_bitcast(call, op->self, op->part);
     owi_read(call, owi_locate(call, "self", &view, i));
-    owi_write_to(call, owi_locate(call, "out", out, i));
+    owi_write_all(call, out);
   }
 }
 #endif

@@ -17,7 +17,6 @@ typedef struct owi_results {
   ow_outputs outputs;
   stage stage;
   bool any_resized;
-  bool in_formula;   // Or else in the op's checks or shapes.
   ow_tensor resized; // The latest resizable output, as it will be if the call succeeds.
 } owi_results;
 
@@ -117,9 +116,14 @@ static const ow_tensor *take_output(owi_call *call, ow_tensor *out, ow_dtype dty
 static void run_formula(owi_call *call, const ow_tensor *out) {
   owi_results *results = results_of(call);
   if (out != NULL && results->formula != NULL) {
-    results->in_formula = true;
     results->formula(call, results->op, out);
-    results->in_formula = !owi_ok(call);
+  }
+}
+
+static OWI_NOINLINE void run_formula_for_item(owi_call *call, const ow_tensor *out) {
+  run_formula(call, out);
+  if (!owi_ok(call)) {
+    owi_add_to_message(call, " (item %d)", (int64_t)results_of(call)->count - 1);
   }
 }
 
@@ -134,11 +138,9 @@ void owi_yield(owi_call *call, ow_dtype dtype, ow_ints shape, ow_ints dim_order)
     owi_fail(call, OW_ERROR_OUTPUT, "%s has %d tensors, but there are more results",
              results->definition->output_name, (int64_t)results->count);
   } else {
-    run_formula(call,
-                take_output(call, results->outputs.at[results->count++], dtype, shape, dim_order));
-    if (!owi_ok(call) && results->outputs.count > 1) {
-      owi_add_to_message(call, " (item %d)", (int64_t)results->count - 1);
-    }
+    const ow_tensor *out =
+        take_output(call, results->outputs.at[results->count++], dtype, shape, dim_order);
+    (results->outputs.count == 1 ? run_formula : run_formula_for_item)(call, out);
   }
 }
 
@@ -187,7 +189,8 @@ static void begin(owi_results *results, ow_context *context, const owi_definitio
   results->definition = definition;
   results->op = op;
   results->name = definition->output_name;
-  results->any_resized = results->in_formula = false;
+  results->count = 0;
+  results->any_resized = false;
 }
 
 static bool validate(owi_results *results) {
@@ -223,7 +226,7 @@ static void follow_formula(owi_walk *walk) {
 // What a plan cannot know in advance is left to each run, unless that is the shape of a result.
 static OWI_NOINLINE void finish_preparing(owi_results *results) {
   owi_call *call = &results->walk.call;
-  if (call->needs_contents && !results->in_formula && results->definition->shape_reads_contents) {
+  if (call->needs_contents && results->count == 0 && results->definition->shape_reads_contents) {
     owi_recover(call);
     owi_fail(call, OW_ERROR_DYNAMIC_SHAPE,
              "it cannot be prepared, as the shape of its result depends on a tensor's contents");

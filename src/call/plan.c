@@ -12,19 +12,20 @@
 #define MOST_TENSORS 1024
 #define MOST_STEP_BYTES ((size_t)1 << 20)
 
-// The plan does not suit a run in which the distance from tensor `b` to tensor `a`, less `low`, is
-// below `width`. A `b` that is `a` stands for NULL.
+// The plan does not suit a run in which the distance to tensor `a`, less `low`, is below `width`.
+// That is from tensor `b` or, where `mask` is 0, from NULL, which a span must keep clear of.
 typedef struct hazard {
   uint32_t a;
   uint32_t b;
+  uintptr_t mask;
   uintptr_t low;
   uintptr_t width;
 } hazard;
 
 // Its steps follow, then its hazards and its arguments.
 struct ow_plan {
-  const owi_step *checks_end;
-  const owi_step *steps_end; // NULL if each run makes the one-shot call.
+  const owi_step *checks_end; // NULL if each run makes the one-shot call.
+  const owi_step *steps_end;
   const hazard *hazards;
   const hazard *hazards_end;
   ow_boxed_call *call;
@@ -93,7 +94,7 @@ static size_t list_hazards(hazard *memory, owi_tensor_cursor tensors) {
     const uintptr_t data = (uintptr_t)tensor->data;
     const uintptr_t above = span.end - data;
     add_hazard(&list,
-               (hazard){a, a, 0 - above, above + (data > span.begin ? data - span.begin : 1)});
+               (hazard){a, a, 0, 0 - above, above + (data > span.begin ? data - span.begin : 1)});
     owi_tensor_cursor earlier = tensors;
     for (uint32_t b = 0; b < a; ++b) {
       const ow_tensor *other = owi_next_tensor(&earlier);
@@ -105,8 +106,8 @@ static size_t list_hazards(hazard *memory, owi_tensor_cursor tensors) {
         continue;
       }
       add_hazard(&list, owi_meet(span, theirs)
-                            ? (hazard){a, b, distance + 1, UINTPTR_MAX}
-                            : (hazard){a, b, distance + theirs.begin - span.end + 1,
+                            ? (hazard){a, b, UINTPTR_MAX, distance + 1, UINTPTR_MAX}
+                            : (hazard){a, b, UINTPTR_MAX, distance + theirs.begin - span.end + 1,
                                        span.end - span.begin + theirs.end - theirs.begin - 1});
     }
   }
@@ -162,8 +163,8 @@ static ow_status write_plan(owi_call *call, const ow_op *op, const preparation *
   }
   hazard *hazards = (hazard *)(memory + steps_end);
   *(ow_plan *)memory = (ow_plan){
-      .checks_end = (const owi_step *)(memory + HEAD_BYTES + (defers ? 0 : made->plan.checks_end)),
-      .steps_end = defers ? NULL : (const owi_step *)(memory + steps_end),
+      .checks_end = defers ? NULL : (const owi_step *)(memory + HEAD_BYTES + made->plan.checks_end),
+      .steps_end = (const owi_step *)(memory + steps_end),
       .hazards = hazards,
       .hazards_end = hazards + (defers ? 0 : list_hazards(hazards, tensors)),
       .call = op->call,
@@ -212,7 +213,31 @@ static OWI_NOINLINE ow_status call_afresh(ow_context *context, const ow_plan *pl
   return plan->call(context, scratch, plan->count);
 }
 
-static OWI_COLD ow_status refuse_run(ow_context *context) {
+static inline owi_bases bases_of(const ow_plan *plan, void *const *data, bool *unsuited) {
+  return (owi_bases){(char *const *)data,
+                     {[OWI_FIXED(OWI_CONSTANTS)] = (char *)plan + HEAD_BYTES,
+                      [OWI_FIXED(OWI_VERDICT)] = (char *)unsuited}};
+}
+
+static inline ow_status run_unchecked(ow_context *context, const ow_plan *plan, void *const *data) {
+  const owi_bases bases = bases_of(plan, data, NULL);
+  context->message[0] = '\0';
+  owi_run_steps(context, plan->checks_end, plan->steps_end, &bases);
+  return OW_OK;
+}
+
+static OWI_NOINLINE ow_status run_after_checks(ow_context *context, const ow_plan *plan,
+                                               void *const *data, void *scratch) {
+  bool unsuited = plan->checks_end == NULL;
+  if (!unsuited) {
+    const owi_bases bases = bases_of(plan, data, &unsuited);
+    owi_run_steps(context, (const owi_step *)((const char *)plan + HEAD_BYTES), plan->checks_end,
+                  &bases);
+  }
+  return unsuited ? call_afresh(context, plan, data, scratch) : run_unchecked(context, plan, data);
+}
+
+static OWI_COLD OWI_NOINLINE ow_status refuse_run(ow_context *context) {
   if (context != NULL) {
     owi_call call;
     owi_begin_call(&call, context, "ow_run");
@@ -226,21 +251,15 @@ ow_status ow_run(ow_context *context, const ow_plan *plan, void *const *data, vo
       (uintptr_t)scratch % sizeof(owi_word) != 0) {
     return refuse_run(context);
   }
-  bool unsuited = plan->steps_end == NULL;
   for (const hazard *h = plan->hazards; h < plan->hazards_end; ++h) {
-    const uintptr_t origin = h->a != h->b ? (uintptr_t)data[h->b] : 0;
-    unsuited |= (uintptr_t)data[h->a] - origin - h->low < h->width;
+    if (OWI_UNLIKELY((uintptr_t)data[h->a] - ((uintptr_t)data[h->b] & h->mask) - h->low <
+                     h->width)) {
+      return call_afresh(context, plan, data, scratch);
+    }
   }
   char *const steps = (char *)plan + HEAD_BYTES;
-  const owi_bases bases = {(char *const *)data,
-                           {[~OWI_CONSTANTS] = steps, [~OWI_VERDICT] = (char *)&unsuited}};
-  if (!unsuited && (char *)plan->checks_end != steps) {
-    owi_run_steps(context, (const owi_step *)steps, plan->checks_end, &bases);
+  if (OWI_UNLIKELY((char *)plan->checks_end != steps)) {
+    return run_after_checks(context, plan, data, scratch);
   }
-  if (unsuited) {
-    return call_afresh(context, plan, data, scratch);
-  }
-  context->message[0] = '\0';
-  owi_run_steps(context, plan->checks_end, plan->steps_end, &bases);
-  return OW_OK;
+  return run_unchecked(context, plan, data);
 }

@@ -42,14 +42,18 @@ int64_t owi_count(owi_call *call, ow_ints shape) {
   return count;
 }
 
-bool owi_find_span(const ow_tensor *tensor, owi_bytes *span) {
+// Also false if a size is not positive, or there are too many elements to count.
+OWI_INLINE bool find_span(const ow_tensor *tensor, owi_bytes *span) {
+  ptrdiff_t count = 1;
   ptrdiff_t below = 0; // In elements, from the first.
   ptrdiff_t above = 1;
-  for (int d = 0; d < tensor->rank; ++d) {
+  for (size_t d = (size_t)tensor->rank; d > 0; --d) {
+    const int64_t size = tensor->sizes[d - 1];
     ptrdiff_t reach = 0;
-    if (__builtin_mul_overflow(tensor->sizes[d] - 1, tensor->strides[d], &reach) ||
-        (reach < 0 ? __builtin_sub_overflow(below, reach, &below)
-                   : __builtin_add_overflow(above, reach, &above))) {
+    if (OWI_UNLIKELY(size <= 0 || __builtin_mul_overflow(count, size, &count) ||
+                     __builtin_mul_overflow(size - 1, tensor->strides[d - 1], &reach) ||
+                     (OWI_UNLIKELY(reach < 0) ? __builtin_sub_overflow(below, reach, &below)
+                                              : __builtin_add_overflow(above, reach, &above)))) {
       return false;
     }
   }
@@ -62,7 +66,13 @@ bool owi_find_span(const ow_tensor *tensor, owi_bytes *span) {
          !__builtin_add_overflow(span->begin, (uintptr_t)bytes, &span->end);
 }
 
-bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_bytes *span) {
+bool owi_find_span(const ow_tensor *tensor, owi_bytes *span) {
+  return find_span(tensor, span);
+}
+
+// A tensor that has no span is empty, or else at fault.
+static OWI_NOINLINE bool check_empty(owi_call *call, const char *name, const ow_tensor *tensor,
+                                     owi_bytes *span) {
   if ((unsigned)tensor->rank > OW_MAX_RANK) {
     return OWI_REFUSE(call, "%s has rank %d (valid: 0 to %d)", name, (int64_t)tensor->rank,
                       (int64_t)OW_MAX_RANK);
@@ -75,9 +85,14 @@ bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_
   if (tensor->data == NULL) {
     return OWI_REFUSE(call, "%s has elements, but its data is NULL", name);
   }
-  return owi_find_span(tensor, span) ||
-         owi_fail(call, OW_ERROR_OVERFLOW, "%s does not fit in memory with shape %D and strides %D",
+  return owi_fail(call, OW_ERROR_OVERFLOW, "%s does not fit in memory with shape %D and strides %D",
                   name, owi_shape(tensor), (ow_ints){tensor->strides, (size_t)tensor->rank});
+}
+
+bool owi_measure(owi_call *call, const char *name, const ow_tensor *tensor, owi_bytes *span) {
+  return ((unsigned)tensor->rank <= OW_MAX_RANK && tensor->data != NULL &&
+          find_span(tensor, span)) ||
+         check_empty(call, name, tensor, span);
 }
 
 bool owi_same_tensor(const ow_tensor *a, const ow_tensor *b) {

@@ -67,13 +67,11 @@ static bool has_more_ways(const axes *all, size_t reach, size_t distance, int kn
 
 static bool is_row_major(const ow_tensor *tensor) {
   uint64_t span = 1;
-  for (int d = tensor->rank - 1; d >= 0; --d) {
-    if (tensor->sizes[d] > 1) {
-      if (tensor->strides[d] < (int64_t)span) {
-        return false;
-      }
-      span += (uint64_t)tensor->strides[d] * (uint64_t)(tensor->sizes[d] - 1);
+  for (size_t d = (size_t)tensor->rank; d > 0; --d) {
+    if (OWI_UNLIKELY(tensor->strides[d - 1] < (int64_t)span) && tensor->sizes[d - 1] > 1) {
+      return false;
     }
+    span += (uint64_t)tensor->strides[d - 1] * (uint64_t)(tensor->sizes[d - 1] - 1);
   }
   return true;
 }

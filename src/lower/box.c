@@ -133,7 +133,9 @@ void owi_add_call(owi_builder *builder, const owi_box *box, const owi_kernel_cal
   for (int d = 0; d < outer_rank; d++) {
     loops += box->extents[d] > 1;
   }
-  owi_step *step = owi_open_step(builder, box->count, loops, call->depth, call->parameter_bytes);
+  const int rank = owi_lists_axes(builder) ? box->rank : outer_rank;
+  owi_step *step =
+      owi_open_step(builder, box->count, loops, rank - outer_rank, call->parameter_bytes);
   if (step != NULL) {
     step->routine = call->routine;
     step->name = call->name;
@@ -142,7 +144,7 @@ void owi_add_call(owi_builder *builder, const owi_box *box, const owi_kernel_cal
       owi_operands_of(step)[k] = box->operands[k].at;
     }
     ptrdiff_t *next = owi_loop_of(step, 0); // The kernel's axes follow, as loops of two operands.
-    for (int d = 0; d < box->rank; d++) {
+    for (int d = 0; d < rank; d++) {
       if (d >= outer_rank || box->extents[d] > 1) {
         *next++ = box->extents[d];
         for (int k = 0; k < (d < outer_rank ? box->count : 2); k++) {

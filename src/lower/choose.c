@@ -3,6 +3,9 @@
 // Fewer elements than this cost less to move one by one than to make tables for.
 #define TABLES_FROM_ELEMENTS 256
 
+// Less than this stays in the nearest cache in any order.
+#define CACHED_BYTES 1024
+
 // A block of runs keeps both of its sides in the nearest cache.
 #define BLOCK_ROWS 256
 #define BLOCK_COLUMNS 256
@@ -44,7 +47,8 @@ static bool suits_streaming(const owi_nest *nest) {
 }
 
 // Hands the innermost `depth` of the first `rank` axes of the nest to `kernel`.
-static void use_kernel(owi_copy *copy, const char *name, owi_kernel *kernel, int rank, int depth) {
+OWI_INLINE void use_kernel(owi_copy *copy, const char *name, owi_kernel *kernel, int rank,
+                           int depth) {
   const owi_nest loops = {copy->nest.axes, rank, 0};
   copy->name = name;
   copy->kernel = kernel;
@@ -52,6 +56,9 @@ static void use_kernel(owi_copy *copy, const char *name, owi_kernel *kernel, int
   copy->block.columns = owi_inner_axis(&loops, 0);
   copy->block.rows = owi_inner_axis(&loops, 1);
   copy->block.planes = owi_inner_axis(&loops, depth > 2 ? 2 : rank);
+#if !OWI_LEAN
+  copy->block.volumes = owi_inner_axis(&loops, depth > 3 ? 3 : rank);
+#endif
   copy->outer_rank = rank > depth ? rank - depth : 0;
 }
 
@@ -60,9 +67,11 @@ static void use_runs(owi_copy *copy, bool streams) {
   const ptrdiff_t width = copy->nest.width;
   const char *name = "memcpy";
   owi_kernel *kernel = NULL;
+  int depth = 3;
   if (width < OWI_VECTOR) {
     name = "short runs";
     const ptrdiff_t columns = owi_inner_axis(&copy->nest, 0).extent;
+    depth += !OWI_LEAN && is_lane_fraction(width) && columns > 1 && columns <= OWI_FEW_COLUMNS;
     kernel = is_lane_fraction(width)
                  ? owi_exact_runs[floor_log2(width)][columns <= OWI_FEW_COLUMNS ? columns - 1 : 0]
                  : owi_overlapping_runs[floor_log2(width)];
@@ -74,7 +83,7 @@ static void use_runs(owi_copy *copy, bool streams) {
     name = "runs";
     kernel = copy->vectors->rows->runs;
   }
-  use_kernel(copy, name, kernel != NULL ? kernel : owi_any_runs, copy->nest.rank, 3);
+  use_kernel(copy, name, kernel != NULL ? kernel : owi_any_runs, copy->nest.rank, depth);
 }
 
 // Runs, with the loops arranged so that no cache line is fetched twice, and the innermost is long.
@@ -83,7 +92,7 @@ static void arrange_runs(owi_copy *copy, bool streams) {
   const int last = nest->rank - 1;
   bool needs_blocks = false;
   if (!OWI_LEAN && last > 0 && nest->width < 2 * OWI_LINE) {
-    if (owi_length(nest->axes[last].from) >= OWI_LINE) {
+    if (owi_length(nest->axes[last].from) >= OWI_LINE && owi_nest_bytes(nest) > CACHED_BYTES) {
       const int densest = owi_densest_source_axis(nest);
       needs_blocks = densest != last && owi_length(nest->axes[densest].from) < 2 * OWI_LINE;
       owi_sink_axis(nest->axes, needs_blocks ? densest : last, last - 1);

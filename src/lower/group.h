@@ -8,6 +8,9 @@
 // The most moves in a batch.
 #define OWI_MAX_MOVES (OW_SMALL_STACK ? 1 : 16)
 
+// Enough of an arena for the steps of a one-shot call's batch.
+#define OWI_MOVES_ARENA_BYTES (OW_SMALL_STACK ? OWI_LEAST_ARENA_BYTES : 4608)
+
 // Moves that have their outer `depth` axes in common.
 typedef struct owi_group {
   owi_move *moves;

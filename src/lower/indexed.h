@@ -4,10 +4,6 @@
 
 #include "lower/lookup.h"
 
-// Enough of an arena for a one-shot call's steps.
-#define OWI_INDEXED_ARENA_BYTES \
-  (OW_SMALL_STACK ? 256 + 12 * OWI_MAX_AXES * sizeof(ptrdiff_t) : 3072)
-
 typedef enum owi_write {
   OWI_WRITE_ONCE,     // No element is written twice, so any order will do.
   OWI_WRITE_IN_ORDER, // Points may collide; the last in the order of the axes wins.

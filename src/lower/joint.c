@@ -2,6 +2,7 @@
 
 #include "common/compiler.h"
 #include "lower/copy.h"
+#include "lower/lookup.h"
 #include "lower/stage.h"
 #include "lower/tile.h"
 
@@ -27,6 +28,14 @@ typedef struct joint_kernel {
   owi_block block;
   owi_tables tables;
 } joint_kernel;
+
+// It has at most one loop, and ops with lookups have two moves.
+#define JOINT_BYTES(moves)                   \
+  (OWI_STEP_BYTES(2, sizeof(joint_kernel)) + \
+   2 * (moves) * (sizeof(owi_address) + sizeof(ptrdiff_t)))
+_Static_assert(!OWI_HAS_TABLES || (JOINT_BYTES(OWI_MAX_MOVES) <= OWI_MOVES_ARENA_BYTES &&
+                                   JOINT_BYTES(2) <= OWI_INDEXED_ARENA_BYTES),
+               "no room for a joint kernel");
 
 static ptrdiff_t distance_to(char *const *at, int piece, int side) {
   return (ptrdiff_t)((uintptr_t)at[2 * piece + side] - (uintptr_t)at[side]);

@@ -7,6 +7,10 @@
 // The most that one move can have.
 #define OWI_MAX_LOOKUPS (OW_SMALL_STACK ? 2 : 5)
 
+// Enough of an arena for the steps of a one-shot call that has lookups.
+#define OWI_INDEXED_ARENA_BYTES \
+  (OW_SMALL_STACK ? OWI_STEP_BYTES(2 + OWI_MAX_LOOKUPS, 32 * sizeof(ptrdiff_t)) : 3200)
+
 typedef struct owi_range {
   int64_t low;
   int64_t high; // Inclusive.

@@ -4,9 +4,6 @@
 
 #include "lower/group.h"
 
-// Enough of an arena for a one-shot call's steps.
-#define OWI_MOVES_ARENA_BYTES (OW_SMALL_STACK ? (28 + 3 * OWI_MAX_AXES) * sizeof(ptrdiff_t) : 4608)
-
 // The moves run as if one after the other. None writes an element twice, or reads what any of them
 // writes, but a later one may overwrite an earlier one. They are rewritten.
 void owi_lower_moves(owi_builder *builder, owi_move *moves, size_t count);

@@ -2,6 +2,7 @@
 #ifndef OPWEAVE_LOWER_NEST_H
 #define OPWEAVE_LOWER_NEST_H
 
+#include "common/compiler.h"
 #include "lower/move.h"
 
 // Some loops of a move, outermost first, around elements of `width` bytes. It borrows its axes.
@@ -23,7 +24,7 @@ static inline owi_axis owi_inner_axis(const owi_nest *nest, int depth) {
 
 static inline ptrdiff_t owi_count_points(const owi_axis *axes, int rank) {
   ptrdiff_t points = 1;
-  for (int d = 0; d < rank; d++) {
+  OWI_KEEP_LOOP for (int d = 0; d < rank; d++) {
     points *= axes[d].extent;
   }
   return points;
@@ -77,14 +78,14 @@ void owi_order_axes(owi_move *move);
 // Drops unit axes and joins neighbours that amount to one. Returns how many are left.
 static inline int owi_merge_axes(owi_axis *axes, int rank) {
   owi_axis *end = axes;
-  for (const owi_axis *next = axes; next < axes + rank; next++) {
-    if (next->extent == 1) {
-      continue;
-    }
-    if (end > axes && owi_continues(end - 1, next)) {
-      end[-1] = (owi_axis){end[-1].extent * next->extent, next->to, next->from};
-    } else {
-      *end++ = *next;
+  const owi_axis *const stop = axes + rank;
+  OWI_KEEP_LOOP for (const owi_axis *next = axes; next < stop; next++) {
+    owi_axis axis = *next;
+    if (axis.extent > 1) {
+      if (end > axes && owi_continues(end - 1, &axis)) {
+        axis.extent *= (--end)->extent;
+      }
+      *end++ = axis;
     }
   }
   return (int)(end - axes);

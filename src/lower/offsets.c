@@ -92,6 +92,10 @@ typedef struct displaced {
   ptrdiff_t tables[OWI_TABLE_BYTES / sizeof(ptrdiff_t)];
 } displaced;
 
+_Static_assert(OWI_STEP_BYTES(OWI_FIRST_LOOKUP + OWI_MAX_LOOKUPS, sizeof(displaced)) <=
+                   OWI_INDEXED_ARENA_BYTES,
+               "no room for a displaced copy");
+
 static void copy_displaced(char *const *at, const void *parameters) {
   const displaced *own = parameters;
   uintptr_t to = (uintptr_t)at[OWI_TO];

@@ -88,6 +88,9 @@ static unsigned lookups_of(const owi_indexed *move, owi_side side) {
 
 // ---- The steps of a tile
 
+_Static_assert(OWI_STEP_BYTES(4, sizeof(owi_picking)) <= OWI_INDEXED_ARENA_BYTES,
+               "no room to pick");
+
 static void run_picks(char *const *at, const void *parameters) {
   const owi_picking *own = parameters;
   owi_picks picks = own->picks;

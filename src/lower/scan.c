@@ -123,8 +123,7 @@ owi_range owi_scan_indices(const ow_context *context, ow_isa isa, const owi_oper
   owi_range range = {INT64_MAX, INT64_MIN};
   owi_operand operands[OPERANDS] = {{.at = owi_absolute(&range)}, *indices};
   owi_box box = box_of(operands, extents, rank);
-  owi_word arena[OWI_WORDS(2 * sizeof(owi_step) + 4 * sizeof(owi_address) + sizeof(scan) +
-                           (OWI_MAX_AXES + 2) * sizeof(owi_axis))];
+  owi_word arena[OWI_WORDS(OWI_STEP_BYTES(OPERANDS, sizeof(scan)))];
   owi_builder builder = owi_new_builder(context, isa, arena, sizeof arena);
   const size_t parts = owi_count_parts(&builder, (size_t)box.extents[1] * point_work(&box));
   if (parts > 1 && box.rank == 2 && box.extents[0] == 1) {

@@ -18,6 +18,9 @@ typedef struct selecting {
   owi_selection selection; // But for its addresses. A source that is not moving is one element.
 } selecting;
 
+_Static_assert(OWI_STEP_BYTES(OPERANDS, sizeof(selecting)) <= OWI_LEAST_ARENA_BYTES,
+               "no room for a select");
+
 static void run_select(char *const *at, const void *parameters) {
   const selecting *own = parameters;
   owi_selection selection = own->selection;

@@ -16,10 +16,10 @@ void owi_close_step(owi_builder *builder, owi_step *step) {
   step->streams = builder->streams;
   builder->streams = false;
   if (!owi_keeps_steps(builder)) {
-    const owi_bases bases = {
-        .fixed = {[~OWI_CONSTANTS] = builder->arena, [~OWI_SCRATCH] = builder->scratch}};
-    owi_run_steps(builder->context, step, builder->arena + builder->used, &bases);
+    const owi_bases bases = {.fixed = {[OWI_FIXED(OWI_CONSTANTS)] = builder->arena,
+                                       [OWI_FIXED(OWI_SCRATCH)] = builder->scratch}};
     builder->used = 0;
+    owi_run_step(builder->context, step, &bases);
   }
 }
 

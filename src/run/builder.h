@@ -10,6 +10,16 @@ typedef uint64_t owi_word;
 
 #define OWI_WORDS(bytes) (((bytes) + sizeof(owi_word) - 1) / sizeof(owi_word))
 
+// The most that a step takes. A one-shot call's arena must hold any one step that calls a routine;
+// a tile whose steps do not fit together is unrolled.
+#define OWI_STEP_BYTES(operands, parameter_bytes)                                \
+  (sizeof(owi_step) + (operands) * sizeof(owi_address) +                         \
+   ((OWI_MAX_AXES - 2) * (1 + (size_t)(operands)) + 2 * 3) * sizeof(ptrdiff_t) + \
+   (parameter_bytes) + 2 * (sizeof(owi_word) - sizeof(ptrdiff_t)))
+
+// Enough for a copy with no table, a cast or a select.
+#define OWI_LEAST_ARENA_BYTES OWI_STEP_BYTES(4, 15 * sizeof(ptrdiff_t))
+
 typedef struct owi_builder {
   const ow_context *context; // NULL keeps a one-shot call's steps on this thread, and untraced.
   ow_isa isa;
@@ -38,6 +48,11 @@ static inline owi_builder owi_new_builder(const ow_context *context, ow_isa isa,
 
 static inline bool owi_keeps_steps(const owi_builder *builder) {
   return builder->find_slot != NULL;
+}
+
+// Only a trace reads the axes of a kernel, and any run of a plan may have one.
+static inline bool owi_lists_axes(const owi_builder *builder) {
+  return owi_keeps_steps(builder) || (builder->context != NULL && builder->context->trace != NULL);
 }
 
 static inline owi_address owi_absolute(const void *data) {

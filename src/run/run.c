@@ -4,35 +4,23 @@
 #include "common/address.h"
 #include "common/compiler.h"
 #include "run/trace.h"
+#include "simd/sets.h"
 
-// One thread's share of a step.
+// One of the parts that threads make of a step. NULL stands for all of it.
 typedef struct share {
-  const owi_step *step;
-  const owi_bases *bases;
   size_t part;
   size_t parts;
 } share;
 
-static void run_share(const share *own);
+static OWI_NOINLINE void run_body(const owi_step *step, const owi_bases *outer, const share *own,
+                                  char *const *at);
 
-static void run_body(const share *own, char *const *at) {
-  const owi_step *step = own->step;
-  owi_bases bases = *own->bases;
-  bases.slots = step->operand_count > 0 ? at : bases.slots;
-  const bool deals = OWI_THREADS && own->parts > 1 && step->loop_count == 0;
-  share inner = {owi_body_of(step), &bases, 0, 1};
-  for (size_t k = 0; inner.step != owi_next_step(step); inner.step = owi_next_step(inner.step)) {
-    if (inner.step->body != inner.step->size && (!deals || k++ % own->parts == own->part)) {
-      run_share(&inner);
-    }
-  }
-}
-
-static inline void run_point(const share *own, char *const *at) {
-  if (own->step->routine != NULL) {
-    own->step->routine(at, owi_body_of(own->step));
+static inline void run_point(const owi_step *step, const owi_bases *bases, const share *own,
+                             char *const *at) {
+  if (OWI_UNLIKELY(step->routine == NULL)) {
+    run_body(step, bases, own, at);
   } else {
-    run_body(own, at);
+    step->routine(at, owi_body_of(step));
   }
 }
 
@@ -44,11 +32,11 @@ static inline void advance(char **at, const owi_step *step, int loop, ptrdiff_t 
 }
 
 // Runs `loop` and those inside it, and leaves `at` as it was.
-static void run_loop(const share *own, char **at, int loop) {
-  const owi_step *step = own->step;
+static OWI_NOINLINE void run_loop(const owi_step *step, const owi_bases *bases, const share *own,
+                                  char **at, int loop) {
   ptrdiff_t count = *owi_loop_of(step, loop);
   ptrdiff_t first = 0;
-  if (OWI_THREADS && own->parts > 1 && loop == step->split) {
+  if (OWI_THREADS && own != NULL && loop == step->split) {
     const ptrdiff_t part = (ptrdiff_t)own->part;
     const ptrdiff_t longer = count % (ptrdiff_t)own->parts;
     count /= (ptrdiff_t)own->parts;
@@ -58,29 +46,47 @@ static void run_loop(const share *own, char **at, int loop) {
   }
   for (ptrdiff_t left = count; left > 0; left--, advance(at, step, loop, 1)) {
     if (loop + 1 < step->loop_count) {
-      run_loop(own, at, loop + 1);
+      run_loop(step, bases, own, at, loop + 1);
     } else {
-      run_point(own, at);
+      run_point(step, bases, NULL, at);
     }
   }
   advance(at, step, loop, -first - count);
 }
 
-static void run_share(const share *own) {
-  const owi_step *step = own->step;
+OWI_INLINE void run_step(const owi_step *step, const owi_bases *bases, const share *own) {
   const owi_address *operands = owi_operands_of(step);
+  char *const *const fixed_end = bases->fixed + OWI_FIXED_SLOTS;
+  char *const *const slots = bases->slots;
+  const size_t count = step->operand_count;
   char *at[OWI_MAX_OPERANDS];
-  OWI_KEEP_LOOP for (size_t k = 0; k < step->operand_count; k++) {
-    const int slot = operands[k].slot;
-    const char *base = slot >= 0 ? own->bases->slots[slot] : own->bases->fixed[~slot];
-    at[k] = owi_pointer((uintptr_t)base + operands[k].offset);
+  OWI_KEEP_LOOP for (size_t k = 0; k < count; k++) {
+    const ptrdiff_t slot = operands[k].slot;
+    at[k] = owi_pointer((uintptr_t)(slot < 0 ? fixed_end : slots)[slot] + operands[k].offset);
   }
-  if (step->loop_count > 0) {
-    run_loop(own, at, 0);
+  if (OWI_UNLIKELY(step->loop_count > 0)) {
+    run_loop(step, bases, own, at, 0);
   } else {
-    run_point(own, at);
+    run_point(step, bases, own, at);
   }
 }
+
+// With a share, the steps are dealt out.
+static void run_body(const owi_step *step, const owi_bases *outer, const share *own,
+                     char *const *at) {
+  owi_bases bases = *outer;
+  bases.slots = step->operand_count > 0 ? at : bases.slots;
+  const owi_step *const end = owi_next_step(step);
+  size_t dealt = 0;
+  for (step = owi_body_of(step); step != end; step = owi_next_step(step)) {
+    if (owi_does_something(step) &&
+        (!OWI_THREADS || own == NULL || dealt++ % own->parts == own->part)) {
+      run_step(step, &bases, NULL);
+    }
+  }
+}
+
+// ---- Scratch
 
 #define DEFINE_LENDER(name, size)                                            \
   static OWI_NOINLINE void name(owi_scratch_user *user, void *job) {         \
@@ -97,49 +103,60 @@ void owi_lend_scratch(owi_scratch_size size, owi_scratch_user *user, void *job) 
                                 : lend_large)(user, job);
 }
 
+// ---- Threads
+
+// An outermost step, on one thread.
+typedef struct task {
+  const owi_step *step;
+  owi_bases bases;
+  share share;
+} task;
+
 static void run_with_scratch(char *scratch, void *job) {
-  share own = *(const share *)job;
-  owi_bases bases = *own.bases;
-  bases.fixed[~OWI_SCRATCH] = scratch;
-  own.bases = &bases;
-  run_share(&own);
+  task *own = job;
+  own->bases.fixed[OWI_FIXED(OWI_SCRATCH)] = scratch;
+  run_step(own->step, &own->bases, own->share.parts > 1 ? &own->share : NULL);
 }
 
-static inline void run_on_this_thread(share *own) {
-  if (own->step->scratch != OWI_NO_SCRATCH) {
-    owi_lend_scratch((owi_scratch_size)own->step->scratch, run_with_scratch, own);
+static void run_task(void *job, size_t part) {
+  task own = *(const task *)job;
+  own.share.part = part;
+  if (own.step->scratch != OWI_NO_SCRATCH) {
+    owi_lend_scratch((owi_scratch_size)own.step->scratch, run_with_scratch, &own);
   } else {
-    run_share(own);
+    run_with_scratch(own.bases.fixed[OWI_FIXED(OWI_SCRATCH)], &own);
   }
-  if (OW_SIMD && own->step->streams) {
+  if (OWI_VECTORS && own.step->streams) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST); // Nothing less orders streamed stores.
   }
 }
 
-static void run_part(void *job, size_t part) {
-  share own = *(const share *)job;
-  own.part = part;
-  run_on_this_thread(&own);
+static size_t count_parts(const ow_context *context, const owi_step *step) {
+  if (!OWI_THREADS || step->parts < 2 || context == NULL || context->parallel_for == NULL ||
+      context->threads < 2) {
+    return 1;
+  }
+  return step->parts < context->threads ? step->parts : context->threads;
 }
 
-void owi_run_steps(const ow_context *context, const owi_step *step, const void *end,
-                   const owi_bases *bases) {
-  for (; step != end; step = owi_next_step(step)) {
-    if (step->body == step->size) {
-      continue;
-    }
-    share all = {step, bases, 0, 1};
-    if (OWI_THREADS && step->parts > 1 && context != NULL && context->parallel_for != NULL &&
-        context->threads > 1) {
-      all.parts = step->parts < context->threads ? step->parts : context->threads;
-    }
-    if (context != NULL && context->trace != NULL) {
-      owi_trace_step(context, step, all.parts);
-    }
-    if (all.parts > 1) {
-      context->parallel_for(context->pool, run_part, &all, all.parts);
-    } else {
-      run_on_this_thread(&all);
-    }
+static OWI_NOINLINE void run_as_tasks(const ow_context *context, const owi_step *step,
+                                      const owi_bases *bases) {
+  task all = {step, *bases, {0, count_parts(context, step)}};
+  if (context != NULL && context->trace != NULL) {
+    owi_trace_step(context, step, all.share.parts);
+  }
+  if (all.share.parts > 1) {
+    context->parallel_for(context->pool, run_task, &all, all.share.parts);
+  } else {
+    run_task(&all, 0);
+  }
+}
+
+void owi_run_step(const ow_context *context, const owi_step *step, const owi_bases *bases) {
+  if (OWI_UNLIKELY((step->parts | step->scratch | step->streams) != 0 ||
+                   (context != NULL && context->trace != NULL))) {
+    run_as_tasks(context, step, bases);
+  } else {
+    run_step(step, bases, NULL);
   }
 }

@@ -51,8 +51,11 @@ typedef struct owi_address {
 // Where the slots start.
 typedef struct owi_bases {
   char *const *slots;
-  char *fixed[OWI_FIXED_SLOTS]; // That of slot s is at ~s.
+  char *fixed[OWI_FIXED_SLOTS];
 } owi_bases;
+
+// Where a fixed slot is among them.
+#define OWI_FIXED(slot) (OWI_FIXED_SLOTS + (slot))
 
 // It is followed by the address of each operand; by each loop, outermost first, as a count and a
 // stride for each operand; and by the axes that its routine covers, which only a trace reads.
@@ -66,7 +69,7 @@ typedef struct owi_step {
   uint8_t operand_count;
   uint8_t loop_count;
   uint8_t axis_count;
-  uint8_t parts;   // The most threads that it repays.
+  uint8_t parts;   // The most threads that it repays; 0 is as 1.
   uint8_t split;   // The loop that they share. With no loops, they share the body's steps.
   uint8_t scratch; // The owi_scratch_size for it and all within it.
   bool streams;    // It writes past the caches.
@@ -88,6 +91,11 @@ static inline owi_axis *owi_kernel_axes_of(const owi_step *step) {
 
 static inline void *owi_body_of(const owi_step *step) {
   return (char *)step + step->body;
+}
+
+// One with no body only holds constants.
+static inline bool owi_does_something(const owi_step *step) {
+  return step->body != step->size;
 }
 
 static inline const owi_step *owi_next_step(const owi_step *step) {

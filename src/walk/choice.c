@@ -45,13 +45,15 @@ void owi_choose_by_order(owi_call *call, owi_choice *choice, owi_form a, owi_for
       ++axes;
     }
   }
-  // If the answer changes in the box, the gap is within the reach, and the select's sums are small.
-  if (owi_ok(call) && !walk->cautious && axes > 1 && lead.reach < INT32_MAX / 4 &&
+  // If the answer changes in the box, the gap is within those margins, and the select's sums are
+  // small.
+  if (owi_ok(call) && !walk->cautious && axes > 1 &&
+      owi_stays_within(call, lead, (owi_margins){INT32_MAX / 4, INT32_MAX / 4}) &&
       !owi_stays_within(call, lead, same_answer)) {
     choice->earlier_cuts = walk->cut_count;
     choice->when_true = choice->when_false = true;
   } else {
-    owi_shrink_to(call, lead, same_answer);
+    owi_shrink_to(call, &lead, same_answer);
     decide(call, choice, less);
   }
 }

@@ -27,7 +27,7 @@ static bool split_a_periodic_axis(owi_walk *walk, owi_form remainder, uint64_t d
 // where that does not wrap around.
 owi_form owi_form_mod(owi_call *call, owi_form a, int64_t divisor) {
   owi_walk *walk = owi_walk_of(call);
-  owi_form remainder = owi_start_form(walk, owi_mod(call, a.value, divisor), a.reach);
+  owi_form remainder = owi_start_form(walk, owi_mod(call, a.value, divisor), owi_known_margins(a));
   if (divisor >= -1 && divisor <= 1) {
     return owi_const(0);
   }
@@ -40,7 +40,7 @@ owi_form owi_form_mod(owi_call *call, owi_form a, int64_t divisor) {
                                           : owi_margins_of(remainder.value, divisor + 1, 0);
   if (!owi_stays_within(call, remainder, allowed) &&
       !split_a_periodic_axis(walk, remainder, owi_magnitude(divisor))) {
-    owi_shrink_to(call, remainder, allowed);
+    owi_shrink_to(call, &remainder, allowed);
   }
   return remainder;
 }
@@ -51,7 +51,9 @@ owi_form owi_form_div(owi_call *call, owi_form a, int64_t divisor) {
   }
   owi_walk *walk = owi_walk_of(call);
   owi_form_mod(call, a, divisor);
-  owi_form quotient = owi_start_form(walk, owi_div(call, a.value, divisor), a.reach);
+  const owi_margins known = owi_known_margins(a);
+  owi_form quotient = owi_start_form(walk, owi_div(call, a.value, divisor),
+                                     divisor > 0 ? known : (owi_margins){known.up, known.down});
   for (int term = a.first; term < a.first + a.count && divisor != 0; ++term) {
     if (walk->slopes[term] % divisor == 0) {
       owi_add_term(walk, &quotient, walk->variables[term], walk->slopes[term] / divisor);

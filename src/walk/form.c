@@ -13,8 +13,9 @@ void owi_add_term(owi_walk *walk, owi_form *form, int variable, int64_t slope) {
 // Leaves the points where `form` overflows to later boxes, which then fail at their first corner.
 static inline owi_form kept_in_range(owi_call *call, owi_form form) {
   const uint64_t quarter = UINT64_C(1) << 62;
-  if (OWI_UNLIKELY(form.reach == OWI_FAR || (uint64_t)form.value + quarter > 2 * quarter)) {
-    owi_shrink_to(call, form,
+  if (OWI_UNLIKELY((form.down | form.up) == OWI_FAR ||
+                   (uint64_t)form.value + quarter > 2 * quarter)) {
+    owi_shrink_to(call, &form,
                   owi_margins_of(form.value, INT64_MIN + (form.value == INT64_MAX),
                                  INT64_MAX - (form.value == INT64_MIN)));
   }
@@ -40,9 +41,37 @@ static inline void add_combined_term(owi_walk *walk, owi_form *result, int varia
   }
 }
 
+static uint64_t add_margins(int16_t a, int16_t b) {
+  return (a | b) == OWI_FAR ? OWI_UNBOUNDED : (uint64_t)(a + b);
+}
+
+static uint64_t scale_margin(int16_t margin, uint64_t scale) {
+  return margin == OWI_FAR || scale > INT16_MAX ? OWI_UNBOUNDED
+                                                : (uint32_t)margin * (uint32_t)scale;
+}
+
+// The terms of a * factor.
+static inline owi_form scale(owi_walk *walk, owi_form a, int64_t factor) {
+  const uint64_t down = scale_margin(a.down, owi_magnitude(factor));
+  const uint64_t up = scale_margin(a.up, owi_magnitude(factor));
+  owi_form product =
+      owi_start_form(walk, 0, factor > 0 ? (owi_margins){down, up} : (owi_margins){up, down});
+  for (int term = a.first; term < a.first + a.count; ++term) {
+    int64_t slope = 0;
+    if (__builtin_mul_overflow(walk->slopes[term], factor, &slope)) {
+      owi_pin_variable(walk, walk->variables[term]);
+    } else {
+      owi_add_term(walk, &product, walk->variables[term], slope);
+    }
+  }
+  return product;
+}
+
 // The terms of a + b or a - b.
-static owi_form combine(owi_walk *walk, owi_form a, owi_form b, bool subtract) {
-  owi_form result = owi_start_form(walk, 0, (uint64_t)a.reach + b.reach);
+static OWI_NOINLINE owi_form combine(owi_walk *walk, owi_form a, owi_form b, bool subtract) {
+  owi_form result = owi_start_form(walk, 0,
+                                   (owi_margins){add_margins(a.down, subtract ? b.up : b.down),
+                                                 add_margins(a.up, subtract ? b.down : b.up)});
   for (int term = a.first; term < a.first + a.count; ++term) {
     const int variable = walk->variables[term];
     add_combined_term(walk, &result, variable, walk->slopes[term], slope_of(walk, b, variable),
@@ -56,8 +85,8 @@ static owi_form combine(owi_walk *walk, owi_form a, owi_form b, bool subtract) {
   return result;
 }
 
-owi_form owi_difference(owi_walk *walk, owi_form a, owi_form b) {
-  return b.count == 0 ? a : combine(walk, a, b, true);
+inline owi_form owi_difference(owi_walk *walk, owi_form a, owi_form b) {
+  return b.count == 0 ? a : a.count == 0 ? scale(walk, b, -1) : combine(walk, a, b, true);
 }
 
 owi_form owi_form_add(owi_call *call, owi_form a, owi_form b) {
@@ -77,18 +106,8 @@ owi_form owi_form_neg(owi_call *call, owi_form a) {
 }
 
 owi_form owi_scale_form(owi_call *call, owi_form a, int64_t factor) {
-  owi_walk *walk = owi_walk_of(call);
-  const uint64_t scale = owi_magnitude(factor);
-  owi_form product = owi_start_form(walk, owi_mul(call, a.value, factor),
-                                    scale < OWI_FAR ? a.reach * scale : OWI_FAR);
-  for (int term = a.first; term < a.first + a.count; ++term) {
-    int64_t slope = 0;
-    if (__builtin_mul_overflow(walk->slopes[term], factor, &slope)) {
-      owi_pin_variable(walk, walk->variables[term]);
-    } else {
-      owi_add_term(walk, &product, walk->variables[term], slope);
-    }
-  }
+  owi_form product = scale(owi_walk_of(call), a, factor);
+  product.value = owi_mul(call, a.value, factor);
   return kept_in_range(call, product);
 }
 
@@ -98,17 +117,18 @@ bool owi_form_less(owi_call *call, owi_form a, owi_form b) {
   const uint64_t down = less ? OWI_UNBOUNDED : lead; // The margins of a - b.
   const uint64_t up = less ? 0 - lead - 1 : OWI_UNBOUNDED;
   if (a.count == 0) {
-    owi_shrink_to(call, b, (owi_margins){up, down});
+    owi_shrink_to(call, &b, (owi_margins){up, down});
   } else {
-    owi_shrink_to(call, owi_difference(owi_walk_of(call), a, b), (owi_margins){down, up});
+    a = owi_difference(owi_walk_of(call), a, b);
+    owi_shrink_to(call, &a, (owi_margins){down, up});
   }
   return less;
 }
 
 bool owi_form_equal(owi_call *call, owi_form a, owi_form b) {
   if (a.value == b.value) {
-    owi_shrink_to(call, a.count == 0 ? b : owi_difference(owi_walk_of(call), a, b),
-                  (owi_margins){0, 0});
+    a = a.count == 0 ? b : owi_difference(owi_walk_of(call), a, b);
+    owi_shrink_to(call, &a, (owi_margins){0, 0});
     return true;
   }
   return !(a.value < b.value ? owi_form_less(call, a, b) : owi_form_less(call, b, a));

@@ -6,7 +6,7 @@
 #include "walk/shrink.h"
 
 static inline owi_form owi_const(int64_t value) {
-  return (owi_form){value, 0, 0, 0};
+  return (owi_form){.value = value};
 }
 
 owi_form owi_form_add(owi_call *call, owi_form a, owi_form b);
@@ -51,8 +51,8 @@ owi_form owi_difference(owi_walk *walk, owi_form a, owi_form b);
 void owi_add_term(owi_walk *walk, owi_form *form, int variable, int64_t slope);
 
 // A form of no terms yet, ready for owi_add_term.
-static inline owi_form owi_start_form(const owi_walk *walk, int64_t value, uint64_t reach) {
-  return (owi_form){value, reach < OWI_FAR ? (uint32_t)reach : OWI_FAR, (uint8_t)walk->term_count,
+static inline owi_form owi_start_form(const owi_walk *walk, int64_t value, owi_margins margins) {
+  return (owi_form){value, owi_near(margins.down), owi_near(margins.up), (uint8_t)walk->term_count,
                     0};
 }
 

@@ -65,7 +65,7 @@ static owi_form add_lookup(owi_walk *walk, int64_t first_value, size_t entries) 
   lookups->origins[k].name = NULL;
   lookups->entries_end[k] = entries_in_use(walk) + entries;
   ++walk->lookup_count;
-  owi_form form = owi_start_form(walk, first_value, OWI_FAR);
+  owi_form form = owi_start_form(walk, first_value, (owi_margins){OWI_UNBOUNDED, OWI_UNBOUNDED});
   owi_add_term(walk, &form, OWI_MAX_AXES + k, 1);
   return form;
 }
@@ -266,7 +266,7 @@ owi_form owi_load_wrapped(owi_call *call, const owi_place *place, int64_t size) 
     return owi_const(0);
   }
   // A plan that takes negative indices would be slower for all.
-  owi_shrink_to(call, form, owi_margins_of(form.value, call->preparing ? 0 : -size, size - 1));
+  owi_shrink_to(call, &form, owi_margins_of(form.value, call->preparing ? 0 : -size, size - 1));
   form.value = wrapped;
   if (form.count > 0) {
     walk->lookups->at[walk->lookup_count - 1].wrap = size;

@@ -7,11 +7,8 @@ owi_place *owi_start_place(owi_walk *walk, const char *name, const ow_tensor *te
   place->name = name;
   place->coordinate = coordinate;
   place->offset.value = 0;
-  for (int axis = 0; axis < walk->rank; ++axis) {
-    place->offset.slopes[axis] = 0;
-  }
-  for (int lookup = 0; lookup < OWI_MAX_LOOKUPS; ++lookup) {
-    place->offset.slopes[OWI_MAX_AXES + lookup] = 0;
+  OWI_UNROLL for (int variable = 0; variable < OWI_MAX_VARIABLES; ++variable) {
+    place->offset.slopes[variable] = 0;
   }
   return place;
 }
@@ -34,13 +31,13 @@ void owi_add_coordinate(owi_call *call, ow_ints shape, const int64_t *strides,
     return;
   }
   for (size_t d = 0; d < shape.count; ++d) {
-    const owi_form form = coordinate.at[d];
-    if (form.value < 0 || form.value >= shape.at[d]) {
-      out_of_range(call, shape, d, form);
+    const owi_form *form = &coordinate.at[d];
+    if ((uint64_t)form->value >= (uint64_t)shape.at[d]) {
+      out_of_range(call, shape, d, *form);
       return;
     }
-    owi_shrink_to(call, form, owi_margins_of(form.value, 0, shape.at[d] - 1));
-    owi_add_form(walk, &walk->place.offset, form, strides[d]);
+    owi_shrink_to(call, form, owi_margins_of(form->value, 0, shape.at[d] - 1));
+    owi_add_form(walk, &walk->place.offset, *form, strides[d]);
   }
 }
 
@@ -67,8 +64,10 @@ void owi_read(owi_call *call, const owi_place *place) {
   owi_move *move = walk->move;
   move->from = owi_address_of(walk, place);
   move->from_dtype = place->tensor->dtype;
-  for (int axis = 0; axis < walk->rank; ++axis) {
-    move->axes[axis].from = owi_byte_stride(place, axis);
+  const size_t width = owi_width(move->from_dtype);
+  const int rank = walk->rank;
+  OWI_KEEP_LOOP for (int axis = 0; axis < rank; ++axis) {
+    move->axes[axis].from = (ptrdiff_t)((size_t)place->offset.slopes[axis] * width);
   }
   for (int k = 0; k < walk->lookup_count; ++k) {
     walk->lookups->at[k].from = owi_byte_stride(place, OWI_MAX_AXES + k);
@@ -124,7 +123,7 @@ bool owi_writes_once(const owi_move *move) {
 static bool changes_nothing(const owi_move *move) {
   bool same = owi_same_address(move->to, move->from);
   for (int axis = 0; same && axis < move->rank; ++axis) {
-    same = move->axes[axis].to == move->axes[axis].from;
+    same = move->axes[axis].extent == 1 || move->axes[axis].to == move->axes[axis].from;
   }
   return same;
 }
@@ -142,4 +141,30 @@ void owi_write_to(owi_call *call, const owi_place *place) {
     owi_cut_collisions(walk, walk->move);
     ++walk->move;
   }
+}
+
+void owi_write_all(owi_call *call, const ow_tensor *out) {
+  owi_walk *walk = owi_walk_of(call);
+  owi_move *move = walk->move;
+  if (!owi_ok(call) || !owi_check_cast(call, out->dtype, move->from_dtype) || walk->again) {
+    return;
+  }
+  const ptrdiff_t width = owi_bytes_of(out->dtype);
+  ptrdiff_t offset = 0;
+  ptrdiff_t axis = 0;
+  const size_t dims = walk->coordinate.count;
+  for (size_t d = 0; d < dims; ++d) {
+    const owi_form *form = &walk->coordinate.at[d];
+    const size_t stride = (size_t)out->strides[d] * (size_t)width;
+    offset += (ptrdiff_t)((size_t)form->value * stride);
+    const ptrdiff_t end = axis + form->count;
+    OWI_KEEP_LOOP for (; axis < end; ++axis) {
+      move->axes[axis].extent = walk->extents[axis];
+      move->axes[axis].to = (ptrdiff_t)((size_t)walk->slopes[axis] * stride);
+    }
+  }
+  move->to = owi_displaced(owi_start_of(walk, out), 1, offset);
+  move->to_dtype = out->dtype;
+  move->rank = walk->rank;
+  walk->move += !changes_nothing(move);
 }

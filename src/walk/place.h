@@ -20,6 +20,9 @@ void owi_read_scalar(owi_call *call, ow_scalar value, ow_dtype dtype);
 // Sets its destination, and queues it. For formulas with neither lookups nor `+=`.
 void owi_write_to(owi_call *call, const owi_place *place);
 
+// The same for `out[i] = ...` in a loop over the shape of `out`, where there is nothing to prove.
+void owi_write_all(owi_call *call, const ow_tensor *out);
+
 // ---- For the other kinds of move
 
 // Starts the walk's place, at offset 0.
@@ -40,13 +43,15 @@ static inline const char *owi_first_element(const owi_place *place) {
   return (const char *)place->tensor->data + owi_byte_offset(place);
 }
 
-// The same, as a step finds it.
-static inline owi_address owi_address_of(const owi_walk *walk, const owi_place *place) {
+// A tensor's data, as a step finds it.
+static inline owi_address owi_start_of(const owi_walk *walk, const ow_tensor *tensor) {
   owi_builder *builder = walk->builder;
-  const void *data = place->tensor->data;
-  return owi_displaced(owi_keeps_steps(builder) ? builder->find_slot(builder, data)
-                                                : owi_absolute(data),
-                       1, owi_byte_offset(place));
+  return owi_keeps_steps(builder) ? builder->find_slot(builder, tensor->data)
+                                  : owi_absolute(tensor->data);
+}
+
+static inline owi_address owi_address_of(const owi_walk *walk, const owi_place *place) {
+  return owi_displaced(owi_start_of(walk, place->tensor), 1, owi_byte_offset(place));
 }
 
 // The bytes that the place moves by, per unit of a variable.

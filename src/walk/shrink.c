@@ -20,10 +20,10 @@ OWI_BULKY uint64_t add_distance(uint64_t total, uint64_t slope, uint64_t distanc
 }
 
 // With `as_known`, lookups whose range is only assumed count as constant.
-static owi_margins form_margins(owi_call *call, owi_form form, bool as_known) {
+static owi_margins form_margins(owi_call *call, const owi_form *form, bool as_known) {
   const owi_walk *walk = owi_walk_of(call);
   owi_margins total = {0, 0};
-  for (int term = form.first; term < form.first + form.count; ++term) {
+  for (int term = form->first; term < form->first + form->count; ++term) {
     if (as_known && owi_is_assumed(walk, walk->variables[term])) {
       continue;
     }
@@ -37,14 +37,14 @@ static owi_margins form_margins(owi_call *call, owi_form form, bool as_known) {
 }
 
 bool owi_stays_within(owi_call *call, owi_form form, owi_margins allowed) {
-  const owi_margins margins = form_margins(call, form, false);
+  const owi_margins margins = form_margins(call, &form, false);
   return margins.down <= allowed.down && margins.up <= allowed.up;
 }
 
 // Indices follow no pattern, so the box is halved until those in it behave.
-static bool halve_a_lookup(owi_call *call, owi_form form) {
+static bool halve_a_lookup(owi_call *call, const owi_form *form) {
   owi_walk *walk = owi_walk_of(call);
-  for (int term = form.first; term < form.first + form.count; ++term) {
+  for (int term = form->first; term < form->first + form->count; ++term) {
     const int variable = walk->variables[term];
     const owi_margins margins = variable_margins(call, variable);
     if (variable >= OWI_MAX_AXES && !owi_is_assumed(walk, variable) &&
@@ -72,9 +72,9 @@ static bool makes_better_rows(const owi_walk *walk, int axis, int other) {
 
 // Of the axes that take `form` the way that it must not go too far, and are not `settled`: the term
 // with the finest steps, and the best rows among equals. -1 if there is none.
-static int finest_term(const owi_walk *walk, owi_form form, bool upward, unsigned settled) {
+static int finest_term(const owi_walk *walk, const owi_form *form, bool upward, unsigned settled) {
   int finest = -1;
-  for (int term = form.first; term < form.first + form.count; ++term) {
+  for (int term = form->first; term < form->first + form->count; ++term) {
     const int axis = walk->variables[term];
     if (axis >= OWI_MAX_AXES || (settled >> axis & 1U) != 0 || (walk->slopes[term] > 0) != upward) {
       continue;
@@ -91,7 +91,7 @@ static int finest_term(const owi_walk *walk, owi_form form, bool upward, unsigne
 // Keeps axes whole, finest first, for as long as `room` lasts, and cuts the next. The others are
 // pinned, and before that cut, so that later boxes follow a slanted edge row by row. Long rows
 // inside the axis that is cut are left whole.
-OWI_BULKY void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t room) {
+OWI_BULKY void share_out(owi_walk *walk, const owi_form *form, bool upward, uint64_t room) {
   unsigned settled = 0;
   for (int term = 0; (term = finest_term(walk, form, upward, settled)) >= 0;) {
     const int axis = walk->variables[term];
@@ -99,7 +99,7 @@ OWI_BULKY void share_out(owi_walk *walk, owi_form form, bool upward, uint64_t ro
     const uint64_t steps = step == 1 ? room : owi_quotient(room, step);
     settled |= 1U << axis;
     if (steps < (uint64_t)walk->extents[axis] - 1) {
-      for (int other = form.first; other < form.first + form.count; ++other) {
+      for (int other = form->first; other < form->first + form->count; ++other) {
         const int pinned = walk->variables[other];
         if (pinned < OWI_MAX_AXES && (settled >> pinned & 1U) == 0 &&
             (OWI_FOR_SIZE || pinned < axis || walk->extents[pinned] < LONG_ROW)) {
@@ -120,13 +120,21 @@ static void assume_within(owi_walk *walk, int variable, owi_margins allowed) {
   range->high = (uint64_t)range->high > allowed.up ? (int64_t)allowed.up : range->high;
 }
 
-// Shares `spare` between the lookups of `form` whose range is only assumed.
-static OWI_NOINLINE void narrow_assumptions(owi_walk *walk, owi_form form, owi_margins spare) {
+// Shares what the rest of `form` leaves of `allowed` between its lookups whose range is only
+// assumed.
+static OWI_NOINLINE void narrow_assumptions(owi_call *call, const owi_form *form,
+                                            owi_margins allowed) {
+  owi_walk *walk = owi_walk_of(call);
+  if (owi_stays_within(call, *form, allowed)) {
+    return;
+  }
+  const owi_margins taken = form_margins(call, form, true);
+  const owi_margins spare = {allowed.down - taken.down, allowed.up - taken.up};
   uint64_t count = 0;
-  for (int term = form.first; term < form.first + form.count; ++term) {
+  for (int term = form->first; term < form->first + form->count; ++term) {
     count += owi_is_assumed(walk, walk->variables[term]);
   }
-  for (int term = form.first; count > 0 && term < form.first + form.count; ++term) {
+  for (int term = form->first; count > 0 && term < form->first + form->count; ++term) {
     const uint64_t step = owi_magnitude(walk->slopes[term]);
     const uint64_t down = owi_quotient(owi_quotient(spare.down, count), step);
     const uint64_t up = owi_quotient(owi_quotient(spare.up, count), step);
@@ -137,22 +145,20 @@ static OWI_NOINLINE void narrow_assumptions(owi_walk *walk, owi_form form, owi_m
   }
 }
 
-void owi_shrink_to(owi_call *call, owi_form form, owi_margins allowed) {
+void owi_shrink_by_terms(owi_call *call, const owi_form *form, owi_margins allowed) {
   owi_walk *walk = owi_walk_of(call);
-  if (form.reach != OWI_FAR && form.reach <= allowed.down && form.reach <= allowed.up) {
-    return;
-  }
-  owi_margins margins = form_margins(call, form, true);
-  while (margins.up > allowed.up || margins.down > allowed.down) {
+  for (;;) {
+    const owi_margins margins = form_margins(call, form, true);
     const bool too_high = margins.up > allowed.up;
+    if (!too_high && margins.down <= allowed.down) {
+      break;
+    }
     if (!halve_a_lookup(call, form)) {
       share_out(walk, form, too_high, too_high ? allowed.up : allowed.down);
     }
-    margins = form_margins(call, form, true);
   }
-  if (walk->assumed != 0 && !owi_stays_within(call, form, allowed)) {
-    narrow_assumptions(walk, form,
-                       (owi_margins){allowed.down - margins.down, allowed.up - margins.up});
+  if (walk->assumed != 0) {
+    narrow_assumptions(call, form, allowed);
   }
 }
 
@@ -172,5 +178,5 @@ owi_form owi_pin(owi_walk *walk, owi_form form) {
   for (int term = form.first; term < form.first + form.count; ++term) {
     owi_pin_variable(walk, walk->variables[term]);
   }
-  return (owi_form){form.value, 0, 0, 0};
+  return (owi_form){.value = form.value};
 }

@@ -33,7 +33,7 @@ static bool make_room(owi_walk *walk, int arguments) {
   const size_t most = (size_t)values->most_arguments;
   const size_t lookups = walk->lookups != NULL ? OWI_MAX_LOOKUPS : 0;
   const size_t wanted = sizeof(owi_node) + (1 + lookups + most) * sizeof(owi_operand) +
-                        owi_head_bytes(most, OWI_MAX_AXES, 0) + (32 + most) * sizeof(ptrdiff_t);
+                        OWI_STEP_BYTES(most, (32 + most) * sizeof(ptrdiff_t));
   if (walk->node_count == OWI_MAX_NODES || most > OWI_MAX_OPERANDS ||
       (size_t)values->operand_count + lookups >= OWI_MAX_OPERANDS) {
     owi_give_up(walk, "it has too many values");
@@ -233,7 +233,7 @@ owi_axes owi_open_axes(owi_call *call, ow_ints shape, owi_form_list *coordinate)
     owi_give_up(walk, "it reduces nothing");
   }
   for (size_t d = 0; d < shape.count; ++d) {
-    owi_form form = owi_start_form(walk, 0, (uint64_t)shape.at[d]);
+    owi_form form = owi_start_form(walk, 0, (owi_margins){0, (uint64_t)shape.at[d] - 1});
     if (shape.at[d] > 1 && walk->rank == OWI_MAX_AXES) {
       owi_give_up(walk, "it has too many dimensions");
     } else if (shape.at[d] > 1 && owi_ok(call) && !walk->again) {

@@ -28,16 +28,11 @@ static inline void start_box(owi_walk *walk) {
   size_t rank = 0;
   for (size_t d = walk->leading_rank; d < shape.count; ++d) {
     const ptrdiff_t extent = (ptrdiff_t)shape.at[d];
-    owi_form *form = &walk->coordinate.at[d];
-    form->value = 0;
-    form->first = (uint8_t)rank;
+    walk->coordinate.at[d] =
+        (owi_form){0, 0, owi_near((uint64_t)extent - 1), (uint8_t)rank, extent > 1};
     if (extent == 1) {
-      form->reach = 0;
-      form->count = 0;
       continue;
     }
-    form->reach = (uint64_t)extent < OWI_FAR ? (uint32_t)extent : OWI_FAR;
-    form->count = 1;
     walk->extents[rank] = extent;
     walk->variables[rank] = (uint8_t)rank;
     walk->slopes[rank++] = 1;
@@ -53,7 +48,7 @@ static OWI_NOINLINE void place_leading_dimensions(owi_walk *walk) {
   int64_t position[OW_MAX_RANK];
   ow_delinearize(walk->leading_left - 1, (ow_ints){walk->shape.at, walk->leading_rank}, position);
   for (size_t d = 0; d < walk->leading_rank; ++d) {
-    walk->coordinate.at[d] = (owi_form){walk->shape.at[d] - 1 - position[d], 0, 0, 0};
+    walk->coordinate.at[d] = (owi_form){.value = walk->shape.at[d] - 1 - position[d]};
   }
 }
 
@@ -67,6 +62,7 @@ static void apply_cut(owi_walk *walk, const owi_cut *cut) {
     walk->apply_periods(walk, cut, form);
   } else {
     form->value += cut->start * walk->slopes[axis];
+    form->up = form->count == 1 ? owi_near((uint64_t)cut->count - 1) : form->up;
     walk->extents[axis] = cut->count;
   }
 }
@@ -88,7 +84,7 @@ static void apply_periods(owi_walk *walk, const owi_cut *cut, owi_form *form) {
   }
 }
 
-static bool build_box(owi_walk *walk) {
+static OWI_NOINLINE bool build_box(owi_walk *walk) {
   // A dry run keeps its boxes for as long as it can: most calls then need no second run.
   if (walk->move == walk->moves_end || walk->finish != NULL) {
     if (walk->call.writing) {

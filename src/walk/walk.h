@@ -18,12 +18,23 @@
 // times how far a variable is from its own value there. It fits int64 everywhere in the box.
 typedef struct owi_form {
   int64_t value;
-  uint32_t reach; // It strays no further than this from `value`, unless this is OWI_FAR.
-  uint8_t first;  // Its terms, among the walk's.
+  int16_t down; // It strays no further than these from `value`, unless they are OWI_FAR.
+  int16_t up;
+  uint8_t first; // Its terms, among the walk's.
   uint8_t count;
 } owi_form;
 
-#define OWI_FAR UINT32_MAX
+// As a margin, it is OWI_UNBOUNDED.
+#define OWI_FAR (-1)
+
+static inline int16_t owi_near(uint64_t margin) {
+  return (int16_t)(margin <= INT16_MAX ? (int)margin : OWI_FAR);
+}
+
+// What is known of a form's margins without going through its terms.
+static inline owi_margins owi_known_margins(owi_form form) {
+  return (owi_margins){(uint64_t)(int64_t)form.down, (uint64_t)(int64_t)form.up};
+}
 
 // Borrowed and stored lists of forms, like ow_ints and owi_list.
 typedef struct owi_forms {
@@ -91,7 +102,6 @@ typedef struct owi_walk {
   // The box, and what the formula has computed on it.
   int rank;
   ptrdiff_t extents[OWI_MAX_AXES];
-  owi_form_list coordinate;
   int term_count;
   uint16_t whole; // The axes that a reduction runs along, which cannot be cut.
   uint8_t node_count;
@@ -99,8 +109,15 @@ typedef struct owi_walk {
   uint8_t scanned; // One bit for each lookup whose range in this box is known,
   uint8_t assumed; // and for each whose range is only assumed. See lookup.h.
   uint8_t variables[OWI_MAX_TERMS];
-  int64_t slopes[OWI_MAX_TERMS];
-  owi_place place;
+  union {
+    struct {
+      owi_form_list coordinate;
+      int64_t slopes[OWI_MAX_TERMS];
+      owi_place place;
+    };
+    // Those are done with by the time that a box is lowered, so a small stack has its steps here.
+    owi_word small_arena[OWI_WORDS(OWI_LEAST_ARENA_BYTES)];
+  };
 
   // The moves before `move` are waiting to be lowered, and that one is being built. If `finish` is
   // set, the box is complete, and that function lowers it.
@@ -163,7 +180,8 @@ static inline owi_address owi_before_index(const owi_walk *walk, owi_address add
 // Adds `form` times `factor` to `sum`.
 static inline void owi_add_form(const owi_walk *walk, owi_sum *sum, owi_form form, int64_t factor) {
   sum->value += (uint64_t)form.value * (uint64_t)factor;
-  for (int term = form.first; term < form.first + form.count; ++term) {
+  const size_t end = (size_t)form.first + form.count;
+  OWI_KEEP_LOOP for (size_t term = form.first; term < end; ++term) {
     sum->slopes[walk->variables[term]] += (uint64_t)walk->slopes[term] * (uint64_t)factor;
   }
 }

@@ -10,8 +10,9 @@
 #define VALUE_BYTES (OW_SMALL_STACK ? 2048 : 6656)
 #define MOST_VALUE_BYTES (3 * VALUE_BYTES)
 
-static inline void use(owi_walk *walk, owi_walk_user *user, owi_move *moves, size_t move_count,
-                       owi_word *arena, size_t arena_bytes) {
+static inline __attribute__((always_inline)) void use(owi_walk *walk, owi_walk_user *user,
+                                                      owi_move *moves, size_t move_count,
+                                                      owi_word *arena, size_t arena_bytes) {
   owi_builder *given = walk->builder;
   owi_builder one_shot =
       owi_new_builder(walk->call.context, walk->call.context->isa, arena, arena_bytes);
@@ -25,8 +26,9 @@ static inline void use(owi_walk *walk, owi_walk_user *user, owi_move *moves, siz
 
 void owi_with_moves(owi_walk *walk, owi_walk_user *user) {
   owi_move moves[OWI_MAX_MOVES];
-  owi_word arena[OWI_WORDS(OWI_MOVES_ARENA_BYTES)];
-  use(walk, user, moves, OWI_COUNT(moves), arena, sizeof arena);
+  owi_word arena[OW_SMALL_STACK ? 1 : OWI_WORDS(OWI_MOVES_ARENA_BYTES)];
+  use(walk, user, moves, OWI_COUNT(moves), OW_SMALL_STACK ? walk->small_arena : arena,
+      OWI_MOVES_ARENA_BYTES);
 }
 
 void owi_with_lookups(owi_walk *walk, owi_walk_user *user) {

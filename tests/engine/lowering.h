@@ -26,7 +26,7 @@ static inline void finish_lowering(const owi_builder *builder, char *const *slot
   if (builder->used > builder->capacity || builder->depth != 0) {
     abort();
   }
-  const owi_bases bases = {slots, {[~OWI_CONSTANTS] = builder->arena}};
+  const owi_bases bases = {slots, {[OWI_FIXED(OWI_CONSTANTS)] = builder->arena}};
   owi_run_steps(builder->context, (const owi_step *)builder->arena, builder->arena + builder->used,
                 &bases);
   free(builder->arena);

@@ -10,7 +10,7 @@ static bool passes_check(trial *t, const owi_operand *indices, owi_range allowed
   owi_builder builder = start_lowering(&t->context, true, 0);
   owi_lower_range_check(&builder, indices, t->loops.extents, t->loops.rank, allowed);
   owi_run_steps(&t->context, (const owi_step *)builder.arena, builder.arena + builder.used,
-                &(owi_bases){.fixed[~OWI_VERDICT] = (char *)&unsuited});
+                &(owi_bases){.fixed[OWI_FIXED(OWI_VERDICT)] = (char *)&unsuited});
   free(builder.arena);
   return !unsuited;
 }

@@ -98,8 +98,13 @@ def _read(emitter: Emitter, sweep: Sweep, source: Node) -> None:
 
 def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
     _each_source(emitter, sweep.value, lambda inner, source: _read(inner, sweep, source))
-    store = f"owi_store_indexed(call, {_store(sweep)}" if sweep.indexed else "owi_write_to(call"
-    emitter.block.add(f"{store}, {_place(emitter, sweep.target)});")
+    if sweep.indexed:
+        write = f"owi_store_indexed(call, {_store(sweep)}, {_place(emitter, sweep.target)});"
+    elif sweep.whole and isinstance(sweep.target.args[0], ir.Ref):
+        write = f"owi_write_all(call, {_out(emitter, sweep)});"
+    else:
+        write = f"owi_write_to(call, {_place(emitter, sweep.target)});"
+    emitter.block.add(write)
 
 
 def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:

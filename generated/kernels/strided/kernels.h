@@ -13,9 +13,12 @@
 typedef struct owi_block owi_block;
 typedef void owi_kernel(char *to, const char *from, const owi_block *block);
 
-// The three innermost loops of a move, which a kernel runs in one call.
+// The innermost loops of a move, which a kernel runs in one call.
 struct owi_block {
   ptrdiff_t width; // The bytes written at each point.
+#if !OWI_LEAN
+  owi_axis volumes; // Only runs of a few columns take this fourth, as their planes are small.
+#endif
   owi_axis planes;
   owi_axis rows;
   owi_axis columns;

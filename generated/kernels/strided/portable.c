@@ -11,24 +11,96 @@ static inline void move_twice(char *out, const char *in, size_t size, ptrdiff_t 
   memcpy(out + tail, in + tail, size);
 }
 
+#if !OWI_LEAN
 // With a constant `count` of columns, there is no inner loop.
 static inline OWI_SPECIALISED void few_columns(char *to, const char *from, const owi_block *block, size_t size,
                             ptrdiff_t count) {
-  const owi_axis planes = block->planes;
   const owi_axis rows = block->rows;
   const owi_axis columns = block->columns;
-  for (ptrdiff_t plane = planes.extent; plane > 0; plane--, to += planes.to, from += planes.from) {
-    char *to_row = to;
-    const char *from_row = from;
-    for (ptrdiff_t row = rows.extent; row > 0; row--, to_row += rows.to, from_row += rows.from) {
-      char *out = to_row;
-      const char *in = from_row;
-      OWI_UNROLL for (ptrdiff_t column = 0; column < count; column++) {
-        memcpy(out + column * columns.to, in + column * columns.from, size);
-      }
-    }
-  }
+  const char *const end = to + block->volumes.extent * block->volumes.to;
+  do {
+    char *to_plane = to;
+    const char *from_plane = from;
+    ptrdiff_t planes = block->planes.extent;
+    do {
+      char *out = to_plane;
+      const char *in = from_plane;
+      ptrdiff_t left = rows.extent;
+      do {
+        OWI_UNROLL for (ptrdiff_t column = 0; column < count; column++) {
+          memcpy(out + column * columns.to, in + column * columns.from, size);
+        }
+        out += rows.to, in += rows.from;
+      } while (--left > 0);
+      to_plane += block->planes.to, from_plane += block->planes.from;
+    } while (--planes > 0);
+    to += block->volumes.to, from += block->volumes.from;
+  } while (to != end);
 }
+
+static void exact_runs_1_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 1, 2);
+}
+
+static void exact_runs_1_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 1, 3);
+}
+
+static void exact_runs_1_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 1, 4);
+}
+
+static void exact_runs_2_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 2, 2);
+}
+
+static void exact_runs_2_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 2, 3);
+}
+
+static void exact_runs_2_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 2, 4);
+}
+
+static void exact_runs_4_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 4, 2);
+}
+
+static void exact_runs_4_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 4, 3);
+}
+
+static void exact_runs_4_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 4, 4);
+}
+
+static void exact_runs_8_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 8, 2);
+}
+
+static void exact_runs_8_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 8, 3);
+}
+
+static void exact_runs_8_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 8, 4);
+}
+
+static void exact_runs_16_by_2(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 16, 2);
+}
+
+static void exact_runs_16_by_3(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 16, 3);
+}
+
+static void exact_runs_16_by_4(char *to, const char *from, const owi_block *block) {
+  few_columns(to, from, block, 16, 4);
+}
+#define FEW(width, count) exact_runs_##width##_by_##count
+#else
+#define FEW(width, count) exact_runs_##width
+#endif
 
 static inline OWI_SPECIALISED void many_columns(char *to, const char *from, const owi_block *block, size_t size) {
   const owi_axis planes = block->planes;
@@ -54,80 +126,20 @@ static inline OWI_SPECIALISED void many_columns(char *to, const char *from, cons
   }
 }
 
-static void exact_runs_1_by_2(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 1, 2);
-}
-
-static void exact_runs_1_by_3(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 1, 3);
-}
-
-static void exact_runs_1_by_4(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 1, 4);
-}
-
 static void exact_runs_1(char *to, const char *from, const owi_block *block) {
   many_columns(to, from, block, 1);
-}
-
-static void exact_runs_2_by_2(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 2, 2);
-}
-
-static void exact_runs_2_by_3(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 2, 3);
-}
-
-static void exact_runs_2_by_4(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 2, 4);
 }
 
 static void exact_runs_2(char *to, const char *from, const owi_block *block) {
   many_columns(to, from, block, 2);
 }
 
-static void exact_runs_4_by_2(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 4, 2);
-}
-
-static void exact_runs_4_by_3(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 4, 3);
-}
-
-static void exact_runs_4_by_4(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 4, 4);
-}
-
 static void exact_runs_4(char *to, const char *from, const owi_block *block) {
   many_columns(to, from, block, 4);
 }
 
-static void exact_runs_8_by_2(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 8, 2);
-}
-
-static void exact_runs_8_by_3(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 8, 3);
-}
-
-static void exact_runs_8_by_4(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 8, 4);
-}
-
 static void exact_runs_8(char *to, const char *from, const owi_block *block) {
   many_columns(to, from, block, 8);
-}
-
-static void exact_runs_16_by_2(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 16, 2);
-}
-
-static void exact_runs_16_by_3(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 16, 3);
-}
-
-static void exact_runs_16_by_4(char *to, const char *from, const owi_block *block) {
-  few_columns(to, from, block, 16, 4);
 }
 
 static void exact_runs_16(char *to, const char *from, const owi_block *block) {
@@ -296,33 +308,33 @@ void owi_repeat(char *to, const char *from, const owi_block *block) {
 owi_kernel *const owi_exact_runs[OWI_WIDTHS][OWI_FEW_COLUMNS] = {
     {
         HAS_1 ? exact_runs_1 : NULL,
-        HAS_1 ? (!OWI_LEAN ? exact_runs_1_by_2 : exact_runs_1) : NULL,
-        HAS_1 ? (!OWI_LEAN ? exact_runs_1_by_3 : exact_runs_1) : NULL,
-        HAS_1 ? (!OWI_LEAN ? exact_runs_1_by_4 : exact_runs_1) : NULL,
+        HAS_1 ? FEW(1, 2) : NULL,
+        HAS_1 ? FEW(1, 3) : NULL,
+        HAS_1 ? FEW(1, 4) : NULL,
     },
     {
         HAS_2 ? exact_runs_2 : NULL,
-        HAS_2 ? (!OWI_LEAN ? exact_runs_2_by_2 : exact_runs_2) : NULL,
-        HAS_2 ? (!OWI_LEAN ? exact_runs_2_by_3 : exact_runs_2) : NULL,
-        HAS_2 ? (!OWI_LEAN ? exact_runs_2_by_4 : exact_runs_2) : NULL,
+        HAS_2 ? FEW(2, 2) : NULL,
+        HAS_2 ? FEW(2, 3) : NULL,
+        HAS_2 ? FEW(2, 4) : NULL,
     },
     {
         HAS_4 ? exact_runs_4 : NULL,
-        HAS_4 ? (!OWI_LEAN ? exact_runs_4_by_2 : exact_runs_4) : NULL,
-        HAS_4 ? (!OWI_LEAN ? exact_runs_4_by_3 : exact_runs_4) : NULL,
-        HAS_4 ? (!OWI_LEAN ? exact_runs_4_by_4 : exact_runs_4) : NULL,
+        HAS_4 ? FEW(4, 2) : NULL,
+        HAS_4 ? FEW(4, 3) : NULL,
+        HAS_4 ? FEW(4, 4) : NULL,
     },
     {
         HAS_8 ? exact_runs_8 : NULL,
-        HAS_8 ? (!OWI_LEAN ? exact_runs_8_by_2 : exact_runs_8) : NULL,
-        HAS_8 ? (!OWI_LEAN ? exact_runs_8_by_3 : exact_runs_8) : NULL,
-        HAS_8 ? (!OWI_LEAN ? exact_runs_8_by_4 : exact_runs_8) : NULL,
+        HAS_8 ? FEW(8, 2) : NULL,
+        HAS_8 ? FEW(8, 3) : NULL,
+        HAS_8 ? FEW(8, 4) : NULL,
     },
     {
         HAS_16 ? exact_runs_16 : NULL,
-        HAS_16 ? (!OWI_LEAN ? exact_runs_16_by_2 : exact_runs_16) : NULL,
-        HAS_16 ? (!OWI_LEAN ? exact_runs_16_by_3 : exact_runs_16) : NULL,
-        HAS_16 ? (!OWI_LEAN ? exact_runs_16_by_4 : exact_runs_16) : NULL,
+        HAS_16 ? FEW(16, 2) : NULL,
+        HAS_16 ? FEW(16, 3) : NULL,
+        HAS_16 ? FEW(16, 4) : NULL,
     },
 };
 
