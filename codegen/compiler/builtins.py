@@ -26,7 +26,7 @@ from .conversions import (
     unify,
 )
 from .ir import Node, apply
-from .types import BOOL, DTYPE, FLOAT, INT, INTS, Sort, Type, stream_of, tuple_of
+from .types import BOOL, DTYPE, FLOAT, INT, INTS, SCALAR, Sort, Type, stream_of, tuple_of
 
 Builtin = Callable[..., Node]
 
@@ -173,6 +173,8 @@ def _broadcast_order(first: Node, *others: Node) -> Node:
 def _result_type(first: Node, *others: Node) -> Node:
     if first.type.is_iterable and not others:
         return _reduction("result_type", DTYPE, to_plain_tensor, first)
+    if first.type == SCALAR and not others:
+        return to_dtype(first)
     return apply("common_dtype", DTYPE, *_operands(first, *others))
 
 

@@ -63,10 +63,10 @@ class Computations:
     def _loop_over_i(self, store: ast.Subscript, context: Context) -> tuple[Loop, Context]:
         tensor = self._target(store.value, context)
         shape, i = operators.attribute(tensor, "shape"), Variable("i", INTS)
-        given = [self.results[tensor.variable].shape] if isinstance(tensor, ir.Ref) else []
-        self.checker.elements.loops[i] = [shape, *given]
+        given = self.results[tensor.variable].shape if isinstance(tensor, ir.Ref) else None
+        self.checker.elements.loops[i] = loop = Loop(i, shape, given)
         self.checker.lengths.fix(ir.ref(i), self.checker.lengths.of(shape))
-        return Loop(i, shape), context.binding({"i": ir.ref(i)})
+        return loop, context.binding({"i": ir.ref(i)})
 
     def _for(self, tree: ast.For, loops: tuple[Loop, ...], context: Context) -> Computation:
         with context.at(tree):

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from ..dtypes import DTYPES, REAL_DTYPES, Category
 from . import arithmetic, builtins, ir, operators, reducing
 from .context import Context, Typer
-from .conversions import Fault, known_dtypes, to_dtype, to_int
+from .conversions import Fault, given, known_dtypes, to_dtype, to_int
 from .fusion import Fuser
 from .ir import Clause, Node, Variable, apply
 from .types import INT, Sort
@@ -29,8 +29,8 @@ class Elements:
     def __init__(self, typer: Typer) -> None:
         self.place = Place.OUTSIDE
         self.fuser = Fuser({})
-        self.loops: dict[Variable, list[Node]] = {}
-        """For each `i`, the expressions that are known to give the shape that it runs over."""
+        self.loops: dict[Variable, ir.Loop] = {}
+        """That of each `i`."""
         self._typer = typer
 
     @contextmanager
@@ -54,8 +54,8 @@ class Elements:
         """The tensor that `tensor[coordinate]` reads."""
         match coordinate:
             case [ir.Ref(variable=i)] if i in self.loops and tensor.type.sort is not Sort.RESHAPED:
-                if operators.attribute(tensor, "shape") not in self.loops[i]:
-                    return builtins.view("broadcast", tensor, self.loops[i][0])
+                if not self.loops[i].covers(tensor):
+                    return builtins.view("broadcast", given(tensor), self.loops[i].shape)
         return tensor
 
     def cast(self, tree: ast.expr, args: list[ast.expr], context: Context) -> Node:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..kernels import terms
-from .types import Sort, Type
+from .types import INTS, Sort, Type
 
 
 @dataclass(frozen=True, eq=False)
@@ -303,6 +303,12 @@ class Loop:
 
     pattern: Pattern
     shape: Node
+    same_shape: Node | None = None
+    """Another expression for it."""
+
+    def covers(self, tensor: Node) -> bool:
+        """Whether it is known to run over just the coordinates of `tensor`."""
+        return apply("shape", INTS, tensor) in (self.shape, self.same_shape)
 
 
 @dataclass(frozen=True)

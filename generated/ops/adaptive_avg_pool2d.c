@@ -128,7 +128,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x3 = owi_mean(call, &owi_map_div_scalar, x2,
         owi_join_windows(call, window, window2), OWI_AS_COMPUTED);
     const owi_value result = owi_cast_value(call, x3, op->self->dtype);
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

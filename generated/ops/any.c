@@ -130,7 +130,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x3 = owi_extreme(call, &owi_reducer_any, x2, window);
     const owi_value result = owi_cast_value(call, x3, op->self->dtype == OW_UINT8 ? OW_UINT8
         : OW_BOOL);
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -72,7 +72,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x2 = owi_cast_value(call, x, op->has_floats ? OW_FLOAT64 : OW_INT64);
     const owi_value result = owi_compute(call, &owi_map_arange, OWI_NUMBERS | OWI_MODULAR,
         out->dtype, OWI_VALUES(x2));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -77,7 +77,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x2 = owi_cast_value(call, x, op->has_floats ? OW_FLOAT64 : OW_INT64);
     const owi_value result = owi_compute_with(call, &owi_map_arange_start,
         OWI_NUMBERS | OWI_MODULAR, out->dtype, OWI_VALUES(x2), OWI_SCALARS(op->start, op->step));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -31,8 +31,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&at)));
       owi_fold_in(call, &min, x, min.count);
     }
-    const owi_number extreme = owi_fold_result(&min, min.dtype);
     const owi_number position = owi_integer(min.position);
+    const owi_number extreme = owi_fold_result(&min, min.dtype);
     (void)extreme;
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), position);
   }
@@ -61,7 +61,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value extreme = owi_extreme_at(call, &owi_reducer_argmin, x, window,
         window.position, &found);
     (void)extreme;
-    owi_store_value(call, owi_locate(call, "out", out, i), found);
+    owi_output(call, "out", out, found);
   }
 }
 #endif

@@ -201,35 +201,28 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       }
     }
     const owi_number total = owi_fold_result(&sum, sum.dtype);
-    owi_number divisor2;
+    owi_number divisor;
     if (op->divisor_override == NULL) {
       const owi_number x = owi_integer(extent(call, op, owi_items(&i), 0));
       const owi_number x2 = owi_integer(extent(call, op, owi_items(&i), 1));
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype));
-      const owi_number divisor = owi_number_mul(working, x, x2);
-      divisor2 = divisor;
+      divisor = owi_number_mul(working, x, x2);
     } else {
-      const owi_number divisor = owi_cast_number(
-          owi_number_of(ow_int_scalar(*op->divisor_override)), OW_INT64);
-      divisor2 = divisor;
+      divisor = owi_cast_number(owi_number_of(ow_int_scalar(*op->divisor_override)), OW_INT64);
     }
-    owi_number result2;
+    owi_number result;
     if (owi_dtype_in(op->self->dtype, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
         OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64))) {
       const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-          OW_DTYPE_BIT(total.dtype) | OW_DTYPE_BIT(divisor2.dtype) | OW_DTYPE_BIT(op->self->dtype));
-      const owi_number result = owi_cast_number(owi_number_div(working, total, divisor2),
-          op->self->dtype);
-      result2 = result;
+          OW_DTYPE_BIT(total.dtype) | OW_DTYPE_BIT(divisor.dtype) | OW_DTYPE_BIT(op->self->dtype));
+      result = owi_cast_number(owi_number_div(working, total, divisor), op->self->dtype);
     } else {
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-          OW_DTYPE_BIT(total.dtype) | OW_DTYPE_BIT(divisor2.dtype) | OW_DTYPE_BIT(op->self->dtype));
-      const owi_number result = owi_cast_number(owi_number_trunc_div(working, total, divisor2),
-          op->self->dtype);
-      result2 = result;
+          OW_DTYPE_BIT(total.dtype) | OW_DTYPE_BIT(divisor.dtype) | OW_DTYPE_BIT(op->self->dtype));
+      result = owi_cast_number(owi_number_trunc_div(working, total, divisor), op->self->dtype);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 
@@ -287,29 +280,25 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         owi_locate(call, "self", op->self, owi_form_items(&at)));
     const owi_value total = owi_total(call, &owi_reducer_sum, x2,
         owi_join_windows(call, window, window2), OWI_AS_COMPUTED);
-    owi_value divisor2;
+    owi_value divisor;
     if (op->divisor_override == NULL) {
       const owi_value x3 = owi_value_of_form(call, extent_forms(call, op, i, 0));
       const owi_value x4 = owi_value_of_form(call, extent_forms(call, op, i, 1));
-      const owi_value divisor = owi_compute(call, &owi_map_mul, OWI_NUMBERS | OWI_MODULAR,
-          OWI_AS_COMPUTED, OWI_VALUES(x3, x4));
-      divisor2 = divisor;
+      divisor = owi_compute(call, &owi_map_mul, OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED,
+          OWI_VALUES(x3, x4));
     } else {
-      const owi_value divisor = owi_value_of(call, ow_int_scalar(*op->divisor_override), OW_INT64);
-      divisor2 = divisor;
+      divisor = owi_value_of(call, ow_int_scalar(*op->divisor_override), OW_INT64);
     }
-    owi_value result2;
+    owi_value result;
     if (owi_dtype_in(op->self->dtype, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
         OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64))) {
-      const owi_value result = owi_compute(call, &owi_map_div, OWI_FLOATS | OWI_STORED,
-          op->self->dtype, OWI_VALUES(total, divisor2));
-      result2 = result;
+      result = owi_compute(call, &owi_map_div, OWI_FLOATS | OWI_STORED, op->self->dtype,
+          OWI_VALUES(total, divisor));
     } else {
-      const owi_value result = owi_compute(call, &owi_map1_div_mode, OWI_NUMBERS | OWI_STORED,
-          op->self->dtype, OWI_VALUES(total, divisor2));
-      result2 = result;
+      result = owi_compute(call, &owi_map1_div_mode, OWI_NUMBERS | OWI_STORED, op->self->dtype,
+          OWI_VALUES(total, divisor));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result2);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

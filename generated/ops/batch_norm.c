@@ -70,36 +70,32 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out0), &i);
     const int64_t c = owi_at(call, "i", owi_items(&i), 1);
-    owi_number x2;
+    owi_number x;
     if (op->weight == NULL) {
-      const owi_number x = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
-      x2 = x;
+      x = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
     } else {
-      const owi_number x = owi_number_at(call, owi_cell_at(call, "weight", op->weight, OW_INTS(c)));
-      x2 = x;
+      x = owi_number_at(call, owi_cell_at(call, "weight", op->weight, OW_INTS(c)));
     }
-    const owi_number x = owi_number_at(call,
+    const owi_number x2 = owi_number_at(call,
         owi_cell_at(call, "running_var", op->running_var, OW_INTS(c)));
     const ow_scalar number = ow_float_scalar(op->eps);
     const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-        OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x.dtype) | owi_counts_as(number));
-    const owi_number add = owi_number_add(working, x, owi_number_of(number));
+        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | owi_counts_as(number));
+    const owi_number add = owi_number_add(working, x2, owi_number_of(number));
     const owi_number sqrt_ = owi_number_sqrt(working, add);
-    const owi_number scale = owi_number_div(working, x2, sqrt_);
-    owi_number x4;
+    const owi_number scale = owi_number_div(working, x, sqrt_);
+    owi_number x3;
     if (op->bias == NULL) {
-      const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-      x4 = x3;
+      x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
     } else {
-      const owi_number x3 = owi_number_at(call, owi_cell_at(call, "bias", op->bias, OW_INTS(c)));
-      x4 = x3;
+      x3 = owi_number_at(call, owi_cell_at(call, "bias", op->bias, OW_INTS(c)));
     }
-    const owi_number x3 = owi_number_at(call,
+    const owi_number x4 = owi_number_at(call,
         owi_cell_at(call, "running_mean", op->running_mean, OW_INTS(c)));
     const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-        OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(scale.dtype));
-    const owi_number mul = owi_number_mul(working2, x3, scale);
-    const owi_number shift = owi_number_sub(working2, x4, mul);
+        OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(scale.dtype));
+    const owi_number mul = owi_number_mul(working2, x4, scale);
+    const owi_number shift = owi_number_sub(working2, x3, mul);
     const owi_number x5 = owi_number_at(call, owi_cell_at(call, "input", op->input, owi_items(&i)));
     const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
         OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(scale.dtype) | OW_DTYPE_BIT(shift.dtype) |
@@ -115,34 +111,30 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(out0), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     const owi_form c = owi_form_at(call, "i", i, 1);
-    owi_value x2;
+    owi_value x;
     if (op->weight == NULL) {
-      const owi_value x = owi_value_of(call, ow_int_scalar(1), OW_INT32);
-      x2 = x;
+      x = owi_value_of(call, ow_int_scalar(1), OW_INT32);
     } else {
-      const owi_value x = owi_value_at(call, owi_locate(call, "weight", op->weight, OWI_FORMS(c)));
-      x2 = x;
+      x = owi_value_at(call, owi_locate(call, "weight", op->weight, OWI_FORMS(c)));
     }
-    const owi_value x = owi_value_at(call,
+    const owi_value x2 = owi_value_at(call,
         owi_locate(call, "running_var", op->running_var, OWI_FORMS(c)));
     const owi_value scale = owi_compute_with(call, &owi_map_batch_norm, OWI_FLOATS,
-        OWI_AS_COMPUTED, OWI_VALUES(x2, x), OWI_SCALARS(ow_float_scalar(op->eps)));
-    owi_value x4;
+        OWI_AS_COMPUTED, OWI_VALUES(x, x2), OWI_SCALARS(ow_float_scalar(op->eps)));
+    owi_value x3;
     if (op->bias == NULL) {
-      const owi_value x3 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-      x4 = x3;
+      x3 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
     } else {
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "bias", op->bias, OWI_FORMS(c)));
-      x4 = x3;
+      x3 = owi_value_at(call, owi_locate(call, "bias", op->bias, OWI_FORMS(c)));
     }
-    const owi_value x3 = owi_value_at(call,
+    const owi_value x4 = owi_value_at(call,
         owi_locate(call, "running_mean", op->running_mean, OWI_FORMS(c)));
     const owi_value shift = owi_compute(call, &owi_map1_batch_norm, OWI_NUMBERS | OWI_MODULAR,
-        OWI_AS_COMPUTED, OWI_VALUES(x4, x3, scale));
-    const owi_value x5 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+        OWI_AS_COMPUTED, OWI_VALUES(x3, x4, scale));
+    const owi_value x5 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
     const owi_value result = owi_compute(call, &owi_map1_add,
         OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype, OWI_VALUES(x5, scale, shift));
-    owi_store_value(call, owi_locate(call, "out0", out0, i), result);
+    owi_output(call, "out0", out0, result);
   }
 }
 #endif

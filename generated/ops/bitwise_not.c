@@ -35,44 +35,38 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result2;
+    owi_number result;
     if (op->self->dtype == OW_BOOL) {
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&i)));
       const owi_number x2 = owi_cast_number(x, OW_BOOL);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x2.dtype));
       (void)working;
-      const owi_number result = owi_cast_number(owi_truth(!(x2.integer != 0)), op->result);
-      result2 = result;
+      result = owi_cast_number(owi_truth(!(x2.integer != 0)), op->result);
     } else {
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&i)));
       const ow_dtype working = owi_working_dtype(call, OWI_INTEGERS | OWI_MODULAR,
           OW_DTYPE_BIT(x.dtype));
-      const owi_number result = owi_cast_number(owi_number_bit_not(working, x), op->result);
-      result2 = result;
+      result = owi_cast_number(owi_number_bit_not(working, x), op->result);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result2;
+    owi_value result;
     if (op->self->dtype == OW_BOOL) {
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
-      const owi_value x2 = owi_cast_value(call, x, OW_BOOL);
-      const owi_value result = owi_compute(call, &owi_map_logical_not, OWI_NUMBERS | OWI_MODULAR,
-          op->result, OWI_VALUES(x2));
-      result2 = result;
+      const owi_value x = owi_input(call, "self", op->self, OW_BOOL);
+      result = owi_compute(call, &owi_map_logical_not, OWI_NUMBERS | OWI_MODULAR, op->result,
+          OWI_VALUES(x));
     } else {
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
-      const owi_value result = owi_compute(call, &owi_map_bitwise_not, OWI_INTEGERS | OWI_MODULAR,
-          op->result, OWI_VALUES(x));
-      result2 = result;
+      const owi_value x = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
+      result = owi_compute(call, &owi_map_bitwise_not, OWI_INTEGERS | OWI_MODULAR, op->result,
+          OWI_VALUES(x));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result2);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

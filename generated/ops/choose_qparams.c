@@ -109,7 +109,6 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   const ow_tensor *scale_out = &out[0];
   const ow_tensor *zero_point_out = &out[1];
   OWI_FOR_EACH_BOX(call, owi_shape(scale_out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
     owi_form_list point;
     const owi_window window = owi_open_window(call, owi_shape(op->input), &point);
     const owi_value x = owi_value_at(call,
@@ -127,12 +126,11 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         OWI_SCALARS(ow_int_scalar(owi_sub(call, op->quant_max, op->quant_min)),
             ow_float_scalar(op->eps)));
     const owi_value result = owi_cast_value(call, scale, OW_FLOAT64);
-    owi_store_value(call, owi_locate(call, "scale_out", scale_out, i), result);
+    owi_output(call, "scale_out", scale_out, result);
     const owi_value result2 = owi_compute_with(call, &owi_map2_choose_qparams,
         OWI_FLOATS | OWI_STORED, OW_INT64, OWI_VALUES(low, scale),
         OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
-    const ow_tensor view = owi_broadcast(zero_point_out, owi_shape(scale_out));
-    owi_store_value(call, owi_locate(call, "zero_point_out", &view, i), result2);
+    owi_output(call, "zero_point_out", zero_point_out, result2);
   }
 }
 #endif

@@ -136,7 +136,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value above = owi_compute(call, &owi_map_div, OWI_FLOATS, OWI_AS_COMPUTED,
         OWI_VALUES(high, scale));
     const owi_value result = owi_cast_value(call, scale, OW_FLOAT64);
-    owi_store_value(call, owi_locate(call, "scale_out", scale_out, i), result);
+    owi_output(call, "scale_out", scale_out, result);
     const owi_value result2 = owi_compute(call, &owi_map1_choose_qparams_per_token_asymmetric,
         OWI_NUMBERS | OWI_STORED, OW_INT64, OWI_VALUES(below, above));
     owi_store_value(call, owi_locate(call, "zero_point_out", zero_point_out, i), result2);

@@ -50,7 +50,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result3;
+    owi_number result;
     if (op->min == NULL) {
       const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
@@ -59,74 +59,53 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           op->result);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->result));
-      const owi_number result = owi_cast_number(owi_number_min(working, x2, x3), op->result);
-      result3 = result;
+      result = owi_cast_number(owi_number_min(working, x2, x3), op->result);
+    } else if (op->max == NULL) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->result);
+      const owi_number x3 = owi_cast_number(owi_number_of(*op->min), op->result);
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->result));
+      result = owi_cast_number(owi_number_max(working, x2, x3), op->result);
     } else {
-      owi_number result2;
-      if (op->max == NULL) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->result);
-        const owi_number x3 = owi_cast_number(owi_number_of(*op->min), op->result);
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->result));
-        const owi_number result = owi_cast_number(owi_number_max(working, x2, x3), op->result);
-        result2 = result;
-      } else {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->result);
-        const owi_number x3 = owi_cast_number(owi_number_of(*op->min), op->result);
-        const owi_number x4 = owi_cast_number(owi_number_of(*op->max), op->result);
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(x4.dtype) |
-            OW_DTYPE_BIT(op->result));
-        const owi_number max = owi_number_max(working, x2, x3);
-        const owi_number result = owi_cast_number(owi_number_min(working, max, x4), op->result);
-        result2 = result;
-      }
-      result3 = result2;
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->result);
+      const owi_number x3 = owi_cast_number(owi_number_of(*op->min), op->result);
+      const owi_number x4 = owi_cast_number(owi_number_of(*op->max), op->result);
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(x4.dtype) |
+          OW_DTYPE_BIT(op->result));
+      const owi_number max = owi_number_max(working, x2, x3);
+      result = owi_cast_number(owi_number_min(working, max, x4), op->result);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result3);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result3;
+    owi_value result;
     if (op->min == NULL) {
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x2 = owi_cast_value(call, x, op->result);
-      const owi_value x3 = owi_value_of(call, OWI_GIVEN(call, ow_scalar, op->max), op->result);
-      const owi_value result = owi_compute(call, &owi_map_minimum, OWI_NUMBERS | OWI_STORED,
-          op->result, OWI_VALUES(x2, x3));
-      result3 = result;
+      const owi_value x = owi_input(call, "self", op->self, op->result);
+      const owi_value x2 = owi_value_of(call, OWI_GIVEN(call, ow_scalar, op->max), op->result);
+      result = owi_compute(call, &owi_map_minimum, OWI_NUMBERS | OWI_STORED, op->result,
+          OWI_VALUES(x, x2));
+    } else if (op->max == NULL) {
+      const owi_value x = owi_input(call, "self", op->self, op->result);
+      const owi_value x2 = owi_value_of(call, *op->min, op->result);
+      result = owi_compute(call, &owi_map_maximum, OWI_NUMBERS | OWI_STORED, op->result,
+          OWI_VALUES(x, x2));
     } else {
-      owi_value result2;
-      if (op->max == NULL) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->result);
-        const owi_value x3 = owi_value_of(call, *op->min, op->result);
-        const owi_value result = owi_compute(call, &owi_map_maximum, OWI_NUMBERS | OWI_STORED,
-            op->result, OWI_VALUES(x2, x3));
-        result2 = result;
-      } else {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->result);
-        const owi_value x3 = owi_value_of(call, *op->min, op->result);
-        const owi_value x4 = owi_value_of(call, *op->max, op->result);
-        const owi_value result = owi_compute(call, &owi_map_clamp, OWI_NUMBERS | OWI_STORED,
-            op->result, OWI_VALUES(x2, x3, x4));
-        result2 = result;
-      }
-      result3 = result2;
+      const owi_value x = owi_input(call, "self", op->self, op->result);
+      const owi_value x2 = owi_value_of(call, *op->min, op->result);
+      const owi_value x3 = owi_value_of(call, *op->max, op->result);
+      result = owi_compute(call, &owi_map_clamp, OWI_NUMBERS | OWI_STORED, op->result,
+          OWI_VALUES(x, x2, x3));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result3);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -45,7 +45,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result3;
+    owi_number result;
     if (op->min == NULL) {
       const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
@@ -55,88 +55,59 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x4 = owi_cast_number(x3, op->result);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(op->result));
-      const owi_number result = owi_cast_number(owi_number_min(working, x2, x4), op->result);
-      result3 = result;
+      result = owi_cast_number(owi_number_min(working, x2, x4), op->result);
+    } else if (op->max == NULL) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->result);
+      const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
+      const owi_number x3 = owi_number_at(call, owi_cell_at(call, "min", &view2, owi_items(&i)));
+      const owi_number x4 = owi_cast_number(x3, op->result);
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(op->result));
+      result = owi_cast_number(owi_number_max(working, x2, x4), op->result);
     } else {
-      owi_number result2;
-      if (op->max == NULL) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->result);
-        const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
-        const owi_number x3 = owi_number_at(call, owi_cell_at(call, "min", &view2, owi_items(&i)));
-        const owi_number x4 = owi_cast_number(x3, op->result);
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(op->result));
-        const owi_number result = owi_cast_number(owi_number_max(working, x2, x4), op->result);
-        result2 = result;
-      } else {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->result);
-        const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
-        const owi_number x3 = owi_number_at(call, owi_cell_at(call, "min", &view2, owi_items(&i)));
-        const owi_number x4 = owi_cast_number(x3, op->result);
-        const ow_tensor view3 = owi_broadcast(op->max, owi_shape(out));
-        const owi_number x5 = owi_number_at(call, owi_cell_at(call, "max", &view3, owi_items(&i)));
-        const owi_number x6 = owi_cast_number(x5, op->result);
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x6.dtype) |
-            OW_DTYPE_BIT(op->result));
-        const owi_number max = owi_number_max(working, x2, x4);
-        const owi_number result = owi_cast_number(owi_number_min(working, max, x6), op->result);
-        result2 = result;
-      }
-      result3 = result2;
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->result);
+      const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
+      const owi_number x3 = owi_number_at(call, owi_cell_at(call, "min", &view2, owi_items(&i)));
+      const owi_number x4 = owi_cast_number(x3, op->result);
+      const ow_tensor view3 = owi_broadcast(op->max, owi_shape(out));
+      const owi_number x5 = owi_number_at(call, owi_cell_at(call, "max", &view3, owi_items(&i)));
+      const owi_number x6 = owi_cast_number(x5, op->result);
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x6.dtype) |
+          OW_DTYPE_BIT(op->result));
+      const owi_number max = owi_number_max(working, x2, x4);
+      result = owi_cast_number(owi_number_min(working, max, x6), op->result);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result3);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result3;
+    owi_value result;
     if (op->min == NULL) {
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x2 = owi_cast_value(call, x, op->result);
-      const ow_tensor view2 = owi_broadcast(owi_given_tensor(call, op->max), owi_shape(out));
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "max", &view2, i));
-      const owi_value x4 = owi_cast_value(call, x3, op->result);
-      const owi_value result = owi_compute(call, &owi_map_minimum, OWI_NUMBERS | OWI_STORED,
-          op->result, OWI_VALUES(x2, x4));
-      result3 = result;
+      const owi_value x = owi_input(call, "self", op->self, op->result);
+      const owi_value x2 = owi_input(call, "max", owi_given_tensor(call, op->max), op->result);
+      result = owi_compute(call, &owi_map_minimum, OWI_NUMBERS | OWI_STORED, op->result,
+          OWI_VALUES(x, x2));
+    } else if (op->max == NULL) {
+      const owi_value x = owi_input(call, "self", op->self, op->result);
+      const owi_value x2 = owi_input(call, "min", op->min, op->result);
+      result = owi_compute(call, &owi_map_maximum, OWI_NUMBERS | OWI_STORED, op->result,
+          OWI_VALUES(x, x2));
     } else {
-      owi_value result2;
-      if (op->max == NULL) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->result);
-        const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
-        const owi_value x3 = owi_value_at(call, owi_locate(call, "min", &view2, i));
-        const owi_value x4 = owi_cast_value(call, x3, op->result);
-        const owi_value result = owi_compute(call, &owi_map_maximum, OWI_NUMBERS | OWI_STORED,
-            op->result, OWI_VALUES(x2, x4));
-        result2 = result;
-      } else {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->result);
-        const ow_tensor view2 = owi_broadcast(op->min, owi_shape(out));
-        const owi_value x3 = owi_value_at(call, owi_locate(call, "min", &view2, i));
-        const owi_value x4 = owi_cast_value(call, x3, op->result);
-        const ow_tensor view3 = owi_broadcast(op->max, owi_shape(out));
-        const owi_value x5 = owi_value_at(call, owi_locate(call, "max", &view3, i));
-        const owi_value x6 = owi_cast_value(call, x5, op->result);
-        const owi_value result = owi_compute(call, &owi_map_clamp, OWI_NUMBERS | OWI_STORED,
-            op->result, OWI_VALUES(x2, x4, x6));
-        result2 = result;
-      }
-      result3 = result2;
+      const owi_value x = owi_input(call, "self", op->self, op->result);
+      const owi_value x2 = owi_input(call, "min", op->min, op->result);
+      const owi_value x3 = owi_input(call, "max", op->max, op->result);
+      result = owi_compute(call, &owi_map_clamp, OWI_NUMBERS | OWI_STORED, op->result,
+          OWI_VALUES(x, x2, x3));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result3);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

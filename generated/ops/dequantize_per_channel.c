@@ -79,26 +79,24 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_number x = owi_number_at(call, owi_cell_at(call, "input", op->input, owi_items(&i)));
-    owi_number x4;
+    owi_number x2;
     if (op->zero_points == NULL) {
-      const owi_number x2 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-      x4 = x2;
+      x2 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
     } else {
-      const owi_number x2 = owi_number_at(call,
+      const owi_number x3 = owi_number_at(call,
           owi_cell_at(call, "zero_points", op->zero_points,
               OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
-      const owi_number x3 = owi_cast_number(x2, OW_FLOAT32);
-      x4 = x3;
+      x2 = owi_cast_number(x3, OW_FLOAT32);
     }
-    const owi_number x2 = owi_number_at(call,
+    const owi_number x3 = owi_number_at(call,
         owi_cell_at(call, "scales", op->scales,
             OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
-    const owi_number x3 = owi_cast_number(x2, unrounded_dtype(op->result));
+    const owi_number x4 = owi_cast_number(x3, unrounded_dtype(op->result));
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x3.dtype) |
+        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) |
         OW_DTYPE_BIT(op->result));
-    const owi_number sub = owi_number_sub(working, x, x4);
-    const owi_number result = owi_cast_number(owi_number_mul(working, sub, x3), op->result);
+    const owi_number sub = owi_number_sub(working, x, x2);
+    const owi_number result = owi_cast_number(owi_number_mul(working, sub, x4), op->result);
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
@@ -106,24 +104,22 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
-    owi_value x4;
+    const owi_value x = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
+    owi_value x2;
     if (op->zero_points == NULL) {
-      const owi_value x2 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-      x4 = x2;
+      x2 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
     } else {
-      const owi_value x2 = owi_value_at(call,
+      const owi_value x3 = owi_value_at(call,
           owi_locate(call, "zero_points", op->zero_points,
               OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
-      const owi_value x3 = owi_cast_value(call, x2, OW_FLOAT32);
-      x4 = x3;
+      x2 = owi_cast_value(call, x3, OW_FLOAT32);
     }
-    const owi_value x2 = owi_value_at(call,
+    const owi_value x3 = owi_value_at(call,
         owi_locate(call, "scales", op->scales, OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
-    const owi_value x3 = owi_cast_value(call, x2, unrounded_dtype(op->result));
+    const owi_value x4 = owi_cast_value(call, x3, unrounded_dtype(op->result));
     const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
-        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x4, x3));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x2, x4));
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -91,13 +91,13 @@ static inline int64_t zero_at_forms(const owi_scope *op, owi_forms i) {
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value x = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
     const owi_value x2 = owi_value_of(call, ow_float_scalar(scale_at_forms(op, i)),
         unrounded_dtype(op->result));
     const owi_value result = owi_compute_with(call, &owi_map_dequantize_per_tensor,
         OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x2),
         OWI_SCALARS(ow_int_scalar(zero_at_forms(op, i))));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -78,8 +78,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value x = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
     const owi_form_list at = owi_consts(call, OW_INTS(0));
     const owi_value x2 = owi_value_at(call,
         owi_locate_reshaped(call, "zero_point", op->zero_point, OW_INTS(ow_numel(op->zero_point)),
@@ -91,7 +90,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x4 = owi_cast_value(call, x3, unrounded_dtype(op->result));
     const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
         OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x2, x4));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

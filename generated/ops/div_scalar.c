@@ -53,12 +53,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-    const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+    const owi_value x = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
     const owi_value result = owi_compute_with(call, &owi_map_div_scalar, OWI_FLOATS | OWI_STORED,
         op->result, OWI_VALUES(x), OWI_SCALARS(op->other));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -63,7 +63,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result3;
+    owi_number result;
     if (op->rounding_mode == NULL) {
       const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
@@ -71,74 +71,49 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x3 = owi_cast_number(owi_number_of(op->other), unrounded_dtype(op->common));
       const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
-      const owi_number result = owi_cast_number(owi_number_div(working, x2, x3), op->common);
-      result3 = result;
+      result = owi_cast_number(owi_number_div(working, x2, x3), op->common);
+    } else if (op->rounding_mode != NULL && owi_same_string(op->rounding_mode, "floor")) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const owi_number x3 = owi_cast_number(owi_number_of(op->other), unrounded_dtype(op->common));
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
+      result = owi_cast_number(owi_number_floor_div(working, x2, x3), op->common);
     } else {
-      owi_number result2;
-      if (op->rounding_mode != NULL && owi_same_string(op->rounding_mode, "floor")) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->common);
-        const owi_number x3 = owi_cast_number(owi_number_of(op->other),
-            unrounded_dtype(op->common));
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
-        const owi_number result = owi_cast_number(owi_number_floor_div(working, x2, x3),
-            op->common);
-        result2 = result;
-      } else {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->common);
-        const owi_number x3 = owi_cast_number(owi_number_of(op->other),
-            unrounded_dtype(op->common));
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
-        const owi_number result = owi_cast_number(owi_number_trunc_div(working, x2, x3),
-            op->common);
-        result2 = result;
-      }
-      result3 = result2;
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const owi_number x3 = owi_cast_number(owi_number_of(op->other), unrounded_dtype(op->common));
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
+      result = owi_cast_number(owi_number_trunc_div(working, x2, x3), op->common);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result3);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->common);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result3;
+    owi_value result;
     if (op->rounding_mode == NULL) {
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x2 = owi_cast_value(call, x, op->common);
-      const owi_value x3 = owi_value_of(call, op->other, unrounded_dtype(op->common));
-      const owi_value result = owi_compute(call, &owi_map_div, OWI_FLOATS | OWI_STORED,
-          op->common, OWI_VALUES(x2, x3));
-      result3 = result;
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      const owi_value x2 = owi_value_of(call, op->other, unrounded_dtype(op->common));
+      result = owi_compute(call, &owi_map_div, OWI_FLOATS | OWI_STORED, op->common,
+          OWI_VALUES(x, x2));
+    } else if (op->rounding_mode != NULL && owi_same_string(op->rounding_mode, "floor")) {
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      const owi_value x2 = owi_value_of(call, op->other, unrounded_dtype(op->common));
+      result = owi_compute(call, &owi_map_div_mode, OWI_NUMBERS | OWI_STORED, op->common,
+          OWI_VALUES(x, x2));
     } else {
-      owi_value result2;
-      if (op->rounding_mode != NULL && owi_same_string(op->rounding_mode, "floor")) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->common);
-        const owi_value x3 = owi_value_of(call, op->other, unrounded_dtype(op->common));
-        const owi_value result = owi_compute(call, &owi_map_div_mode, OWI_NUMBERS | OWI_STORED,
-            op->common, OWI_VALUES(x2, x3));
-        result2 = result;
-      } else {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->common);
-        const owi_value x3 = owi_value_of(call, op->other, unrounded_dtype(op->common));
-        const owi_value result = owi_compute(call, &owi_map1_div_mode, OWI_NUMBERS | OWI_STORED,
-            op->common, OWI_VALUES(x2, x3));
-        result2 = result;
-      }
-      result3 = result2;
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      const owi_value x2 = owi_value_of(call, op->other, unrounded_dtype(op->common));
+      result = owi_compute(call, &owi_map1_div_mode, OWI_NUMBERS | OWI_STORED, op->common,
+          OWI_VALUES(x, x2));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result3);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

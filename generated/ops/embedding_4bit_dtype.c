@@ -85,41 +85,30 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x3.dtype));
     const owi_number shift_right = owi_number_shift_right(working, x, x3);
     const owi_number x4 = owi_number_bit_and(working, shift_right, owi_integer(15));
-    owi_number x7;
+    owi_number x5;
     if (op->weight_zero_points == NULL) {
-      const owi_number x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-      x7 = x5;
+      x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
+    } else if (op->weight_zero_points->rank == 1) {
+      x5 = owi_number_at(call, owi_cell_at(call, "weight_zero_points", op->weight_zero_points,
+          OW_INTS(row)));
     } else {
-      owi_number x6;
-      if (op->weight_zero_points->rank == 1) {
-        const owi_number x5 = owi_number_at(call,
-            owi_cell_at(call, "weight_zero_points", op->weight_zero_points, OW_INTS(row)));
-        x6 = x5;
-      } else {
-        const owi_number x5 = owi_number_at(call,
-            owi_cell_at(call, "weight_zero_points", op->weight_zero_points,
-                OW_INTS(row, owi_div(call, column, owi_div(call, op->columns, op->groups)))));
-        x6 = x5;
-      }
-      x7 = x6;
+      x5 = owi_number_at(call, owi_cell_at(call, "weight_zero_points", op->weight_zero_points,
+          OW_INTS(row, owi_div(call, column, owi_div(call, op->columns, op->groups)))));
     }
-    owi_number x8;
+    owi_number x6;
     if (op->weight_scales->rank == 1) {
-      const owi_number x5 = owi_number_at(call,
-          owi_cell_at(call, "weight_scales", op->weight_scales, OW_INTS(row)));
-      x8 = x5;
+      x6 = owi_number_at(call, owi_cell_at(call, "weight_scales", op->weight_scales, OW_INTS(row)));
     } else {
-      const owi_number x5 = owi_number_at(call,
+      x6 = owi_number_at(call,
           owi_cell_at(call, "weight_scales", op->weight_scales,
               OW_INTS(row, owi_div(call, column, owi_div(call, op->columns, op->groups)))));
-      x8 = x5;
     }
     const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-        OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x7.dtype) | OW_DTYPE_BIT(x8.dtype) |
+        OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(x6.dtype) |
         OW_DTYPE_BIT(op->result));
     const owi_number sub = owi_number_sub(working2, x4, owi_integer(8));
-    const owi_number sub2 = owi_number_sub(working2, sub, x7);
-    const owi_number result = owi_cast_number(owi_number_mul(working2, sub2, x8), op->result);
+    const owi_number sub2 = owi_number_sub(working2, sub, x5);
+    const owi_number result = owi_cast_number(owi_number_mul(working2, sub2, x6), op->result);
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
@@ -138,40 +127,29 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x3 = owi_cast_value(call, x2, OW_INT32);
     const owi_value x4 = owi_compute(call, &owi_map1_embedding_4bit, OWI_INTEGERS,
         OWI_AS_COMPUTED, OWI_VALUES(x, x3));
-    owi_value x7;
+    owi_value x5;
     if (op->weight_zero_points == NULL) {
-      const owi_value x5 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-      x7 = x5;
+      x5 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+    } else if (op->weight_zero_points->rank == 1) {
+      x5 = owi_value_at(call, owi_locate(call, "weight_zero_points", op->weight_zero_points,
+          OWI_FORMS(index)));
     } else {
-      owi_value x6;
-      if (op->weight_zero_points->rank == 1) {
-        const owi_value x5 = owi_value_at(call,
-            owi_locate(call, "weight_zero_points", op->weight_zero_points, OWI_FORMS(index)));
-        x6 = x5;
-      } else {
-        const owi_value x5 = owi_value_at(call,
-            owi_locate(call, "weight_zero_points", op->weight_zero_points,
-                OWI_FORMS(index,
-                    owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
-        x6 = x5;
-      }
-      x7 = x6;
+      x5 = owi_value_at(call, owi_locate(call, "weight_zero_points", op->weight_zero_points,
+          OWI_FORMS(index, owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
     }
-    owi_value x8;
+    owi_value x6;
     if (op->weight_scales->rank == 1) {
-      const owi_value x5 = owi_value_at(call,
+      x6 = owi_value_at(call,
           owi_locate(call, "weight_scales", op->weight_scales, OWI_FORMS(index)));
-      x8 = x5;
     } else {
-      const owi_value x5 = owi_value_at(call,
+      x6 = owi_value_at(call,
           owi_locate(call, "weight_scales", op->weight_scales,
               OWI_FORMS(index,
                   owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
-      x8 = x5;
     }
     const owi_value result = owi_compute(call, &owi_map_embedding_4bit,
-        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x4, x7, x8));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x4, x5, x6));
+    owi_output(call, "out", out, result);
   }
 }
 #endif

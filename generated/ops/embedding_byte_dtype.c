@@ -79,40 +79,29 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const int64_t column = owi_at(call, "i", owi_items(&i), -1);
     const owi_number x = owi_number_at(call,
         owi_cell_at(call, "weight", op->weight, OW_INTS(row, column)));
-    owi_number x4;
+    owi_number x2;
     if (op->weight_zero_points == NULL) {
-      const owi_number x2 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-      x4 = x2;
+      x2 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
+    } else if (op->weight_zero_points->rank == 1) {
+      x2 = owi_number_at(call, owi_cell_at(call, "weight_zero_points", op->weight_zero_points,
+          OW_INTS(row)));
     } else {
-      owi_number x3;
-      if (op->weight_zero_points->rank == 1) {
-        const owi_number x2 = owi_number_at(call,
-            owi_cell_at(call, "weight_zero_points", op->weight_zero_points, OW_INTS(row)));
-        x3 = x2;
-      } else {
-        const owi_number x2 = owi_number_at(call,
-            owi_cell_at(call, "weight_zero_points", op->weight_zero_points,
-                OW_INTS(row, owi_div(call, column, owi_div(call, op->columns, op->groups)))));
-        x3 = x2;
-      }
-      x4 = x3;
+      x2 = owi_number_at(call, owi_cell_at(call, "weight_zero_points", op->weight_zero_points,
+          OW_INTS(row, owi_div(call, column, owi_div(call, op->columns, op->groups)))));
     }
-    owi_number x5;
+    owi_number x3;
     if (op->weight_scales->rank == 1) {
-      const owi_number x2 = owi_number_at(call,
-          owi_cell_at(call, "weight_scales", op->weight_scales, OW_INTS(row)));
-      x5 = x2;
+      x3 = owi_number_at(call, owi_cell_at(call, "weight_scales", op->weight_scales, OW_INTS(row)));
     } else {
-      const owi_number x2 = owi_number_at(call,
+      x3 = owi_number_at(call,
           owi_cell_at(call, "weight_scales", op->weight_scales,
               OW_INTS(row, owi_div(call, column, owi_div(call, op->columns, op->groups)))));
-      x5 = x2;
     }
     const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x5.dtype) |
+        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) |
         OW_DTYPE_BIT(op->result));
-    const owi_number sub = owi_number_sub(working, x, x4);
-    const owi_number result = owi_cast_number(owi_number_mul(working, sub, x5), op->result);
+    const owi_number sub = owi_number_sub(working, x, x2);
+    const owi_number result = owi_cast_number(owi_number_mul(working, sub, x3), op->result);
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
@@ -126,40 +115,29 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_form column = owi_form_at(call, "i", i, -1);
     const owi_value x = owi_value_at(call,
         owi_locate(call, "weight", op->weight, OWI_FORMS(index, column)));
-    owi_value x4;
+    owi_value x2;
     if (op->weight_zero_points == NULL) {
-      const owi_value x2 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-      x4 = x2;
+      x2 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+    } else if (op->weight_zero_points->rank == 1) {
+      x2 = owi_value_at(call, owi_locate(call, "weight_zero_points", op->weight_zero_points,
+          OWI_FORMS(index)));
     } else {
-      owi_value x3;
-      if (op->weight_zero_points->rank == 1) {
-        const owi_value x2 = owi_value_at(call,
-            owi_locate(call, "weight_zero_points", op->weight_zero_points, OWI_FORMS(index)));
-        x3 = x2;
-      } else {
-        const owi_value x2 = owi_value_at(call,
-            owi_locate(call, "weight_zero_points", op->weight_zero_points,
-                OWI_FORMS(index,
-                    owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
-        x3 = x2;
-      }
-      x4 = x3;
+      x2 = owi_value_at(call, owi_locate(call, "weight_zero_points", op->weight_zero_points,
+          OWI_FORMS(index, owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
     }
-    owi_value x5;
+    owi_value x3;
     if (op->weight_scales->rank == 1) {
-      const owi_value x2 = owi_value_at(call,
+      x3 = owi_value_at(call,
           owi_locate(call, "weight_scales", op->weight_scales, OWI_FORMS(index)));
-      x5 = x2;
     } else {
-      const owi_value x2 = owi_value_at(call,
+      x3 = owi_value_at(call,
           owi_locate(call, "weight_scales", op->weight_scales,
               OWI_FORMS(index,
                   owi_form_div(call, column, owi_div(call, op->columns, op->groups)))));
-      x5 = x2;
     }
     const owi_value result = owi_compute(call, &owi_map_dequantize_per_tensor_tensor,
-        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x4, x5));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->result, OWI_VALUES(x, x2, x3));
+    owi_output(call, "out", out, result);
   }
 }
 #endif

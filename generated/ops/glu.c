@@ -65,15 +65,14 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-    const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
+    const owi_value x = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
     OWI_EMPTY(owi_form_list, at);
     moved_forms(call, i, op->axis, owi_div(call, op->n, 2), &at);
     const owi_value x2 = owi_value_at(call,
         owi_locate(call, "self", op->self, owi_form_items(&at)));
     const owi_value result = owi_compute(call, &owi_map_glu, OWI_FLOATS | OWI_STORED, op->result,
         OWI_VALUES(x, x2));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

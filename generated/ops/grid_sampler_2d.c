@@ -88,182 +88,153 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_number add2 = owi_number_add(working2, x2, owi_integer(1));
     const owi_number mul2 = owi_number_mul(working2, add2, owi_number_of(number3));
     const owi_number u = owi_number_add(working2, mul2, owi_number_of(number4));
-    owi_number y4;
+    owi_number y;
     if (op->cubic) {
-      y4 = v;
+      y = v;
+    } else if (op->padding_mode == 0) {
+      y = v;
+    } else if (op->padding_mode == 1) {
+      const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1));
+      const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(v.dtype) | owi_counts_as(number5));
+      const owi_number max = owi_number_max(working3, v, owi_integer(0));
+      y = owi_number_min(working3, max, owi_number_of(number5));
     } else {
-      owi_number y3;
-      if (op->padding_mode == 0) {
-        y3 = v;
-      } else {
-        owi_number y2;
-        if (op->padding_mode == 1) {
-          const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0),
-              1));
-          const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-              OW_DTYPE_BIT(v.dtype) | owi_counts_as(number5));
-          const owi_number max = owi_number_max(working3, v, owi_integer(0));
-          const owi_number y = owi_number_min(working3, max, owi_number_of(number5));
-          y2 = y;
-        } else {
-          const ow_scalar number5 = ow_float_scalar(op->edge + span(call, op, 0));
-          const ow_scalar number6 = ow_float_scalar(op->edge);
-          const ow_scalar number7 = ow_float_scalar(owi_float_max((double)2 * span(call, op, 0),
-              (double)1));
-          const ow_scalar number8 = ow_float_scalar(span(call, op, 0));
-          const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0),
-              1));
-          const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-              OW_DTYPE_BIT(v.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
-              owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9));
-          const owi_number sub = owi_number_sub(working3, v, owi_number_of(number6));
-          const owi_number abs_ = owi_number_abs(working3, sub);
-          const owi_number remainder = owi_number_remainder(working3, abs_, owi_number_of(number7));
-          const owi_number sub2 = owi_number_sub(working3, remainder, owi_number_of(number8));
-          const owi_number abs_2 = owi_number_abs(working3, sub2);
-          const owi_number sub3 = owi_number_sub(working3, owi_number_of(number5), abs_2);
-          const owi_number max = owi_number_max(working3, sub3, owi_integer(0));
-          const owi_number y = owi_number_min(working3, max, owi_number_of(number9));
-          y2 = y;
-        }
-        y3 = y2;
-      }
-      y4 = y3;
+      const ow_scalar number5 = ow_float_scalar(op->edge + span(call, op, 0));
+      const ow_scalar number6 = ow_float_scalar(op->edge);
+      const ow_scalar number7 = ow_float_scalar(owi_float_max((double)2 * span(call, op, 0),
+          (double)1));
+      const ow_scalar number8 = ow_float_scalar(span(call, op, 0));
+      const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1));
+      const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(v.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
+          owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9));
+      const owi_number sub = owi_number_sub(working3, v, owi_number_of(number6));
+      const owi_number abs_ = owi_number_abs(working3, sub);
+      const owi_number remainder = owi_number_remainder(working3, abs_, owi_number_of(number7));
+      const owi_number sub2 = owi_number_sub(working3, remainder, owi_number_of(number8));
+      const owi_number abs_2 = owi_number_abs(working3, sub2);
+      const owi_number sub3 = owi_number_sub(working3, owi_number_of(number5), abs_2);
+      const owi_number max = owi_number_max(working3, sub3, owi_integer(0));
+      y = owi_number_min(working3, max, owi_number_of(number9));
     }
-    owi_number x6;
+    owi_number x3;
     if (op->cubic) {
-      x6 = u;
+      x3 = u;
+    } else if (op->padding_mode == 0) {
+      x3 = u;
+    } else if (op->padding_mode == 1) {
+      const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1));
+      const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(u.dtype) | owi_counts_as(number5));
+      const owi_number max = owi_number_max(working3, u, owi_integer(0));
+      x3 = owi_number_min(working3, max, owi_number_of(number5));
     } else {
-      owi_number x5;
-      if (op->padding_mode == 0) {
-        x5 = u;
-      } else {
-        owi_number x4;
-        if (op->padding_mode == 1) {
-          const ow_scalar number5 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1),
-              1));
-          const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-              OW_DTYPE_BIT(u.dtype) | owi_counts_as(number5));
-          const owi_number max = owi_number_max(working3, u, owi_integer(0));
-          const owi_number x3 = owi_number_min(working3, max, owi_number_of(number5));
-          x4 = x3;
-        } else {
-          const ow_scalar number5 = ow_float_scalar(op->edge + span(call, op, 1));
-          const ow_scalar number6 = ow_float_scalar(op->edge);
-          const ow_scalar number7 = ow_float_scalar(owi_float_max((double)2 * span(call, op, 1),
-              (double)1));
-          const ow_scalar number8 = ow_float_scalar(span(call, op, 1));
-          const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1),
-              1));
-          const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-              OW_DTYPE_BIT(u.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
-              owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9));
-          const owi_number sub = owi_number_sub(working3, u, owi_number_of(number6));
-          const owi_number abs_ = owi_number_abs(working3, sub);
-          const owi_number remainder = owi_number_remainder(working3, abs_, owi_number_of(number7));
-          const owi_number sub2 = owi_number_sub(working3, remainder, owi_number_of(number8));
-          const owi_number abs_2 = owi_number_abs(working3, sub2);
-          const owi_number sub3 = owi_number_sub(working3, owi_number_of(number5), abs_2);
-          const owi_number max = owi_number_max(working3, sub3, owi_integer(0));
-          const owi_number x3 = owi_number_min(working3, max, owi_number_of(number9));
-          x4 = x3;
-        }
-        x5 = x4;
-      }
-      x6 = x5;
+      const ow_scalar number5 = ow_float_scalar(op->edge + span(call, op, 1));
+      const ow_scalar number6 = ow_float_scalar(op->edge);
+      const ow_scalar number7 = ow_float_scalar(owi_float_max((double)2 * span(call, op, 1),
+          (double)1));
+      const ow_scalar number8 = ow_float_scalar(span(call, op, 1));
+      const ow_scalar number9 = ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1));
+      const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(u.dtype) | owi_counts_as(number5) | owi_counts_as(number6) |
+          owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9));
+      const owi_number sub = owi_number_sub(working3, u, owi_number_of(number6));
+      const owi_number abs_ = owi_number_abs(working3, sub);
+      const owi_number remainder = owi_number_remainder(working3, abs_, owi_number_of(number7));
+      const owi_number sub2 = owi_number_sub(working3, remainder, owi_number_of(number8));
+      const owi_number abs_2 = owi_number_abs(working3, sub2);
+      const owi_number sub3 = owi_number_sub(working3, owi_number_of(number5), abs_2);
+      const owi_number max = owi_number_max(working3, sub3, owi_integer(0));
+      x3 = owi_number_min(working3, max, owi_number_of(number9));
     }
     if (op->interpolation_mode == 1) {
+      owi_number result;
       const ow_scalar number5 = ow_int_scalar(owi_at(call, "size", op->size, 0));
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-          OW_DTYPE_BIT(y4.dtype) | owi_counts_as(number5));
-      const owi_number round_ = owi_number_round(working3, y4);
+          OW_DTYPE_BIT(y.dtype) | owi_counts_as(number5));
+      const owi_number round_ = owi_number_round(working3, y);
       const bool gt = owi_number_gt(working3, round_, owi_integer(-1));
       const owi_number min = owi_number_min(working3, round_, owi_number_of(number5));
-      const owi_number x3 = owi_cast_number(gt ? min : owi_integer(-1), working3);
-      bool holds = 0 <= owi_number_to_int(call, x3) &&
-          owi_number_to_int(call, x3) < owi_at(call, "size", op->size, 0);
+      const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working3);
+      bool holds = 0 <= owi_number_to_int(call, x4) &&
+          owi_number_to_int(call, x4) < owi_at(call, "size", op->size, 0);
       if (holds) {
         const ow_scalar number6 = ow_int_scalar(owi_at(call, "size", op->size, 1));
         const ow_dtype working4 = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x6.dtype) | owi_counts_as(number6));
-        const owi_number round_2 = owi_number_round(working4, x6);
+            OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number6));
+        const owi_number round_2 = owi_number_round(working4, x3);
         const bool gt2 = owi_number_gt(working4, round_2, owi_integer(-1));
         const owi_number min2 = owi_number_min(working4, round_2, owi_number_of(number6));
-        const owi_number x4 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working4);
-        holds = 0 <= owi_number_to_int(call, x4) &&
-            owi_number_to_int(call, x4) < owi_at(call, "size", op->size, 1);
+        const owi_number x5 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working4);
+        holds = 0 <= owi_number_to_int(call, x5) &&
+            owi_number_to_int(call, x5) < owi_at(call, "size", op->size, 1);
       }
-      owi_number result2;
       if (holds) {
         const ow_scalar number6 = ow_int_scalar(owi_at(call, "size", op->size, 1));
         const ow_dtype working4 = owi_working_dtype(call, OWI_NUMBERS,
-            OW_DTYPE_BIT(x6.dtype) | owi_counts_as(number6));
-        const owi_number round_2 = owi_number_round(working4, x6);
+            OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number6));
+        const owi_number round_2 = owi_number_round(working4, x3);
         const bool gt2 = owi_number_gt(working4, round_2, owi_integer(-1));
         const owi_number min2 = owi_number_min(working4, round_2, owi_number_of(number6));
-        const owi_number x4 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working4);
-        const owi_number result = owi_number_at(call,
+        const owi_number x5 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working4);
+        result = owi_number_at(call,
             owi_cell_at(call, "input", op->input,
-                OW_INTS(n, c, owi_number_to_int(call, x3), owi_number_to_int(call, x4))));
-        result2 = result;
+                OW_INTS(n, c, owi_number_to_int(call, x4), owi_number_to_int(call, x5))));
       } else {
-        const owi_number result = owi_cast_number(owi_number_of(ow_int_scalar(0)),
-            op->input->dtype);
-        result2 = result;
+        result = owi_cast_number(owi_number_of(ow_int_scalar(0)), op->input->dtype);
       }
-      owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result2);
+      owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
     } else {
       const ow_scalar number5 = ow_int_scalar((int64_t)op->cubic);
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-          OW_DTYPE_BIT(y4.dtype) | owi_counts_as(number5));
-      const owi_number floor_ = owi_number_floor(working3, y4);
+          OW_DTYPE_BIT(y.dtype) | owi_counts_as(number5));
+      const owi_number floor_ = owi_number_floor(working3, y);
       const owi_number top = owi_number_sub(working3, floor_, owi_number_of(number5));
       const ow_scalar number6 = ow_int_scalar((int64_t)op->cubic);
       const ow_dtype working4 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-          OW_DTYPE_BIT(x6.dtype) | owi_counts_as(number6));
-      const owi_number floor_2 = owi_number_floor(working4, x6);
+          OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number6));
+      const owi_number floor_2 = owi_number_floor(working4, x3);
       const owi_number left = owi_number_sub(working4, floor_2, owi_number_of(number6));
       owi_fold sum = owi_start_fold(OWI_FOLD_SUM);
       for (int64_t r = 0; r < op->taps && owi_ok(call); ++r) {
-        owi_number x9;
+        owi_number x4;
         if (op->cubic) {
           owi_fold sum2 = owi_start_fold(OWI_FOLD_SUM);
           for (int64_t s = 0; s < op->taps && owi_ok(call); ++s) {
-            owi_number x8;
+            owi_number x5;
             if (op->cubic) {
-              owi_number outcome2;
+              owi_number x6;
+              owi_number x7;
               if (op->cubic) {
-                owi_number outcome;
                 if (op->padding_mode == 0) {
-                  const owi_number x3 = owi_integer(r);
+                  const owi_number x8 = owi_integer(r);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x3);
+                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, top, x8);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome = x4;
+                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 } else {
-                  owi_number x5;
+                  owi_number x8;
                   if (op->padding_mode == 1) {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype));
-                    const owi_number x4 = owi_number_add(working5, top, x3);
-                    x5 = x4;
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
+                    x8 = owi_number_add(working5, top, x9);
                   } else {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
                     const ow_scalar number8 = ow_float_scalar(op->edge);
                     const ow_scalar number9 = ow_float_scalar(
                         owi_float_max((double)2 * span(call, op, 0), (double)1));
                     const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
                         owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
                         owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x3);
+                    const owi_number add3 = owi_number_add(working5, top, x9);
                     const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                     const owi_number abs_ = owi_number_abs(working5, sub);
                     const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -271,69 +242,62 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number sub2 = owi_number_sub(working5, remainder,
                         owi_number_of(number10));
                     const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    x5 = x4;
+                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                   }
                   const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                       owi_at(call, "size", op->size, 0), 1));
                   const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
                   const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                   const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                   const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  outcome = x3;
+                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                 }
-                outcome2 = outcome;
               } else {
-                const owi_number x3 = owi_integer(r);
+                const owi_number x8 = owi_integer(r);
                 const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x3);
+                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                const owi_number add3 = owi_number_add(working5, top, x8);
                 const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                 const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                outcome2 = x4;
+                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
               }
-              bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
+              bool holds = 0 <= owi_number_to_int(call, x7) &&
+                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -341,71 +305,63 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
+                holds = 0 <= owi_number_to_int(call, x8) &&
+                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
               }
-              owi_number x7;
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -413,48 +369,41 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                const owi_number x3 = owi_number_at(call,
+                x6 = owi_number_at(call,
                     owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, outcome2),
-                            owi_number_to_int(call, outcome3))));
-                x7 = x3;
+                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
               } else {
-                const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-                x7 = x3;
+                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
               }
-              const owi_number x3 = owi_integer(s);
+              const owi_number x8 = owi_integer(s);
               const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
-                  OW_DTYPE_BIT(x7.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
-                  OW_DTYPE_BIT(x6.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x3);
-              const owi_number sub = owi_number_sub(working5, add3, x6);
+                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
+                  OW_DTYPE_BIT(x3.dtype));
+              const owi_number add3 = owi_number_add(working5, left, x8);
+              const owi_number sub = owi_number_sub(working5, add3, x3);
               const owi_number abs_ = owi_number_abs(working5, sub);
               const bool le = owi_number_le(working5, abs_, owi_integer(1));
               const owi_number mul3 = owi_number_mul(working5, owi_real(1.25), abs_);
@@ -469,42 +418,39 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
               const owi_number mul8 = owi_number_mul(working5, sub4, abs_);
               const owi_number add5 = owi_number_add(working5, mul8, owi_integer(3));
               const owi_number select = owi_cast_number(le ? add4 : add5, working5);
-              const owi_number x4 = owi_number_mul(working5, x7, select);
-              x8 = x4;
+              x5 = owi_number_mul(working5, x6, select);
             } else {
-              owi_number outcome2;
+              owi_number x6;
+              owi_number x7;
               if (op->cubic) {
-                owi_number outcome;
                 if (op->padding_mode == 0) {
-                  const owi_number x3 = owi_integer(r);
+                  const owi_number x8 = owi_integer(r);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x3);
+                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, top, x8);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome = x4;
+                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 } else {
-                  owi_number x5;
+                  owi_number x8;
                   if (op->padding_mode == 1) {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype));
-                    const owi_number x4 = owi_number_add(working5, top, x3);
-                    x5 = x4;
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
+                    x8 = owi_number_add(working5, top, x9);
                   } else {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
                     const ow_scalar number8 = ow_float_scalar(op->edge);
                     const ow_scalar number9 = ow_float_scalar(
                         owi_float_max((double)2 * span(call, op, 0), (double)1));
                     const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
                         owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
                         owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x3);
+                    const owi_number add3 = owi_number_add(working5, top, x9);
                     const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                     const owi_number abs_ = owi_number_abs(working5, sub);
                     const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -512,69 +458,62 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number sub2 = owi_number_sub(working5, remainder,
                         owi_number_of(number10));
                     const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    x5 = x4;
+                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                   }
                   const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                       owi_at(call, "size", op->size, 0), 1));
                   const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
                   const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                   const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                   const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  outcome = x3;
+                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                 }
-                outcome2 = outcome;
               } else {
-                const owi_number x3 = owi_integer(r);
+                const owi_number x8 = owi_integer(r);
                 const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x3);
+                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                const owi_number add3 = owi_number_add(working5, top, x8);
                 const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                 const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                outcome2 = x4;
+                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
               }
-              bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
+              bool holds = 0 <= owi_number_to_int(call, x7) &&
+                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -582,71 +521,63 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
+                holds = 0 <= owi_number_to_int(call, x8) &&
+                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
               }
-              owi_number x7;
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -654,62 +585,54 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                const owi_number x3 = owi_number_at(call,
+                x6 = owi_number_at(call,
                     owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, outcome2),
-                            owi_number_to_int(call, outcome3))));
-                x7 = x3;
+                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
               } else {
-                const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-                x7 = x3;
+                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
               }
-              const owi_number x3 = owi_integer(s);
+              const owi_number x8 = owi_integer(s);
               const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                  OW_DTYPE_BIT(x7.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
-                  OW_DTYPE_BIT(x6.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x3);
-              const owi_number sub = owi_number_sub(working5, add3, x6);
+                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
+                  OW_DTYPE_BIT(x3.dtype));
+              const owi_number add3 = owi_number_add(working5, left, x8);
+              const owi_number sub = owi_number_sub(working5, add3, x3);
               const owi_number abs_ = owi_number_abs(working5, sub);
               const owi_number sub2 = owi_number_sub(working5, owi_integer(1), abs_);
-              const owi_number x4 = owi_number_mul(working5, x7, sub2);
-              x8 = x4;
+              x5 = owi_number_mul(working5, x6, sub2);
             }
-            owi_fold_in(call, &sum2, x8, sum2.count);
+            owi_fold_in(call, &sum2, x5, sum2.count);
           }
-          const owi_number x3 = owi_fold_result(&sum2, sum2.dtype);
-          const owi_number x4 = owi_integer(r);
+          const owi_number x5 = owi_fold_result(&sum2, sum2.dtype);
+          const owi_number x6 = owi_integer(r);
           const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
-              OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x4.dtype) |
-              OW_DTYPE_BIT(y4.dtype));
-          const owi_number add3 = owi_number_add(working5, top, x4);
-          const owi_number sub = owi_number_sub(working5, add3, y4);
+              OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x6.dtype) |
+              OW_DTYPE_BIT(y.dtype));
+          const owi_number add3 = owi_number_add(working5, top, x6);
+          const owi_number sub = owi_number_sub(working5, add3, y);
           const owi_number abs_ = owi_number_abs(working5, sub);
           const bool le = owi_number_le(working5, abs_, owi_integer(1));
           const owi_number mul3 = owi_number_mul(working5, owi_real(1.25), abs_);
@@ -724,46 +647,43 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           const owi_number mul8 = owi_number_mul(working5, sub4, abs_);
           const owi_number add5 = owi_number_add(working5, mul8, owi_integer(3));
           const owi_number select = owi_cast_number(le ? add4 : add5, working5);
-          const owi_number x5 = owi_number_mul(working5, x3, select);
-          x9 = x5;
+          x4 = owi_number_mul(working5, x5, select);
         } else {
           owi_fold sum2 = owi_start_fold(OWI_FOLD_SUM);
           for (int64_t s = 0; s < op->taps && owi_ok(call); ++s) {
-            owi_number x8;
+            owi_number x5;
             if (op->cubic) {
-              owi_number outcome2;
+              owi_number x6;
+              owi_number x7;
               if (op->cubic) {
-                owi_number outcome;
                 if (op->padding_mode == 0) {
-                  const owi_number x3 = owi_integer(r);
+                  const owi_number x8 = owi_integer(r);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x3);
+                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, top, x8);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome = x4;
+                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 } else {
-                  owi_number x5;
+                  owi_number x8;
                   if (op->padding_mode == 1) {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype));
-                    const owi_number x4 = owi_number_add(working5, top, x3);
-                    x5 = x4;
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
+                    x8 = owi_number_add(working5, top, x9);
                   } else {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
                     const ow_scalar number8 = ow_float_scalar(op->edge);
                     const ow_scalar number9 = ow_float_scalar(
                         owi_float_max((double)2 * span(call, op, 0), (double)1));
                     const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
                         owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
                         owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x3);
+                    const owi_number add3 = owi_number_add(working5, top, x9);
                     const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                     const owi_number abs_ = owi_number_abs(working5, sub);
                     const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -771,69 +691,62 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number sub2 = owi_number_sub(working5, remainder,
                         owi_number_of(number10));
                     const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    x5 = x4;
+                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                   }
                   const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                       owi_at(call, "size", op->size, 0), 1));
                   const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
                   const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                   const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                   const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  outcome = x3;
+                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                 }
-                outcome2 = outcome;
               } else {
-                const owi_number x3 = owi_integer(r);
+                const owi_number x8 = owi_integer(r);
                 const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x3);
+                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                const owi_number add3 = owi_number_add(working5, top, x8);
                 const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                 const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                outcome2 = x4;
+                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
               }
-              bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
+              bool holds = 0 <= owi_number_to_int(call, x7) &&
+                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -841,71 +754,63 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
+                holds = 0 <= owi_number_to_int(call, x8) &&
+                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
               }
-              owi_number x7;
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -913,48 +818,41 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                const owi_number x3 = owi_number_at(call,
+                x6 = owi_number_at(call,
                     owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, outcome2),
-                            owi_number_to_int(call, outcome3))));
-                x7 = x3;
+                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
               } else {
-                const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-                x7 = x3;
+                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
               }
-              const owi_number x3 = owi_integer(s);
+              const owi_number x8 = owi_integer(s);
               const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
-                  OW_DTYPE_BIT(x7.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
-                  OW_DTYPE_BIT(x6.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x3);
-              const owi_number sub = owi_number_sub(working5, add3, x6);
+                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
+                  OW_DTYPE_BIT(x3.dtype));
+              const owi_number add3 = owi_number_add(working5, left, x8);
+              const owi_number sub = owi_number_sub(working5, add3, x3);
               const owi_number abs_ = owi_number_abs(working5, sub);
               const bool le = owi_number_le(working5, abs_, owi_integer(1));
               const owi_number mul3 = owi_number_mul(working5, owi_real(1.25), abs_);
@@ -969,42 +867,39 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
               const owi_number mul8 = owi_number_mul(working5, sub4, abs_);
               const owi_number add5 = owi_number_add(working5, mul8, owi_integer(3));
               const owi_number select = owi_cast_number(le ? add4 : add5, working5);
-              const owi_number x4 = owi_number_mul(working5, x7, select);
-              x8 = x4;
+              x5 = owi_number_mul(working5, x6, select);
             } else {
-              owi_number outcome2;
+              owi_number x6;
+              owi_number x7;
               if (op->cubic) {
-                owi_number outcome;
                 if (op->padding_mode == 0) {
-                  const owi_number x3 = owi_integer(r);
+                  const owi_number x8 = owi_integer(r);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x3);
+                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, top, x8);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome = x4;
+                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 } else {
-                  owi_number x5;
+                  owi_number x8;
                   if (op->padding_mode == 1) {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype));
-                    const owi_number x4 = owi_number_add(working5, top, x3);
-                    x5 = x4;
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
+                    x8 = owi_number_add(working5, top, x9);
                   } else {
-                    const owi_number x3 = owi_integer(r);
+                    const owi_number x9 = owi_integer(r);
                     const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
                     const ow_scalar number8 = ow_float_scalar(op->edge);
                     const ow_scalar number9 = ow_float_scalar(
                         owi_float_max((double)2 * span(call, op, 0), (double)1));
                     const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
                         owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
                         owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x3);
+                    const owi_number add3 = owi_number_add(working5, top, x9);
                     const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                     const owi_number abs_ = owi_number_abs(working5, sub);
                     const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -1012,69 +907,62 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                     const owi_number sub2 = owi_number_sub(working5, remainder,
                         owi_number_of(number10));
                     const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    x5 = x4;
+                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                   }
                   const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                       owi_at(call, "size", op->size, 0), 1));
                   const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
                   const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                   const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                   const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  outcome = x3;
+                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                 }
-                outcome2 = outcome;
               } else {
-                const owi_number x3 = owi_integer(r);
+                const owi_number x8 = owi_integer(r);
                 const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
                 const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x3);
+                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                const owi_number add3 = owi_number_add(working5, top, x8);
                 const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                 const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                outcome2 = x4;
+                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
               }
-              bool holds = 0 <= owi_number_to_int(call, outcome2) &&
-                  owi_number_to_int(call, outcome2) < owi_at(call, "size", op->size, 0);
+              bool holds = 0 <= owi_number_to_int(call, x7) &&
+                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -1082,71 +970,63 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                holds = 0 <= owi_number_to_int(call, outcome3) &&
-                    owi_number_to_int(call, outcome3) < owi_at(call, "size", op->size, 1);
+                holds = 0 <= owi_number_to_int(call, x8) &&
+                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
               }
-              owi_number x7;
               if (holds) {
-                owi_number outcome3;
+                owi_number x8;
                 if (op->cubic) {
-                  owi_number outcome;
                   if (op->padding_mode == 0) {
-                    const owi_number x3 = owi_integer(s);
+                    const owi_number x9 = owi_integer(s);
                     const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x3);
+                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                    const owi_number add3 = owi_number_add(working5, left, x9);
                     const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                     const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                    outcome = x4;
+                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                   } else {
-                    owi_number x5;
+                    owi_number x9;
                     if (op->padding_mode == 1) {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype));
-                      const owi_number x4 = owi_number_add(working5, left, x3);
-                      x5 = x4;
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
+                      x9 = owi_number_add(working5, left, x10);
                     } else {
-                      const owi_number x3 = owi_integer(s);
+                      const owi_number x10 = owi_integer(s);
                       const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
                       const ow_scalar number8 = ow_float_scalar(op->edge);
                       const ow_scalar number9 = ow_float_scalar(
                           owi_float_max((double)2 * span(call, op, 1), (double)1));
                       const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
                       const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
+                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
                           owi_counts_as(number7) | owi_counts_as(number8) |
                           owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x3);
+                      const owi_number add3 = owi_number_add(working5, left, x10);
                       const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
                       const owi_number abs_ = owi_number_abs(working5, sub);
                       const owi_number remainder = owi_number_remainder(working5, abs_,
@@ -1154,71 +1034,62 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                       const owi_number sub2 = owi_number_sub(working5, remainder,
                           owi_number_of(number10));
                       const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      const owi_number x4 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                      x5 = x4;
+                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
                     }
                     const ow_scalar number7 = ow_int_scalar(owi_sub(call,
                         owi_at(call, "size", op->size, 1), 1));
                     const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                     const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x5, owi_integer(0));
+                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
                     const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
                     const bool gt = owi_number_gt(working5, min, owi_integer(-1));
                     const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    const owi_number x3 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                    outcome = x3;
+                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
                   }
-                  outcome3 = outcome;
                 } else {
-                  const owi_number x3 = owi_integer(s);
+                  const owi_number x9 = owi_integer(s);
                   const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
                   const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x3);
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
                   const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
                   const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  const owi_number x4 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  outcome3 = x4;
+                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
                 }
-                const owi_number x3 = owi_number_at(call,
+                x6 = owi_number_at(call,
                     owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, outcome2),
-                            owi_number_to_int(call, outcome3))));
-                x7 = x3;
+                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
               } else {
-                const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-                x7 = x3;
+                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
               }
-              const owi_number x3 = owi_integer(s);
+              const owi_number x8 = owi_integer(s);
               const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                  OW_DTYPE_BIT(x7.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x3.dtype) |
-                  OW_DTYPE_BIT(x6.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x3);
-              const owi_number sub = owi_number_sub(working5, add3, x6);
+                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
+                  OW_DTYPE_BIT(x3.dtype));
+              const owi_number add3 = owi_number_add(working5, left, x8);
+              const owi_number sub = owi_number_sub(working5, add3, x3);
               const owi_number abs_ = owi_number_abs(working5, sub);
               const owi_number sub2 = owi_number_sub(working5, owi_integer(1), abs_);
-              const owi_number x4 = owi_number_mul(working5, x7, sub2);
-              x8 = x4;
+              x5 = owi_number_mul(working5, x6, sub2);
             }
-            owi_fold_in(call, &sum2, x8, sum2.count);
+            owi_fold_in(call, &sum2, x5, sum2.count);
           }
-          const owi_number x3 = owi_fold_result(&sum2, sum2.dtype);
-          const owi_number x4 = owi_integer(r);
+          const owi_number x5 = owi_fold_result(&sum2, sum2.dtype);
+          const owi_number x6 = owi_integer(r);
           const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-              OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x4.dtype) |
-              OW_DTYPE_BIT(y4.dtype));
-          const owi_number add3 = owi_number_add(working5, top, x4);
-          const owi_number sub = owi_number_sub(working5, add3, y4);
+              OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x6.dtype) |
+              OW_DTYPE_BIT(y.dtype));
+          const owi_number add3 = owi_number_add(working5, top, x6);
+          const owi_number sub = owi_number_sub(working5, add3, y);
           const owi_number abs_ = owi_number_abs(working5, sub);
           const owi_number sub2 = owi_number_sub(working5, owi_integer(1), abs_);
-          const owi_number x5 = owi_number_mul(working5, x3, sub2);
-          x9 = x5;
+          x4 = owi_number_mul(working5, x5, sub2);
         }
-        owi_fold_in(call, &sum, x9, sum.count);
+        owi_fold_in(call, &sum, x4, sum.count);
       }
-      const owi_number x3 = owi_fold_result(&sum, sum.dtype);
-      const owi_number result = owi_cast_number(x3, op->input->dtype);
+      const owi_number x4 = owi_fold_result(&sum, sum.dtype);
+      const owi_number result = owi_cast_number(x4, op->input->dtype);
       owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
     }
   }

@@ -144,34 +144,29 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           OW_DTYPE_BIT(x.dtype) | owi_counts_as(number));
       const owi_number add = owi_number_add(working, x, owi_number_of(number));
       const owi_number scale = owi_number_rsqrt(working, add);
-      owi_number x3;
+      owi_number x2;
       if (op->weight == NULL) {
-        const owi_number x2 = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
-        x3 = x2;
+        x2 = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
       } else {
-        const owi_number x2 = owi_number_at(call,
-            owi_cell_at(call, "weight", op->weight, OW_INTS(c)));
-        x3 = x2;
+        x2 = owi_number_at(call, owi_cell_at(call, "weight", op->weight, OW_INTS(c)));
       }
       const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-          OW_DTYPE_BIT(scale.dtype) | OW_DTYPE_BIT(x3.dtype));
-      const owi_number gain = owi_number_mul(working2, scale, x3);
-      const owi_number x2 = owi_number_at(call,
+          OW_DTYPE_BIT(scale.dtype) | OW_DTYPE_BIT(x2.dtype));
+      const owi_number gain = owi_number_mul(working2, scale, x2);
+      const owi_number x3 = owi_number_at(call,
           owi_cell_at(call, "input", op->input, owi_items(&at)));
-      owi_number x5;
+      owi_number x4;
       if (op->bias == NULL) {
-        const owi_number x4 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-        x5 = x4;
+        x4 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
       } else {
-        const owi_number x4 = owi_number_at(call, owi_cell_at(call, "bias", op->bias, OW_INTS(c)));
-        x5 = x4;
+        x4 = owi_number_at(call, owi_cell_at(call, "bias", op->bias, OW_INTS(c)));
       }
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(centre.dtype) | OW_DTYPE_BIT(gain.dtype) |
-          OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(op->input->dtype));
-      const owi_number sub = owi_number_sub(working3, x2, centre);
+          OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(centre.dtype) | OW_DTYPE_BIT(gain.dtype) |
+          OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(op->input->dtype));
+      const owi_number sub = owi_number_sub(working3, x3, centre);
       const owi_number mul = owi_number_mul(working3, sub, gain);
-      const owi_number result = owi_cast_number(owi_number_add(working3, mul, x5),
+      const owi_number result = owi_cast_number(owi_number_add(working3, mul, x4),
           op->input->dtype);
       owi_store_number(call, owi_cell_at(call, "out0", out0, owi_items(&at)), result);
       const owi_number result2 = owi_cast_number(centre, op->statistics);
@@ -225,26 +220,22 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x3 = owi_mean(call, &owi_map_div_scalar, x2, window, OWI_AS_COMPUTED);
     const owi_value scale = owi_compute_with(call, &owi_map_layer_norm, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(x3), OWI_SCALARS(ow_float_scalar(op->eps)));
-    owi_value x5;
+    owi_value x4;
     if (op->weight == NULL) {
-      const owi_value x4 = owi_value_of(call, ow_int_scalar(1), OW_INT32);
-      x5 = x4;
+      x4 = owi_value_of(call, ow_int_scalar(1), OW_INT32);
     } else {
-      const owi_value x4 = owi_value_at(call, owi_locate(call, "weight", op->weight, OWI_FORMS(c)));
-      x5 = x4;
+      x4 = owi_value_at(call, owi_locate(call, "weight", op->weight, OWI_FORMS(c)));
     }
     const owi_value gain = owi_compute(call, &owi_map_mul, OWI_NUMBERS | OWI_MODULAR,
-        OWI_AS_COMPUTED, OWI_VALUES(scale, x5));
-    owi_value x6;
+        OWI_AS_COMPUTED, OWI_VALUES(scale, x4));
+    owi_value x5;
     if (op->bias == NULL) {
-      const owi_value x4 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-      x6 = x4;
+      x5 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
     } else {
-      const owi_value x4 = owi_value_at(call, owi_locate(call, "bias", op->bias, OWI_FORMS(c)));
-      x6 = x4;
+      x5 = owi_value_at(call, owi_locate(call, "bias", op->bias, OWI_FORMS(c)));
     }
     const owi_value result = owi_compute(call, &owi_map_group_norm,
-        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype, OWI_VALUES(x, centre, gain, x6));
+        OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype, OWI_VALUES(x, centre, gain, x5));
     owi_store_value(call, owi_locate(call, "out0", out0, owi_form_items(&at)), result);
     const owi_value result2 = owi_cast_value(call, centre, op->statistics);
     owi_store_value(call, owi_locate(call, "out1", out1, owi_form_slice(j, 0, 2)), result2);

@@ -114,32 +114,27 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number scale = owi_number_rsqrt(working, add);
       const owi_number x2 = owi_number_at(call,
           owi_cell_at(call, "input", op->input, owi_items(&i)));
-      owi_number x4;
+      owi_number x3;
       if (op->weight == NULL) {
-        const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
-        x4 = x3;
+        x3 = owi_cast_number(owi_number_of(ow_int_scalar(1)), OW_INT32);
       } else {
         const ow_tensor view = owi_broadcast(op->weight, owi_shape(out0));
-        const owi_number x3 = owi_number_at(call,
-            owi_cell_at(call, "weight", &view, owi_items(&i)));
-        x4 = x3;
+        x3 = owi_number_at(call, owi_cell_at(call, "weight", &view, owi_items(&i)));
       }
-      owi_number x5;
+      owi_number x4;
       if (op->bias == NULL) {
-        const owi_number x3 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-        x5 = x3;
+        x4 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
       } else {
         const ow_tensor view = owi_broadcast(op->bias, owi_shape(out0));
-        const owi_number x3 = owi_number_at(call, owi_cell_at(call, "bias", &view, owi_items(&i)));
-        x5 = x3;
+        x4 = owi_number_at(call, owi_cell_at(call, "bias", &view, owi_items(&i)));
       }
       const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(centre.dtype) | OW_DTYPE_BIT(scale.dtype) |
-          OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(op->input->dtype));
+          OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(op->input->dtype));
       const owi_number sub = owi_number_sub(working2, x2, centre);
       const owi_number mul = owi_number_mul(working2, sub, scale);
-      const owi_number mul2 = owi_number_mul(working2, mul, x4);
-      const owi_number result = owi_cast_number(owi_number_add(working2, mul2, x5),
+      const owi_number mul2 = owi_number_mul(working2, mul, x3);
+      const owi_number result = owi_cast_number(owi_number_add(working2, mul2, x4),
           op->input->dtype);
       owi_store_number(call, owi_cell_at(call, "out0", out0, owi_items(&i)), result);
       const owi_number result2 = owi_cast_number(centre, op->statistics);
@@ -170,43 +165,34 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   const ow_tensor *out1 = &out[1];
   const ow_tensor *out2 = &out[2];
   OWI_FOR_EACH_BOX(call, owi_shape(out0), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
     const owi_window window = owi_row_window(call, owi_shape(out0), owi_items(&op->axes));
-    const owi_value x = owi_value_at(call, owi_locate(call, "input", op->input, i));
+    const owi_value x = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
     const owi_value centre = owi_mean(call, &owi_map_div_scalar, x, window, OWI_AS_COMPUTED);
     const owi_value x2 = owi_compute(call, &owi_map1_var, OWI_NUMBERS | OWI_MODULAR,
         OWI_AS_COMPUTED, OWI_VALUES(x, centre));
     const owi_value x3 = owi_mean(call, &owi_map_div_scalar, x2, window, OWI_AS_COMPUTED);
     const owi_value scale = owi_compute_with(call, &owi_map_layer_norm, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(x3), OWI_SCALARS(ow_float_scalar(op->eps)));
-    owi_value x5;
+    owi_value x4;
     if (op->weight == NULL) {
-      const owi_value x4 = owi_value_of(call, ow_int_scalar(1), OW_INT32);
-      x5 = x4;
+      x4 = owi_value_of(call, ow_int_scalar(1), OW_INT32);
     } else {
-      const ow_tensor view = owi_broadcast(op->weight, owi_shape(out0));
-      const owi_value x4 = owi_value_at(call, owi_locate(call, "weight", &view, i));
-      x5 = x4;
+      x4 = owi_input(call, "weight", op->weight, OWI_AS_COMPUTED);
     }
-    owi_value x6;
+    owi_value x5;
     if (op->bias == NULL) {
-      const owi_value x4 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-      x6 = x4;
+      x5 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
     } else {
-      const ow_tensor view = owi_broadcast(op->bias, owi_shape(out0));
-      const owi_value x4 = owi_value_at(call, owi_locate(call, "bias", &view, i));
-      x6 = x4;
+      x5 = owi_input(call, "bias", op->bias, OWI_AS_COMPUTED);
     }
     const owi_value result = owi_compute(call, &owi_map1_layer_norm,
         OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype,
-        OWI_VALUES(x, centre, scale, x5, x6));
-    owi_store_value(call, owi_locate(call, "out0", out0, i), result);
+        OWI_VALUES(x, centre, scale, x4, x5));
+    owi_output(call, "out0", out0, result);
     const owi_value result2 = owi_cast_value(call, centre, op->statistics);
-    const ow_tensor view = owi_broadcast(out1, owi_shape(out0));
-    owi_store_value(call, owi_locate(call, "out1", &view, i), result2);
+    owi_output(call, "out1", out1, result2);
     const owi_value result3 = owi_cast_value(call, scale, op->statistics);
-    const ow_tensor view2 = owi_broadcast(out2, owi_shape(out0));
-    owi_store_value(call, owi_locate(call, "out2", &view2, i), result3);
+    owi_output(call, "out2", out2, result3);
   }
   if (owi_contains(op->normalized_shape, 0)) {
     OWI_FOR_EACH_BOX(call, owi_items(&op->rows), OWI_ANY_ORDER) {

@@ -26,12 +26,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, OW_BOOL);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
-    const owi_value x2 = owi_cast_value(call, x, OW_BOOL);
+    const owi_value x = owi_input(call, "self", op->self, OW_BOOL);
     const owi_value result = owi_compute(call, &owi_map_logical_not, OWI_NUMBERS | OWI_MODULAR,
-        OW_BOOL, OWI_VALUES(x2));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+        OW_BOOL, OWI_VALUES(x));
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -33,10 +33,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number p2;
+    owi_number p;
     if (op->eps == NULL || !(*op->eps >= (double)0)) {
-      const owi_number p = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&i)));
-      p2 = p;
+      p = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&i)));
     } else {
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&i)));
       const ow_scalar number = ow_float_scalar(*op->eps);
@@ -45,13 +44,12 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           OW_DTYPE_BIT(x.dtype) | owi_counts_as(number) | owi_counts_as(number2));
       const bool lt = owi_number_lt(working, x, owi_number_of(number));
       const owi_number min = owi_number_min(working, x, owi_number_of(number2));
-      const owi_number p = owi_cast_number(lt ? owi_number_of(number) : min, working);
-      p2 = p;
+      p = owi_cast_number(lt ? owi_number_of(number) : min, working);
     }
     const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-        OW_DTYPE_BIT(p2.dtype) | OW_DTYPE_BIT(op->result));
-    const owi_number sub = owi_number_sub(working, owi_integer(1), p2);
-    const owi_number div = owi_number_div(working, p2, sub);
+        OW_DTYPE_BIT(p.dtype) | OW_DTYPE_BIT(op->result));
+    const owi_number sub = owi_number_sub(working, owi_integer(1), p);
+    const owi_number div = owi_number_div(working, p, sub);
     const owi_number result = owi_cast_number(owi_about(working,
         __builtin_log(owi_as_real(working, div))), op->result);
     owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
@@ -61,21 +59,17 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value p2;
+    owi_value p;
     if (op->eps == NULL || !(*op->eps >= (double)0)) {
-      const owi_value p = owi_value_at(call, owi_locate(call, "self", op->self, i));
-      p2 = p;
+      p = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
     } else {
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
-      const owi_value p = owi_compute_with(call, &owi_map_logit, OWI_NUMBERS, OWI_AS_COMPUTED,
-          OWI_VALUES(x),
+      const owi_value x = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
+      p = owi_compute_with(call, &owi_map_logit, OWI_NUMBERS, OWI_AS_COMPUTED, OWI_VALUES(x),
           OWI_SCALARS(ow_float_scalar(*op->eps), ow_float_scalar((double)1 - *op->eps)));
-      p2 = p;
     }
     const owi_value result = owi_compute(call, &owi_map1_logit, OWI_FLOATS | OWI_STORED,
-        op->result, OWI_VALUES(p2));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+        op->result, OWI_VALUES(p));
+    owi_output(call, "out", out, result);
   }
 }
 #endif

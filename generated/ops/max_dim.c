@@ -117,8 +117,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&at)));
       owi_fold_in(call, &max2, x, max2.count);
     }
-    const owi_number value = owi_fold_result(&max2, max2.dtype);
     const owi_number position = owi_integer(max2.position);
+    const owi_number value = owi_fold_result(&max2, max2.dtype);
     const owi_number result = owi_cast_number(value, op->self->dtype);
     owi_store_number(call, owi_cell_at(call, "max", max, owi_items(&i)), result);
     owi_store_number(call, owi_cell_at(call, "max_values", max_values, owi_items(&i)), position);
@@ -151,7 +151,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value extreme = owi_extreme_at(call, &owi_reducer_argmax, x, window,
         window.position, &found);
     const owi_value result = owi_cast_value(call, extreme, op->self->dtype);
-    owi_store_value(call, owi_locate(call, "max", max, i), result);
+    owi_output(call, "max", max, result);
     owi_store_value(call, owi_locate(call, "max_values", max_values, i), found);
   }
 }

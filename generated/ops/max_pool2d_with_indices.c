@@ -195,8 +195,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
             owi_add(call, owi_mul(call, y, owi_at(call, "size", op->size, 1)), x));
       }
     }
-    const owi_number value = owi_fold_result(&max, max.dtype);
     const owi_number position = owi_integer(max.position);
+    const owi_number value = owi_fold_result(&max, max.dtype);
     const owi_number result = owi_cast_number(value, op->self->dtype);
     owi_store_number(call, owi_cell_at(call, "out", out2, owi_items(&i)), result);
     owi_store_number(call, owi_cell_at(call, "indices", indices, owi_items(&i)), position);
@@ -252,7 +252,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         owi_join_windows(call, window, window2),
         owi_form_add(call, owi_form_mul(call, y, owi_at(call, "size", op->size, 1)), x), &found);
     const owi_value result = owi_cast_value(call, extreme, op->self->dtype);
-    owi_store_value(call, owi_locate(call, "out", out2, i), result);
+    owi_output(call, "out", out2, result);
     owi_store_value(call, owi_locate(call, "indices", indices, i), found);
   }
 }

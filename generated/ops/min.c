@@ -58,7 +58,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
     const owi_value x2 = owi_extreme(call, &owi_reducer_min, x, window);
     const owi_value result = owi_cast_value(call, x2, op->self->dtype);
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

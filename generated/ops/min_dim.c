@@ -117,8 +117,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&at)));
       owi_fold_in(call, &min2, x, min2.count);
     }
-    const owi_number value = owi_fold_result(&min2, min2.dtype);
     const owi_number position = owi_integer(min2.position);
+    const owi_number value = owi_fold_result(&min2, min2.dtype);
     const owi_number result = owi_cast_number(value, op->self->dtype);
     owi_store_number(call, owi_cell_at(call, "min", min, owi_items(&i)), result);
     owi_store_number(call, owi_cell_at(call, "min_indices", min_indices, owi_items(&i)), position);
@@ -151,7 +151,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value extreme = owi_extreme_at(call, &owi_reducer_argmin, x, window,
         window.position, &found);
     const owi_value result = owi_cast_value(call, extreme, op->self->dtype);
-    owi_store_value(call, owi_locate(call, "min", min, i), result);
+    owi_output(call, "min", min, result);
     owi_store_value(call, owi_locate(call, "min_indices", min_indices, i), found);
   }
 }

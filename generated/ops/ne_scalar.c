@@ -27,14 +27,11 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, OW_BOOL);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-    const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-    const owi_value x2 = owi_cast_value(call, x, op->common);
-    const owi_value x3 = owi_value_of(call, op->other, op->common);
+    const owi_value x = owi_input(call, "self", op->self, op->common);
+    const owi_value x2 = owi_value_of(call, op->other, op->common);
     const owi_value result = owi_compute(call, &owi_map_ne, OWI_NUMBERS | OWI_MODULAR, OW_BOOL,
-        OWI_VALUES(x2, x3));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+        OWI_VALUES(x, x2));
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -48,175 +48,98 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result7;
+    owi_number result;
     if (owi_scalar_to_float(call, op->exponent) == (double)2) {
       const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
       const owi_number x2 = owi_cast_number(x, op->common);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
-      const owi_number result = owi_cast_number(owi_number_mul(working, x2, x2), op->common);
-      result7 = result;
+      result = owi_cast_number(owi_number_mul(working, x2, x2), op->common);
+    } else if (owi_scalar_to_float(call, op->exponent) == (double)3) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
+      const owi_number mul = owi_number_mul(working, x2, x2);
+      result = owi_cast_number(owi_number_mul(working, mul, x2), op->common);
+    } else if (owi_scalar_to_float(call, op->exponent) == 0.5) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
+      result = owi_cast_number(owi_number_sqrt(working, x2), op->common);
+    } else if (owi_scalar_to_float(call, op->exponent) == -0.5) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
+      result = owi_cast_number(owi_number_rsqrt(working, x2), op->common);
+    } else if (owi_scalar_to_float(call, op->exponent) == (double)-1) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
+      result = owi_cast_number(owi_number_div(working, owi_integer(1), x2), op->common);
+    } else if (owi_scalar_to_float(call, op->exponent) == (double)-2) {
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
+      const owi_number mul = owi_number_mul(working, x2, x2);
+      result = owi_cast_number(owi_number_div(working, owi_integer(1), mul), op->common);
     } else {
-      owi_number result6;
-      if (owi_scalar_to_float(call, op->exponent) == (double)3) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-        const owi_number x2 = owi_cast_number(x, op->common);
-        const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-            OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
-        const owi_number mul = owi_number_mul(working, x2, x2);
-        const owi_number result = owi_cast_number(owi_number_mul(working, mul, x2), op->common);
-        result6 = result;
-      } else {
-        owi_number result5;
-        if (owi_scalar_to_float(call, op->exponent) == 0.5) {
-          const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-          const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
-          const owi_number x2 = owi_cast_number(x, op->common);
-          const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-              OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
-          const owi_number result = owi_cast_number(owi_number_sqrt(working, x2), op->common);
-          result5 = result;
-        } else {
-          owi_number result4;
-          if (owi_scalar_to_float(call, op->exponent) == -0.5) {
-            const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-            const owi_number x = owi_number_at(call,
-                owi_cell_at(call, "self", &view, owi_items(&i)));
-            const owi_number x2 = owi_cast_number(x, op->common);
-            const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-                OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
-            const owi_number result = owi_cast_number(owi_number_rsqrt(working, x2), op->common);
-            result4 = result;
-          } else {
-            owi_number result3;
-            if (owi_scalar_to_float(call, op->exponent) == (double)-1) {
-              const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-              const owi_number x = owi_number_at(call,
-                  owi_cell_at(call, "self", &view, owi_items(&i)));
-              const owi_number x2 = owi_cast_number(x, op->common);
-              const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-                  OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
-              const owi_number result = owi_cast_number(owi_number_div(working, owi_integer(1),
-                  x2), op->common);
-              result3 = result;
-            } else {
-              owi_number result2;
-              if (owi_scalar_to_float(call, op->exponent) == (double)-2) {
-                const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-                const owi_number x = owi_number_at(call,
-                    owi_cell_at(call, "self", &view, owi_items(&i)));
-                const owi_number x2 = owi_cast_number(x, op->common);
-                const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-                    OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(op->common));
-                const owi_number mul = owi_number_mul(working, x2, x2);
-                const owi_number result = owi_cast_number(owi_number_div(working, owi_integer(1),
-                    mul), op->common);
-                result2 = result;
-              } else {
-                const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-                const owi_number x = owi_number_at(call,
-                    owi_cell_at(call, "self", &view, owi_items(&i)));
-                const owi_number x2 = owi_cast_number(x, op->common);
-                const owi_number x3 = owi_cast_number(owi_number_of(op->exponent), op->common);
-                const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
-                const owi_number result = owi_cast_number(owi_number_pow(working, x2, x3),
-                    op->common);
-                result2 = result;
-              }
-              result3 = result2;
-            }
-            result4 = result3;
-          }
-          result5 = result4;
-        }
-        result6 = result5;
-      }
-      result7 = result6;
+      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
+      const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
+      const owi_number x2 = owi_cast_number(x, op->common);
+      const owi_number x3 = owi_cast_number(owi_number_of(op->exponent), op->common);
+      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS,
+          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
+      result = owi_cast_number(owi_number_pow(working, x2, x3), op->common);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result7);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->common);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result7;
+    owi_value result;
     if (owi_scalar_to_float(call, op->exponent) == (double)2) {
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x2 = owi_cast_value(call, x, op->common);
-      const owi_value result = owi_compute(call, &owi_map_pow_scalar,
-          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common, OWI_VALUES(x2));
-      result7 = result;
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map_pow_scalar, OWI_NUMBERS | OWI_MODULAR | OWI_STORED,
+          op->common, OWI_VALUES(x));
+    } else if (owi_scalar_to_float(call, op->exponent) == (double)3) {
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map1_pow_scalar, OWI_NUMBERS | OWI_MODULAR | OWI_STORED,
+          op->common, OWI_VALUES(x));
+    } else if (owi_scalar_to_float(call, op->exponent) == 0.5) {
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map_sqrt, OWI_FLOATS | OWI_STORED, op->common, OWI_VALUES(x));
+    } else if (owi_scalar_to_float(call, op->exponent) == -0.5) {
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map_rsqrt, OWI_FLOATS | OWI_STORED, op->common,
+          OWI_VALUES(x));
+    } else if (owi_scalar_to_float(call, op->exponent) == (double)-1) {
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS | OWI_STORED, op->common,
+          OWI_VALUES(x));
+    } else if (owi_scalar_to_float(call, op->exponent) == (double)-2) {
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map2_pow_scalar, OWI_FLOATS | OWI_STORED, op->common,
+          OWI_VALUES(x));
     } else {
-      owi_value result6;
-      if (owi_scalar_to_float(call, op->exponent) == (double)3) {
-        const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-        const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-        const owi_value x2 = owi_cast_value(call, x, op->common);
-        const owi_value result = owi_compute(call, &owi_map1_pow_scalar,
-            OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common, OWI_VALUES(x2));
-        result6 = result;
-      } else {
-        owi_value result5;
-        if (owi_scalar_to_float(call, op->exponent) == 0.5) {
-          const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-          const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-          const owi_value x2 = owi_cast_value(call, x, op->common);
-          const owi_value result = owi_compute(call, &owi_map_sqrt, OWI_FLOATS | OWI_STORED,
-              op->common, OWI_VALUES(x2));
-          result5 = result;
-        } else {
-          owi_value result4;
-          if (owi_scalar_to_float(call, op->exponent) == -0.5) {
-            const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-            const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-            const owi_value x2 = owi_cast_value(call, x, op->common);
-            const owi_value result = owi_compute(call, &owi_map_rsqrt, OWI_FLOATS | OWI_STORED,
-                op->common, OWI_VALUES(x2));
-            result4 = result;
-          } else {
-            owi_value result3;
-            if (owi_scalar_to_float(call, op->exponent) == (double)-1) {
-              const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-              const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-              const owi_value x2 = owi_cast_value(call, x, op->common);
-              const owi_value result = owi_compute(call, &owi_map_reciprocal,
-                  OWI_FLOATS | OWI_STORED, op->common, OWI_VALUES(x2));
-              result3 = result;
-            } else {
-              owi_value result2;
-              if (owi_scalar_to_float(call, op->exponent) == (double)-2) {
-                const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-                const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-                const owi_value x2 = owi_cast_value(call, x, op->common);
-                const owi_value result = owi_compute(call, &owi_map2_pow_scalar,
-                    OWI_FLOATS | OWI_STORED, op->common, OWI_VALUES(x2));
-                result2 = result;
-              } else {
-                const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-                const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-                const owi_value x2 = owi_cast_value(call, x, op->common);
-                const owi_value x3 = owi_value_of(call, op->exponent, op->common);
-                const owi_value result = owi_compute(call, &owi_map_pow, OWI_NUMBERS | OWI_STORED,
-                    op->common, OWI_VALUES(x2, x3));
-                result2 = result;
-              }
-              result3 = result2;
-            }
-            result4 = result3;
-          }
-          result5 = result4;
-        }
-        result6 = result5;
-      }
-      result7 = result6;
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      const owi_value x2 = owi_value_of(call, op->exponent, op->common);
+      result = owi_compute(call, &owi_map_pow, OWI_NUMBERS | OWI_STORED, op->common,
+          OWI_VALUES(x, x2));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result7);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -81,23 +81,21 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(inverse.dtype));
       const owi_number mul = owi_number_mul(working2, x3, inverse);
       const owi_number x4 = owi_cast_number(owi_number_round(working2, mul), OW_FLOAT64);
-      owi_number x7;
+      owi_number x5;
       if (false) {
-        const owi_number x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-        x7 = x5;
+        x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
       } else {
-        const owi_number x5 = owi_number_at(call,
+        const owi_number x6 = owi_number_at(call,
             owi_cell_at(call, "zero_points", op->zero_points,
                 OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
-        const owi_number x6 = owi_cast_number(x5, OW_FLOAT32);
-        x7 = x6;
+        x5 = owi_cast_number(x6, OW_FLOAT32);
       }
       const ow_scalar number = ow_int_scalar(op->quant_min);
       const ow_scalar number2 = ow_int_scalar(op->quant_max);
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS,
-          OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x7.dtype) | owi_counts_as(number) |
+          OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(x5.dtype) | owi_counts_as(number) |
           owi_counts_as(number2) | OW_DTYPE_BIT(op->dtype));
-      const owi_number add = owi_number_add(working3, x4, x7);
+      const owi_number add = owi_number_add(working3, x4, x5);
       const owi_number max = owi_number_max(working3, add, owi_number_of(number));
       const owi_number result = owi_cast_number(owi_number_min(working3, max,
           owi_number_of(number2)), op->dtype);
@@ -105,25 +103,23 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     } else {
       const owi_number x3 = owi_number_at(call,
           owi_cell_at(call, "input", op->input, owi_items(&i)));
-      owi_number x6;
+      owi_number x4;
       if (false) {
-        const owi_number x4 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-        x6 = x4;
+        x4 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
       } else {
-        const owi_number x4 = owi_number_at(call,
+        const owi_number x5 = owi_number_at(call,
             owi_cell_at(call, "zero_points", op->zero_points,
                 OW_INTS(owi_at(call, "i", owi_items(&i), op->channel))));
-        const owi_number x5 = owi_cast_number(x4, OW_FLOAT32);
-        x6 = x5;
+        x4 = owi_cast_number(x5, OW_FLOAT32);
       }
       const ow_scalar number = ow_int_scalar(op->quant_min);
       const ow_scalar number2 = ow_int_scalar(op->quant_max);
       const ow_dtype working2 = owi_working_dtype(call, OWI_NUMBERS,
-          OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(inverse.dtype) | OW_DTYPE_BIT(x6.dtype) |
+          OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(inverse.dtype) | OW_DTYPE_BIT(x4.dtype) |
           owi_counts_as(number) | owi_counts_as(number2) | OW_DTYPE_BIT(op->dtype));
       const owi_number mul = owi_number_mul(working2, x3, inverse);
       const owi_number round_ = owi_number_round(working2, mul);
-      const owi_number add = owi_number_add(working2, round_, x6);
+      const owi_number add = owi_number_add(working2, round_, x4);
       const owi_number max = owi_number_max(working2, add, owi_number_of(number));
       const owi_number result = owi_cast_number(owi_number_min(working2, max,
           owi_number_of(number2)), op->dtype);
@@ -141,41 +137,37 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
         OWI_VALUES(x2));
     if (op->dtype == OW_INT32) {
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x3 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
       const owi_value x4 = owi_compute(call, &owi_map1_quantize_per_tensor,
           OWI_NUMBERS | OWI_MODULAR, OW_FLOAT64, OWI_VALUES(x3, inverse));
-      owi_value x7;
+      owi_value x5;
       if (false) {
-        const owi_value x5 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-        x7 = x5;
+        x5 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
+      } else {
+        const owi_value x6 = owi_value_at(call,
+            owi_locate(call, "zero_points", op->zero_points,
+                OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
+        x5 = owi_cast_value(call, x6, OW_FLOAT32);
+      }
+      const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor_tensor,
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x4, x5),
+          OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
+      owi_output(call, "out", out, result);
+    } else {
+      const owi_value x3 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
+      owi_value x4;
+      if (false) {
+        x4 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
       } else {
         const owi_value x5 = owi_value_at(call,
             owi_locate(call, "zero_points", op->zero_points,
                 OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
-        const owi_value x6 = owi_cast_value(call, x5, OW_FLOAT32);
-        x7 = x6;
-      }
-      const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor_tensor,
-          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x4, x7),
-          OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
-      owi_store_value(call, owi_locate(call, "out", out, i), result);
-    } else {
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
-      owi_value x6;
-      if (false) {
-        const owi_value x4 = owi_value_of(call, ow_int_scalar(0), OW_INT32);
-        x6 = x4;
-      } else {
-        const owi_value x4 = owi_value_at(call,
-            owi_locate(call, "zero_points", op->zero_points,
-                OWI_FORMS(owi_form_at(call, "i", i, op->channel))));
-        const owi_value x5 = owi_cast_value(call, x4, OW_FLOAT32);
-        x6 = x5;
+        x4 = owi_cast_value(call, x5, OW_FLOAT32);
       }
       const owi_value result = owi_compute_with(call, &owi_map1_quantize_per_tensor_tensor,
-          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3, inverse, x6),
+          OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3, inverse, x4),
           OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
-      owi_store_value(call, owi_locate(call, "out", out, i), result);
+      owi_output(call, "out", out, result);
     }
   }
 }

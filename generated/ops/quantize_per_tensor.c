@@ -114,21 +114,21 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
         OWI_VALUES(x));
     if (op->dtype == OW_INT32) {
-      const owi_value x2 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x2 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
       const owi_value x3 = owi_compute(call, &owi_map1_quantize_per_tensor,
           OWI_NUMBERS | OWI_MODULAR, OW_FLOAT64, OWI_VALUES(x2, inverse));
       const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor,
           OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3),
           OWI_SCALARS(ow_int_scalar(zero_at_forms(op, i)), ow_int_scalar(op->quant_min),
               ow_int_scalar(op->quant_max)));
-      owi_store_value(call, owi_locate(call, "out", out, i), result);
+      owi_output(call, "out", out, result);
     } else {
-      const owi_value x2 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x2 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
       const owi_value result = owi_compute_with(call, &owi_map2_quantize_per_tensor,
           OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x2, inverse),
           OWI_SCALARS(ow_int_scalar(zero_at_forms(op, i)), ow_int_scalar(op->quant_min),
               ow_int_scalar(op->quant_max)));
-      owi_store_value(call, owi_locate(call, "out", out, i), result);
+      owi_output(call, "out", out, result);
     }
   }
 }

@@ -128,7 +128,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
         OWI_VALUES(x2));
     if (op->dtype == OW_INT32) {
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x3 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
       const owi_value x4 = owi_compute(call, &owi_map1_quantize_per_tensor,
           OWI_NUMBERS | OWI_MODULAR, OW_FLOAT64, OWI_VALUES(x3, inverse));
       const owi_value x5 = owi_value_at(call,
@@ -138,9 +138,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const owi_value result = owi_compute_with(call, &owi_map_quantize_per_tensor_tensor,
           OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x4, x6),
           OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
-      owi_store_value(call, owi_locate(call, "out", out, i), result);
+      owi_output(call, "out", out, result);
     } else {
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "input", op->input, i));
+      const owi_value x3 = owi_input(call, "input", op->input, OWI_AS_COMPUTED);
       const owi_value x4 = owi_value_at(call,
           owi_locate_reshaped(call, "zero_points", op->zero_points, op->tokens,
               owi_form_slice(i, 0, -1)));
@@ -148,7 +148,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       const owi_value result = owi_compute_with(call, &owi_map1_quantize_per_tensor_tensor,
           OWI_NUMBERS | OWI_STORED, op->dtype, OWI_VALUES(x3, inverse, x5),
           OWI_SCALARS(ow_int_scalar(op->quant_min), ow_int_scalar(op->quant_max)));
-      owi_store_value(call, owi_locate(call, "out", out, i), result);
+      owi_output(call, "out", out, result);
     }
   }
 }

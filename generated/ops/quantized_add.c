@@ -95,20 +95,18 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
     const owi_value x = owi_value_of(call, ow_float_scalar(op->out_scale), OW_FLOAT32);
     const owi_value inverse = owi_compute(call, &owi_map_reciprocal, OWI_FLOATS, OWI_AS_COMPUTED,
         OWI_VALUES(x));
-    const owi_value x2 = owi_value_at(call, owi_locate(call, "a", op->a, i));
-    const ow_tensor view = owi_broadcast(op->b, owi_shape(out));
-    const owi_value x3 = owi_value_at(call, owi_locate(call, "b", &view, i));
+    const owi_value x2 = owi_input(call, "a", op->a, OWI_AS_COMPUTED);
+    const owi_value x3 = owi_input(call, "b", op->b, OWI_AS_COMPUTED);
     const owi_value result = owi_compute_with(call, &owi_map_quantized_add,
         OWI_NUMBERS | OWI_STORED, op->a->dtype, OWI_VALUES(x2, x3, inverse),
         OWI_SCALARS(ow_int_scalar(op->a_zero_point), ow_float_scalar(op->a_scale),
             ow_int_scalar(op->b_zero_point), ow_float_scalar(op->b_scale),
             ow_int_scalar(op->out_zero_point), ow_int_scalar(op->out_quant_min),
             ow_int_scalar(op->out_quant_max)));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

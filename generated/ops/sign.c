@@ -43,11 +43,10 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->result);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
+    const owi_value x = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
     const owi_value result = owi_compute(call, &owi_map_sign, OWI_NUMBERS | OWI_STORED,
         op->result, OWI_VALUES(x));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

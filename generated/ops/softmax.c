@@ -64,8 +64,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 #ifndef OW_REFERENCE
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, i));
+    const owi_value x = owi_input(call, "self", op->self, OWI_AS_COMPUTED);
     const owi_window window = owi_row_window(call, owi_shape(out), OW_INTS(op->axis));
     const owi_value x2 = owi_extreme(call, &owi_reducer_max, x, window);
     const owi_value e = owi_compute(call, &owi_map_softmax, OWI_FLOATS, OWI_AS_COMPUTED,
@@ -75,7 +74,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         OWI_VALUES(x3));
     const owi_value result = owi_compute(call, &owi_map_mul,
         OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->self->dtype, OWI_VALUES(e, scale));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

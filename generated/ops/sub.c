@@ -24,25 +24,15 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_promote(call, &promotion, op->self);
   owi_promote(call, &promotion, op->other);
   op->common = owi_promoted(call, &promotion);
-  bool holds = owi_dtype_in(op->common, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
-      OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64));
-  if (!holds) {
-    owi_promotion promotion2 = {0};
-    owi_promote_scalar(call, &promotion2, &op->alpha);
-    holds = !owi_dtype_in(owi_promoted(call, &promotion2),
-        OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) |
-        OW_DTYPE_BIT(OW_FLOAT64));
-  }
-  if (!holds) {
+  if (
+      !(owi_dtype_in(op->common, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
+          OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64)) ||
+          !owi_dtype_in(owi_scalar_dtype(op->alpha),
+              OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) |
+              OW_DTYPE_BIT(OW_FLOAT64)))) {
     return OWI_REFUSE(call, "alpha %n must be an integer, for %t", op->alpha, op->common);
   }
-  bool holds2 = op->common == OW_BOOL;
-  if (!holds2) {
-    owi_promotion promotion2 = {0};
-    owi_promote_scalar(call, &promotion2, &op->alpha);
-    holds2 = owi_promoted(call, &promotion2) != OW_BOOL;
-  }
-  if (!holds2) {
+  if (!(op->common == OW_BOOL || owi_scalar_dtype(op->alpha) != OW_BOOL)) {
     return OWI_REFUSE(call, "alpha must not be a bool, for %t", op->common);
   }
   if (!owi_scalar_fits(op->alpha, op->common)) {
@@ -50,13 +40,13 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   owi_promotion promotion2 = {0};
   owi_promote(call, &promotion2, op->self);
-  bool holds3 = OW_BOOL == owi_promoted(call, &promotion2);
-  if (!holds3) {
+  bool holds = OW_BOOL == owi_promoted(call, &promotion2);
+  if (!holds) {
     owi_promotion promotion3 = {0};
     owi_promote(call, &promotion3, op->other);
-    holds3 = OW_BOOL == owi_promoted(call, &promotion3);
+    holds = OW_BOOL == owi_promoted(call, &promotion3);
   }
-  if (holds3) {
+  if (holds) {
     return OWI_REFUSE(call, "bools cannot be subtracted");
   }
   return owi_ok(call);
@@ -75,7 +65,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result2;
+    owi_number result;
     if (owi_scalar_to_float(call, op->alpha) == (double)1) {
       const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
@@ -85,8 +75,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x4 = owi_cast_number(x3, op->common);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) | OW_DTYPE_BIT(op->common));
-      const owi_number result = owi_cast_number(owi_number_sub(working, x2, x4), op->common);
-      result2 = result;
+      result = owi_cast_number(owi_number_sub(working, x2, x4), op->common);
     } else {
       const owi_number x = owi_cast_number(owi_number_of(op->alpha), unrounded_dtype(op->common));
       const ow_tensor view = owi_broadcast(op->other, owi_shape(out));
@@ -99,41 +88,29 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(x5.dtype) |
           OW_DTYPE_BIT(op->common));
       const owi_number neg = owi_number_neg(working, x);
-      const owi_number result = owi_cast_number(owi_number_fma(working, neg, x3, x5), op->common);
-      result2 = result;
+      result = owi_cast_number(owi_number_fma(working, neg, x3, x5), op->common);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->common);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result2;
+    owi_value result;
     if (owi_scalar_to_float(call, op->alpha) == (double)1) {
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x2 = owi_cast_value(call, x, op->common);
-      const ow_tensor view2 = owi_broadcast(op->other, owi_shape(out));
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "other", &view2, i));
-      const owi_value x4 = owi_cast_value(call, x3, op->common);
-      const owi_value result = owi_compute(call, &owi_map_sub,
-          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common, OWI_VALUES(x2, x4));
-      result2 = result;
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      const owi_value x2 = owi_input(call, "other", op->other, op->common);
+      result = owi_compute(call, &owi_map_sub, OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common,
+          OWI_VALUES(x, x2));
     } else {
       const owi_value x = owi_value_of(call, op->alpha, unrounded_dtype(op->common));
-      const ow_tensor view = owi_broadcast(op->other, owi_shape(out));
-      const owi_value x2 = owi_value_at(call, owi_locate(call, "other", &view, i));
-      const owi_value x3 = owi_cast_value(call, x2, op->common);
-      const ow_tensor view2 = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x4 = owi_value_at(call, owi_locate(call, "self", &view2, i));
-      const owi_value x5 = owi_cast_value(call, x4, op->common);
-      const owi_value result = owi_compute(call, &owi_map1_sub,
-          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common, OWI_VALUES(x, x3, x5));
-      result2 = result;
+      const owi_value x2 = owi_input(call, "other", op->other, op->common);
+      const owi_value x3 = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map1_sub, OWI_NUMBERS | OWI_MODULAR | OWI_STORED,
+          op->common, OWI_VALUES(x, x2, x3));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result2);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -13,7 +13,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
-    owi_number result2;
+    owi_number result;
     if (owi_scalar_to_float(call, op->alpha) == (double)1) {
       const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", &view, owi_items(&i)));
@@ -21,8 +21,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x3 = owi_cast_number(owi_number_of(op->other), op->common);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x3.dtype) | OW_DTYPE_BIT(op->common));
-      const owi_number result = owi_cast_number(owi_number_sub(working, x2, x3), op->common);
-      result2 = result;
+      result = owi_cast_number(owi_number_sub(working, x2, x3), op->common);
     } else {
       const owi_number x = owi_cast_number(owi_number_of(op->alpha), unrounded_dtype(op->common));
       const owi_number x2 = owi_cast_number(owi_number_of(op->other), op->common);
@@ -33,37 +32,29 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(x4.dtype) |
           OW_DTYPE_BIT(op->common));
       const owi_number neg = owi_number_neg(working, x);
-      const owi_number result = owi_cast_number(owi_number_fma(working, neg, x2, x4), op->common);
-      result2 = result;
+      result = owi_cast_number(owi_number_fma(working, neg, x2, x4), op->common);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, owi_items(&i)), result);
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   owi_check_category(call, "out", out, op->common);
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_value result2;
+    owi_value result;
     if (owi_scalar_to_float(call, op->alpha) == (double)1) {
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x2 = owi_cast_value(call, x, op->common);
-      const owi_value x3 = owi_value_of(call, op->other, op->common);
-      const owi_value result = owi_compute(call, &owi_map_sub,
-          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common, OWI_VALUES(x2, x3));
-      result2 = result;
+      const owi_value x = owi_input(call, "self", op->self, op->common);
+      const owi_value x2 = owi_value_of(call, op->other, op->common);
+      result = owi_compute(call, &owi_map_sub, OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common,
+          OWI_VALUES(x, x2));
     } else {
       const owi_value x = owi_value_of(call, op->alpha, unrounded_dtype(op->common));
       const owi_value x2 = owi_value_of(call, op->other, op->common);
-      const ow_tensor view = owi_broadcast(op->self, owi_shape(out));
-      const owi_value x3 = owi_value_at(call, owi_locate(call, "self", &view, i));
-      const owi_value x4 = owi_cast_value(call, x3, op->common);
-      const owi_value result = owi_compute(call, &owi_map1_sub,
-          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->common, OWI_VALUES(x, x2, x4));
-      result2 = result;
+      const owi_value x3 = owi_input(call, "self", op->self, op->common);
+      result = owi_compute(call, &owi_map1_sub, OWI_NUMBERS | OWI_MODULAR | OWI_STORED,
+          op->common, OWI_VALUES(x, x2, x3));
     }
-    owi_store_value(call, owi_locate(call, "out", out, i), result2);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -140,7 +140,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x2 = owi_cast_value(call, x, op->result);
     const owi_value x3 = owi_total(call, &owi_reducer_sum, x2, window, OWI_AS_COMPUTED);
     const owi_value result = owi_cast_value(call, x3, op->result);
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

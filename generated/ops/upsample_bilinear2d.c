@@ -161,7 +161,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_number floor_2 = owi_number_floor(working2, min3);
     const owi_number min4 = owi_number_min(working2, floor_2, owi_number_of(number8));
     const owi_number across = owi_cast_number(owi_number_sub(working2, min3, min4), op->precision);
-    owi_number result2;
+    owi_number result;
     if (op->input->dtype == OW_UINT8) {
       const owi_number x6 = owi_number_at(call,
           owi_cell_at(call, "input", op->input, OW_INTS(n, c, top, left)));
@@ -186,8 +186,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number add4 = owi_number_add(working3, mul6, mul7);
       const owi_number mul8 = owi_number_mul(working3, add4, down);
       const owi_number add5 = owi_number_add(working3, mul5, mul8);
-      const owi_number result = owi_cast_number(owi_number_round(working3, add5), op->input->dtype);
-      result2 = result;
+      result = owi_cast_number(owi_number_round(working3, add5), op->input->dtype);
     } else {
       const owi_number x6 = owi_number_at(call,
           owi_cell_at(call, "input", op->input, OW_INTS(n, c, top, left)));
@@ -211,11 +210,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number mul7 = owi_number_mul(working3, x9, across);
       const owi_number add4 = owi_number_add(working3, mul6, mul7);
       const owi_number mul8 = owi_number_mul(working3, add4, down);
-      const owi_number result = owi_cast_number(owi_number_add(working3, mul5, mul8),
-          op->input->dtype);
-      result2 = result;
+      result = owi_cast_number(owi_number_add(working3, mul5, mul8), op->input->dtype);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, OW_INTS(n, c, y, x)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, OW_INTS(n, c, y, x)), result);
   }
 }
 
@@ -258,7 +255,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
         OWI_SCALARS(ow_float_scalar(op->shift), ow_float_scalar(spacing(call, op, 1)),
             ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1)),
             ow_int_scalar(owi_max(owi_sub(call, owi_at(call, "size", op->size, 1), 2), 0))));
-    owi_value result2;
+    owi_value result;
     if (op->input->dtype == OW_UINT8) {
       const owi_value x6 = owi_value_at(call,
           owi_locate(call, "input", op->input, OWI_FORMS(n, c, listed, listed2)));
@@ -268,10 +265,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, listed2)));
       const owi_value x9 = owi_value_at(call,
           owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, right)));
-      const owi_value result = owi_compute(call, &owi_map1_upsample_bilinear2d,
+      result = owi_compute(call, &owi_map1_upsample_bilinear2d,
           OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype,
           OWI_VALUES(x6, across, x7, down, x8, x9));
-      result2 = result;
     } else {
       const owi_value x6 = owi_value_at(call,
           owi_locate(call, "input", op->input, OWI_FORMS(n, c, listed, listed2)));
@@ -281,12 +277,11 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, listed2)));
       const owi_value x9 = owi_value_at(call,
           owi_locate(call, "input", op->input, OWI_FORMS(n, c, bottom, right)));
-      const owi_value result = owi_compute(call, &owi_map2_upsample_bilinear2d,
+      result = owi_compute(call, &owi_map2_upsample_bilinear2d,
           OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->input->dtype,
           OWI_VALUES(x6, across, x7, down, x8, x9));
-      result2 = result;
     }
-    owi_store_value(call, owi_locate(call, "out", out, OWI_FORMS(n, c, y, x)), result2);
+    owi_store_value(call, owi_locate(call, "out", out, OWI_FORMS(n, c, y, x)), result);
   }
 }
 #endif

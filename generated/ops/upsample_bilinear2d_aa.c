@@ -170,7 +170,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       owi_fold_in(call, &sum2, x7, sum2.count);
     }
     const owi_number width = owi_fold_result(&sum2, sum2.dtype);
-    owi_number result2;
+    owi_number result;
     if (op->self->dtype == OW_UINT8) {
       owi_fold sum3 = owi_start_fold(OWI_FOLD_SUM);
       const int64_t count4 = taps(call, op, 0);
@@ -218,8 +218,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x6 = owi_fold_result(&sum3, sum3.dtype);
       const ow_dtype working3 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
           OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(op->self->dtype));
-      const owi_number result = owi_cast_number(owi_number_round(working3, x6), op->self->dtype);
-      result2 = result;
+      result = owi_cast_number(owi_number_round(working3, x6), op->self->dtype);
     } else {
       owi_fold sum3 = owi_start_fold(OWI_FOLD_SUM);
       const int64_t count4 = taps(call, op, 0);
@@ -265,10 +264,9 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
         }
       }
       const owi_number x6 = owi_fold_result(&sum3, sum3.dtype);
-      const owi_number result = owi_cast_number(x6, op->self->dtype);
-      result2 = result;
+      result = owi_cast_number(x6, op->self->dtype);
     }
-    owi_store_number(call, owi_cell_at(call, "out", out, OW_INTS(n, c, y, x)), result2);
+    owi_store_number(call, owi_cell_at(call, "out", out, OW_INTS(n, c, y, x)), result);
   }
 }
 
@@ -323,7 +321,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value x9 = owi_compute_with(call, &owi_map1_upsample_bilinear2d_aa, OWI_FLOATS,
         OWI_AS_COMPUTED, OWI_VALUES(dx, x8), OWI_SCALARS(ow_float_scalar(support(call, op, 1))));
     const owi_value width = owi_total(call, &owi_reducer_sum, x9, window2, OWI_AS_COMPUTED);
-    owi_value result2;
+    owi_value result;
     if (op->self->dtype == OW_UINT8) {
       const owi_form r2 = point2.at[0];
       const owi_form s2 = point3.at[0];
@@ -342,9 +340,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED, OWI_VALUES(x10, x12, x14));
       const owi_value x16 = owi_total(call, &owi_reducer_sum, x15,
           owi_join_windows(call, window, window2), OWI_AS_COMPUTED);
-      const owi_value result = owi_compute(call, &owi_map_round,
-          OWI_NUMBERS | OWI_MODULAR | OWI_STORED, op->self->dtype, OWI_VALUES(x16));
-      result2 = result;
+      result = owi_compute(call, &owi_map_round, OWI_NUMBERS | OWI_MODULAR | OWI_STORED,
+          op->self->dtype, OWI_VALUES(x16));
     } else {
       const owi_form r2 = point2.at[0];
       const owi_form s2 = point3.at[0];
@@ -363,10 +360,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
           OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED, OWI_VALUES(x10, x12, x14));
       const owi_value x16 = owi_total(call, &owi_reducer_sum, x15,
           owi_join_windows(call, window, window2), OWI_AS_COMPUTED);
-      const owi_value result = owi_cast_value(call, x16, op->self->dtype);
-      result2 = result;
+      result = owi_cast_value(call, x16, op->self->dtype);
     }
-    owi_store_value(call, owi_locate(call, "out", out, OWI_FORMS(n, c, y, x)), result2);
+    owi_store_value(call, owi_locate(call, "out", out, OWI_FORMS(n, c, y, x)), result);
   }
 }
 #endif

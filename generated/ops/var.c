@@ -196,7 +196,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value result = owi_compute_with(call, &owi_map_var, OWI_FLOATS | OWI_STORED,
         op->self->dtype, OWI_VALUES(x4, x7),
         OWI_SCALARS(ow_int_scalar(op->count), ow_float_scalar(op->freedom)));
-    owi_store_value(call, owi_locate(call, "out", out, i), result);
+    owi_output(call, "out", out, result);
   }
 }
 #endif

@@ -213,7 +213,7 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_value result = owi_compute_with(call, &owi_map_var, OWI_FLOATS | OWI_STORED,
         op->self->dtype, OWI_VALUES(x4, x7),
         OWI_SCALARS(ow_int_scalar(op->count), ow_float_scalar(op->freedom)));
-    owi_store_value(call, owi_locate(call, "out0", out0, i), result);
+    owi_output(call, "out0", out0, result);
     const owi_value result2 = owi_cast_value(call, centre, op->self->dtype);
     owi_store_value(call, owi_locate(call, "out1", out1, i), result2);
   }

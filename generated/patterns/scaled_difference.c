@@ -12,25 +12,15 @@ bool owi_scaled_difference_validate(owi_call *call, owi_scope *op) {
   owi_promote(call, &promotion, op->self);
   owi_promote_scalar(call, &promotion, &op->other);
   op->common = owi_promoted(call, &promotion);
-  bool holds = owi_dtype_in(op->common, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
-      OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64));
-  if (!holds) {
-    owi_promotion promotion2 = {0};
-    owi_promote_scalar(call, &promotion2, &op->alpha);
-    holds = !owi_dtype_in(owi_promoted(call, &promotion2),
-        OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) |
-        OW_DTYPE_BIT(OW_FLOAT64));
-  }
-  if (!holds) {
+  if (
+      !(owi_dtype_in(op->common, OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) |
+          OW_DTYPE_BIT(OW_FLOAT32) | OW_DTYPE_BIT(OW_FLOAT64)) ||
+          !owi_dtype_in(owi_scalar_dtype(op->alpha),
+              OW_DTYPE_BIT(OW_FLOAT16) | OW_DTYPE_BIT(OW_BFLOAT16) | OW_DTYPE_BIT(OW_FLOAT32) |
+              OW_DTYPE_BIT(OW_FLOAT64)))) {
     return OWI_REFUSE(call, "alpha %n must be an integer, for %t", op->alpha, op->common);
   }
-  bool holds2 = op->common == OW_BOOL;
-  if (!holds2) {
-    owi_promotion promotion2 = {0};
-    owi_promote_scalar(call, &promotion2, &op->alpha);
-    holds2 = owi_promoted(call, &promotion2) != OW_BOOL;
-  }
-  if (!holds2) {
+  if (!(op->common == OW_BOOL || owi_scalar_dtype(op->alpha) != OW_BOOL)) {
     return OWI_REFUSE(call, "alpha must not be a bool, for %t", op->common);
   }
   if (!owi_scalar_fits(op->alpha, op->common)) {
@@ -38,13 +28,7 @@ bool owi_scaled_difference_validate(owi_call *call, owi_scope *op) {
   }
   owi_promotion promotion2 = {0};
   owi_promote(call, &promotion2, op->self);
-  bool holds3 = OW_BOOL == owi_promoted(call, &promotion2);
-  if (!holds3) {
-    owi_promotion promotion3 = {0};
-    owi_promote_scalar(call, &promotion3, &op->other);
-    holds3 = OW_BOOL == owi_promoted(call, &promotion3);
-  }
-  if (holds3) {
+  if (OW_BOOL == owi_promoted(call, &promotion2) || OW_BOOL == owi_scalar_dtype(op->other)) {
     return OWI_REFUSE(call, "bools cannot be subtracted");
   }
   return owi_ok(call);

@@ -2,6 +2,30 @@
 
 #include "kernels/reduce/reducers.h"
 
+// ---- Elements at the loop's coordinate
+
+static const owi_place *locate_broadcast(owi_call *call, const char *name, const ow_tensor *tensor,
+                                         owi_form_list *at) {
+  const owi_forms i = owi_coordinate(call);
+  const int added = (int)owi_max(OWI_LEN(i) - tensor->rank, 0);
+  at->count = i.count - (size_t)added;
+  for (int d = 0; d < (int)at->count; ++d) {
+    at->at[d] = tensor->sizes[d] == 1 ? owi_const(0) : i.at[added + d];
+  }
+  return owi_locate(call, name, tensor, owi_form_items(at));
+}
+
+owi_value owi_input(owi_call *call, const char *name, const ow_tensor *tensor, ow_dtype dtype) {
+  owi_form_list at;
+  const owi_value value = owi_value_at(call, locate_broadcast(call, name, tensor, &at));
+  return dtype == OWI_AS_COMPUTED ? value : owi_cast_value(call, value, dtype);
+}
+
+void owi_output(owi_call *call, const char *name, const ow_tensor *out, owi_value value) {
+  owi_form_list at;
+  owi_store_value(call, locate_broadcast(call, name, out, &at), value);
+}
+
 // ---- Maps
 
 // Whether the variant for `narrow` takes the arguments and gives `dtype` with no more rounding than

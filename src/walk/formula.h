@@ -6,7 +6,7 @@
 #include "common/working.h"
 #include "walk/value.h"
 
-// In the place of a dtype to cast a result to: it stays in its working dtype.
+// In the place of a dtype to cast a result to: it keeps the one it has.
 #define OWI_AS_COMPUTED ((ow_dtype)OWI_DTYPE_LIMIT)
 
 // With an owi_domain: the dtype that the result is cast to counts towards the working dtype.
@@ -15,6 +15,10 @@
 #define OWI_VALUES(...) ((const owi_value[]){__VA_ARGS__})
 #define OWI_SCALARS(...) \
   (const ow_scalar[]){__VA_ARGS__}, OWI_COUNT(((const ow_scalar[]){__VA_ARGS__}))
+
+// `tensor[i]`, which broadcasts, cast to `dtype`. And `out[i] = value`.
+owi_value owi_input(owi_call *call, const char *name, const ow_tensor *tensor, ow_dtype dtype);
+void owi_output(owi_call *call, const char *name, const ow_tensor *out, owi_value value);
 
 // Applies `map` in the working dtype of its inputs, which are `values` and then `scalars`.
 owi_value owi_compute(owi_call *call, const owi_map *map, unsigned domain, ow_dtype dtype,

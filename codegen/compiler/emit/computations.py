@@ -6,8 +6,6 @@ from dataclasses import replace
 from ...kernels import terms
 from .. import ir
 from ..ir import Apply, Computation, Map, Node, Reduce, Statement
-from ..types import Sort
-from . import conditionals
 from .emitter import Emitter
 from .statements import branch
 from .values import Value
@@ -76,30 +74,44 @@ class Writer(ABC):
         return emitter.value(node, "x").code
 
     def _value(self, emitter: Emitter, node: Node, hint: str) -> Value:
-        def declared(code: str, name: str = "x" if hint == "list" else hint) -> Value:
-            return emitter.named(Value(code, node.type, form=self.is_plan), name)
+        if node not in emitter.known:
+            hint = "x" if hint == "list" else hint
+            value = Value(self._code(emitter, node, hint), node.type, form=self.is_plan)
+            emitter.known[node] = emitter.named(value, hint)
+        return emitter.known[node]
 
-        if node in emitter.known:
-            return emitter.known[node]
+    def _code(self, emitter: Emitter, node: Node, hint: str) -> str:
+        if isinstance(node, ir.Ref) or node in emitter.known:
+            return emitter.value(node).code
         if isinstance(node, Map):
-            value = declared(self.map(emitter, node))
-        elif isinstance(node, Reduce):
+            return self.map(emitter, node)
+        if isinstance(node, Reduce):
             result, position = self.reduce(emitter, node)
-            value = declared(result)
             if node.locates:
-                emitter.known[ir.apply("position", node.type, node)] = declared(
-                    position, "position"
-                )
-        elif ir.is_op(node, "position"):
+                found = Value(position, node.type, form=self.is_plan)
+                emitter.known[_position_of(node)] = emitter.named(found, "position")
+            return result
+        assert isinstance(node, Apply)
+        if node.op == "position":
             if node.args[0] not in emitter.known:
                 emitter.block.add(f"(void){emitter.value(node.args[0], 'extreme').code};")
-            value = emitter.known[ir.apply("position", node.args[0].type, node.args[0])]
-        else:
-            assert isinstance(node, Apply) and node.type.sort is Sort.VALUE
-            is_choice = node.op == "if"
-            write = conditionals.WRITERS["if"]
-            value = declared(
-                write(emitter, node, hint).code if is_choice else self.leaf(emitter, node)
-            )
-        emitter.known[node] = value
-        return value
+            return emitter.known[_position_of(node.args[0])].code
+        return self._choice(emitter, node, hint) if node.op == "if" else self.leaf(emitter, node)
+
+    def _choice(self, emitter: Emitter, node: Apply, hint: str) -> str:
+        name = emitter.block.name(hint)
+        emitter.block.add(f"{Value(name, node.type, form=self.is_plan).c_type} {name};")
+
+        def assign(side: Emitter, arm: Node) -> None:
+            if not ir.is_op(arm, "if"):
+                side.block.add(f"{name} = {self._code(side, arm, hint)};")
+                return
+            condition, then, otherwise = arm.args
+            branch(side, condition, lambda s: assign(s, then), lambda s: assign(s, otherwise))
+
+        assign(emitter, node)
+        return name
+
+
+def _position_of(extreme: Node) -> Node:
+    return ir.apply("position", extreme.type, extreme)

@@ -4,12 +4,13 @@ from ...dtypes import DTYPES
 from ...kernels import terms
 from ...kernels.maps import Maps
 from .. import ir
+from ..conversions import TRUE
 from ..fusion import ACCUMULATING
 from ..ir import Apply, Clause, Computation, Map, Node, Reduce
 from ..types import INTS, Sort
 from . import computations
 from .emitter import Emitter
-from .values import Value, int_value
+from .values import Value, int_value, tensor_name
 
 _QUOTIENT = terms.Apply("div", (terms.Input(0), terms.Input(1, uniform=True)))
 
@@ -31,6 +32,7 @@ class PlanWriter(computations.Writer):
     def __init__(self, maps: Maps, op: str) -> None:
         self._maps = maps
         self._op = op
+        self._loop = ir.Loop((), TRUE)
         self._shape = ""
         self._windows: list[str] = []
         """Those of the reductions that are being written."""
@@ -39,18 +41,40 @@ class PlanWriter(computations.Writer):
         shape = emitter.borrowed(
             emitter.named(emitter.value(computation.loop.shape, "shape"), "shape")
         )
-        self._shape = shape.code
+        self._loop, self._shape = computation.loop, shape.code
         box = self.inside(emitter)
         coordinate = Value("owi_coordinate(call)", INTS, form=True, length=shape.length)
         box.bind(computation.loop.pattern, coordinate)
         self.statements(box, computation.body)
         emitter.block.compound((f"OWI_FOR_EACH_BOX(call, {shape.code}, OWI_ANY_ORDER)", box.block))
 
+    def _at_i(self, emitter: Emitter, element: Node) -> str | None:
+        """The name and the tensor of `t[i]`, if that broadcasts or has no need to."""
+        tensor, coordinate = element.args
+        if not isinstance(coordinate, ir.Ref) or coordinate.variable is not self._loop.pattern:
+            return None
+        if ir.is_op(tensor, "broadcast"):
+            tensor = tensor.args[0]
+        elif not self._loop.covers(tensor):
+            return None
+        return f"{tensor_name(tensor.type)}, {emitter.operand(tensor).code}"
+
     def store(self, emitter: Emitter, target: Node, value: Value) -> None:
+        if whole := self._at_i(emitter, target):
+            emitter.block.add(f"owi_output(call, {whole}, {value.code});")
+            return
         place = emitter.element(target, as_place=True)[0]
         emitter.block.add(f"owi_store_value(call, {place}, {value.code});")
 
     def leaf(self, emitter: Emitter, node: Apply) -> str:
+        load = node.args[0] if node.op == "cast" else node
+        if (
+            ir.is_op(load, "value_at")
+            and load not in emitter.known
+            and (whole := self._at_i(emitter, load.args[0]))
+        ):
+            dtype = "OWI_AS_COMPUTED" if load is node else self.operand(emitter, node.args[1])
+            return f"owi_input(call, {whole}, {dtype})"
         if node.op == "value_at":
             return f"owi_value_at(call, {emitter.element(node.args[0], as_place=True)[0]})"
         if node.op == "value_of_index":
