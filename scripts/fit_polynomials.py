@@ -1,15 +1,19 @@
 """Fits the polynomials of src/simd/maths.h, and prints them as C.
 
-    .venv/bin/python scripts/fit_polynomials.py > src/simd/polynomials.h
+    pip install mpmath numpy
+    python scripts/fit_polynomials.py > src/simd/polynomials.h
 
-Each has the least worst error relative to the function that it is a part of.
+One for float32 has the least worst error relative to the function that it is a part of. One for
+float64 is Chebyshev's, which is nearly as good.
 """
 
 import math
 import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
+import mpmath as mp
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,6 +49,24 @@ class Polynomial:
         return list(map(float, _minimax(basis.T, rest)))
 
 
+@dataclass(frozen=True)
+class DoublePolynomial:
+    """P, where P(u) = function(u) for u from `low` to `high`."""
+
+    name: str
+    meaning: str
+    function: Callable[[Any], Any]
+    low: float
+    high: float
+    terms: int
+    c_type: str = "double"
+
+    def fit(self) -> list[float]:
+        with mp.workdps(60):
+            highest_first = mp.chebyfit(self.function, [self.low, self.high], self.terms)
+        return [float(each) for each in reversed(highest_first)]
+
+
 def _minimax(basis: Array, target: Array) -> Array:
     """Lawson's iteration: least squares, with ever more weight where the error is largest."""
     weights = np.ones(len(target))
@@ -60,21 +82,66 @@ def _x(x: Array) -> Array:
     return x
 
 
+def _odd(name: str, high: float, terms: int) -> DoublePolynomial:
+    def function(u: Any) -> Any:
+        return (getattr(mp, name)(mp.sqrt(u)) / mp.sqrt(u) - 1) / u
+
+    meaning = f"{name}(x) = x + x^3 P(u), for u = x^2"
+    return DoublePolynomial(f"DOUBLE_{name.upper()}", meaning, function, 0, high, terms)
+
+
+def _scaled_erfc(u: Any) -> Any:
+    x = 2 * (1 + u) / (1 - u)
+    return mp.erfc(x) * mp.exp(x * x)
+
+
 _HALF_LN2 = 0.347
 _ODD = "{}(x) = x + x^3 P(x^2)"
 
-POLYNOMIALS = [
+POLYNOMIALS: list[Polynomial | DoublePolynomial] = [
     Polynomial("EXP", "exp(x) = 1 + x + x^2 P(x)", np.expm1, _x, 2, 1, -_HALF_LN2, _HALF_LN2, 5),
     Polynomial("LOG", "log(1 + x) = x + x^2 P(x)", np.log1p, _x, 2, 1, -0.293, 0.415, 8),
     Polynomial("TANH", _ODD.format("tanh"), np.tanh, _x, 3, 2, 0, 0.625, 5),
     Polynomial("SIN", _ODD.format("sin"), np.sin, _x, 3, 2, 0, 0.8, 3),
     Polynomial("COS", "cos(x) = 1 + x^2 P(x^2)", np.cos, np.ones_like, 2, 2, 0, 0.8, 4),
-    Polynomial(
-        "WIDE_EXP", "exp(x) = 1 + x + x^2 P(x)", np.expm1, _x, 2, 1, -0.35, 0.35, 6, "double"
-    ),
-    Polynomial("WIDE_ATANH", _ODD.format("atanh"), np.arctanh, _x, 3, 2, 0, 0.172, 4, "double"),
+    Polynomial("ASIN", _ODD.format("asin"), np.arcsin, _x, 3, 2, 0, 0.7, 8),
     Polynomial("WIDE_TAN", _ODD.format("tan"), np.tan, _x, 3, 2, 0, 0.786, 7, "double"),
     Polynomial("WIDE_ATAN", _ODD.format("atan"), np.arctan, _x, 3, 2, 0, 1, 9, "double"),
+    DoublePolynomial(
+        "DOUBLE_EXP",
+        "exp(x) = 1 + x + x^2 P(x)",
+        lambda x: (mp.expm1(x) - x) / x**2,
+        -0.347,
+        0.348,
+        11,
+    ),
+    _odd("atanh", 0.0295, 7),
+    _odd("tanh", 0.391, 12),
+    _odd("sin", 0.62, 6),
+    DoublePolynomial(
+        "DOUBLE_COS",
+        "cos(x) = 1 + u P(u), for u = x^2",
+        lambda u: (mp.cos(mp.sqrt(u)) - 1) / u,
+        0,
+        0.62,
+        7,
+    ),
+    DoublePolynomial(
+        "DOUBLE_ERF",
+        "erf(x) = x + x P(u), for u = x^2",
+        lambda u: mp.erf(mp.sqrt(u)) / mp.sqrt(u) - 1,
+        0,
+        1,
+        13,
+    ),
+    DoublePolynomial(
+        "DOUBLE_ERFC",
+        "erfc(x) = exp(-x^2) P(u), for u = (x - 2) / (x + 2)",
+        _scaled_erfc,
+        -0.334,
+        0.5,
+        18,
+    ),
 ]
 
 

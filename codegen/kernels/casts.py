@@ -128,4 +128,8 @@ def render_casts() -> Files:
         files[f"kernels/cast/kernels_{isa}.c"] = render(
             "kernels/cast/kernels.c.j2", isa=isa, kernels=_by_kernel(pairs), c_type=c_type
         )
+    halves = {"float16": "f16", "bfloat16": "bf16"}
+    casts = {Cast(DTYPES[name], DTYPES["float32"]): (own, "f32") for name, own in halves.items()}
+    casts |= {Cast(cast.target, cast.source): access[::-1] for cast, access in casts.items()}
+    files["kernels/cast/kernels_avx512.c"] = render("kernels/cast/kernels_avx512.c.j2", casts=casts)
     return files

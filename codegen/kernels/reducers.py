@@ -76,8 +76,8 @@ _ORDERED = "f32 f64 i32 i64 u64"
 REDUCERS = (
     Reducer("sum", "Gives float64 or int64.", _accumulations("add")),
     Reducer("product", "Gives float64 or int64.", _accumulations("mul")),
-    Reducer("max", "Passes NaN on.", _folds("max", f"bool i8 u8 {_ORDERED}")),
-    Reducer("min", "Passes NaN on.", _folds("min", f"bool i8 u8 {_ORDERED}")),
+    Reducer("max", "Passes NaN on.", _folds("max", f"bool i8 u8 i16 {_ORDERED}")),
+    Reducer("min", "Passes NaN on.", _folds("min", f"bool i8 u8 i16 {_ORDERED}")),
     Reducer("any", "Reads and gives bools.", _truths("max")),
     Reducer("all", "Reads and gives bools.", _truths("min")),
     Reducer("argmax", "The first NaN, or else the first greatest.", _folds("max", _ORDERED), True),

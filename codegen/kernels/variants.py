@@ -62,6 +62,7 @@ WIDE = (
 NARROW = (
     _narrow("f16", "f32", "float16"),
     _narrow("bf16", "f32", "bfloat16"),
+    _narrow("i16", "i16", "int16"),
     _narrow("i8", "i8", "int8"),
     _narrow("u8", "u8", "uint8"),
     _narrow("bool", "u8", "bool"),
@@ -72,13 +73,15 @@ _SUMS = frozenset({"add", "sub", "mul", "fma", "neg"})
 _BITS = frozenset({"bit_and", "bit_or", "bit_xor"})
 _LOGIC = frozenset({"and", "or", "xor", "not", "eq", "ne", "select", "number"})
 _ORDER = frozenset({"lt", "le", "gt", "ge", "min", "max", "abs", "sign"})
-_ON_BYTES = _SUMS | _BITS | _LOGIC | _ORDER | ROUNDINGS | {"bit_not"}
+_SHIFTS = frozenset({"shift_left", "shift_right"})
+_PLAIN = _SUMS | _BITS | _LOGIC | _ORDER | _SHIFTS | ROUNDINGS | {"bit_not"}
+_DOUBLE_MATHS = frozenset({"exp", "expm1", "log", "log1p", "tanh", "erf", "sin", "cos"})
 
 # What vectors do, for the types on which they do not do everything.
 _ON_VECTORS = {
-    "f64": _ON_BYTES | {"div", "trunc_div", "sqrt", "rsqrt"},
-    "i32": _ON_BYTES | {"shift_left", "shift_right"},
-    "i64": _ON_BYTES | {"shift_left", "shift_right"},
+    "f64": _PLAIN | _DOUBLE_MATHS | {"div", "trunc_div", "sqrt", "rsqrt"},
+    "i32": _PLAIN | {"trunc_div", "floor_div", "fmod", "remainder"},
+    "i64": _PLAIN,
 }
 
 
@@ -97,29 +100,31 @@ def _fits(term: Term, values: range) -> bool:
     if isinstance(term, Literal):
         return term.value in values
     kept = _BITS | ROUNDINGS | {"min", "max", "select", "number", "sign"}
-    if term.name in kept or (term.name == "mul" and len(values) == 2):
+    if term.name in kept | {"shift_right"} or (term.name == "mul" and len(values) == 2):
         return all(_fits(operand, values) for operand in term.operands)
     return False
 
 
-def _is_right_on_bytes(term: Term, values: range) -> bool:
-    """Wrapping early does no harm to sums and bits, but it does to what compares."""
+def _is_right_when_narrow(term: Term, values: range) -> bool:
+    """Wrapping early does no harm to sums and bits, but it does to what compares or shifts."""
     compared = (
         operand
         for part in subterms(term)
-        if isinstance(part, Apply) and part.name in _ORDER | {"eq", "ne"}
+        if isinstance(part, Apply) and part.name in _ORDER | _SHIFTS | {"eq", "ne"}
         for operand in part.operands
     )
-    return _operations(term) <= _ON_BYTES and all(_fits(each, values) for each in compared)
+    return _operations(term) <= _PLAIN and all(_fits(each, values) for each in compared)
 
 
 def _pays(term: Term, narrow: Variant) -> bool:
     used = _operations(term)
     if narrow.computed == "f32":  # Where casts would take longer than the arithmetic.
-        return _varying(term) > 1 and used <= _SUMS | {"div"}
+        return used <= _SUMS | {"div", "abs"} and (_varying(term) > 1 or len(used) == 1)
     if narrow.stored == "bool":
         return used <= _BITS | _LOGIC | {"mul", "min", "max"} and _stays_bool(term)
-    return _is_right_on_bytes(term, range(256) if narrow.stored == "u8" else range(-128, 128))
+    count = 256**narrow.dtype.width
+    lowest = 0 if narrow.stored == "u8" else -count // 2
+    return _is_right_when_narrow(term, range(lowest, lowest + count))
 
 
 def _stays_bool(term: Term) -> bool:
@@ -139,7 +144,7 @@ def choose_variants(term: Term, dtypes: Iterable[Dtype]) -> Iterator[Variant]:
     for each in WIDE:
         if wanted & set(each.serves):
             on_vectors = _varying(term) > 0 and used <= _ON_VECTORS.get(each.computed, used)
-            # What writes only bools is bound by its arithmetic, where the rest waits for memory.
-            compares = term.sort is Sort.CONDITION and each.reach is Reach.SIMD
-            reach = Reach.AVX512 if compares else each.reach
+            # These are bound by their arithmetic, where the rest wait for memory.
+            is_busy = term.sort is Sort.CONDITION or used & _DOUBLE_MATHS
+            reach = Reach.AVX512 if is_busy and each.reach is Reach.SIMD else each.reach
             yield replace(each, reach=reach if on_vectors else Reach.PORTABLE)

@@ -1,19 +1,19 @@
 #include "lower/kernels.h"
 
 #if OWI_VECTORS
-static const owi_vector_kernels simd = {
-    .rows = &owi_rows_simd,
-    .transposes = owi_transposes_simd,
-    .shuffles = owi_shuffles_simd,
-    .stitches = &owi_stitches_simd,
-    .find_cast = owi_find_cast_simd,
-    .find_select = owi_find_select_simd,
-    .find_adders = owi_find_adders_simd,
-    .pick_runs = {owi_scatter_runs_simd, owi_gather_runs_simd},
-    .gather_locally = owi_gather_locally_simd,
-    .scan = owi_scan_simd,
-};
+#define KERNELS(casts)                                                                         \
+  {                                                                                            \
+    .rows = &owi_rows_simd, .transposes = owi_transposes_simd, .shuffles = owi_shuffles_simd,  \
+    .stitches = &owi_stitches_simd, .find_cast = (casts), .find_select = owi_find_select_simd, \
+    .find_adders = owi_find_adders_simd,                                                       \
+    .pick_runs = {owi_scatter_runs_simd, owi_gather_runs_simd},                                \
+    .gather_locally = owi_gather_locally_simd, .scan = owi_scan_simd,                          \
+  }
+static const owi_vector_kernels simd = KERNELS(owi_find_cast_simd);
+#endif
+#if OWI_WIDE_VECTORS
+static const owi_vector_kernels avx512 = KERNELS(owi_find_cast_avx512);
 #endif
 
-// AVX-512 runs the kernels of AVX2.
-const owi_vector_kernels *const owi_vector_kernel_tables[] = {OWI_BY_ISA(NULL, &simd, &simd)};
+// AVX-512 runs the kernels of AVX2, but for some casts.
+const owi_vector_kernels *const owi_vector_kernel_tables[] = {OWI_BY_ISA(NULL, &simd, &avx512)};

@@ -52,6 +52,7 @@ FOR_EACH_TYPE(DEFINE_CONDITIONS)
   }
 DEFINE_INTEGERS(i8, u8)
 DEFINE_INTEGERS(u8, u8)
+DEFINE_INTEGERS(i16, u16)
 DEFINE_INTEGERS(i32, u32)
 DEFINE_INTEGERS(i64, u64)
 DEFINE_INTEGERS(u64, u64)
@@ -69,6 +70,24 @@ DEFINE_INTEGERS(u64, u64)
 DEFINE_SHIFTS(i32, i32, u32)
 DEFINE_SHIFTS(i64, i64, u64)
 DEFINE_SHIFTS(u64, i64, u64)
+
+// Sets shift narrow integers only by constants, so these go by each bit of the count in turn.
+#define DEFINE_NARROW_SHIFT(name, type, shifted, by)                           \
+  INLINE v##type name##_##type(v##type a, v##type b) {                         \
+    const int width = 8 * sizeof(type);                                        \
+    const v##type none = (v##type)((v##shifted)a by(width - 1) by 1);          \
+    OWI_UNROLL for (int bit = 1; bit < width; bit *= 2) {                      \
+      a = select_##type(eq_##type(b & (type)bit, all_##type(0)), a,            \
+                        (v##type)((v##shifted)a by bit));                      \
+    }                                                                          \
+    return select_##type(eq_##type(b & (type)-width, all_##type(0)), a, none); \
+  }
+#define DEFINE_NARROW_SHIFTS(type, bits)          \
+  DEFINE_NARROW_SHIFT(shift_left, type, bits, <<) \
+  DEFINE_NARROW_SHIFT(shift_right, type, type, >>)
+DEFINE_NARROW_SHIFTS(i8, u8)
+DEFINE_NARROW_SHIFTS(u8, u8)
+DEFINE_NARROW_SHIFTS(i16, u16)
 
 // A mask that is all ones is a NaN.
 #define DEFINE_REALS(type, mask)                                     \
@@ -143,8 +162,22 @@ OUT_OF_LINE vf32 fmod_f32(vf32 a, vf32 b) {
 DEFINE_REAL_DIVISION(f32)
 DEFINE_REAL_DIVISION(f64)
 
-// No set divides integers, so only portable C has these.
-#if !REGISTER
+#define DEFINE_INTEGER_DIVISION(type)                                                            \
+  BINARY(fmod, type,                                                                             \
+         sub_##type(a, mul_##type(trunc_div_##type(a, b), b)) &                                  \
+             (v##type)ne_##type(b, all_##type(0)))                                               \
+  BINARY(floor_div, type,                                                                        \
+         sub_##type(trunc_div_##type(a, b), number_##type(CROSSES(type, fmod_##type(a, b), b)))) \
+  DEFINE_REMAINDER(type)
+
+// No set divides integers, but a float64 quotient of int32s never rounds up to a whole number.
+#if REGISTER
+BINARY(trunc_div, i32,
+       f64_to_i32(i32_to_f64((vbits)a) / i32_to_f64((vbits)b),
+                  i32_to_f64(second_half((vbits)a)) / i32_to_f64(second_half((vbits)b))) &
+           (b != 0))
+DEFINE_INTEGER_DIVISION(i32)
+#else
 static inline uint64_t wrapped_power(uint64_t base, uint64_t exponent) {
   uint64_t power = 1;
   for (; exponent != 0; exponent /= 2, base *= base) {
@@ -153,21 +186,18 @@ static inline uint64_t wrapped_power(uint64_t base, uint64_t exponent) {
   return power;
 }
 
-#define DEFINE_INTEGER_DIVISION(type, bits, is_signed)                                             \
+#define DEFINE_ONE_BY_ONE(type, bits, is_signed)                                                   \
   INLINE v##type trunc_div_##type(v##type a, v##type b) {                                          \
     return b[0] == 0 ? b : is_signed && b[0] == (type)-1 ? neg_##type(a) : (v##type){a[0] / b[0]}; \
   }                                                                                                \
-  BINARY(fmod, type, b[0] == 0 ? b : sub_##type(a, mul_##type(trunc_div_##type(a, b), b)))         \
-  BINARY(floor_div, type,                                                                          \
-         sub_##type(trunc_div_##type(a, b), number_##type(CROSSES(type, fmod_##type(a, b), b))))   \
-  DEFINE_REMAINDER(type)                                                                           \
+  DEFINE_INTEGER_DIVISION(type)                                                                    \
   INLINE v##type pow_##type(v##type a, v##type b) {                                                \
     const bool vanishes = lt_##type(b, all_##type(0))[0] && abs_##type(a)[0] != 1;                 \
     return (v##type){vanishes ? 0 : (type)wrapped_power((bits)a[0], (bits)b[0])};                  \
   }
-DEFINE_INTEGER_DIVISION(i32, u32, true)
-DEFINE_INTEGER_DIVISION(i64, u64, true)
-DEFINE_INTEGER_DIVISION(u64, u64, false)
+DEFINE_ONE_BY_ONE(i32, u32, true)
+DEFINE_ONE_BY_ONE(i64, u64, true)
+DEFINE_ONE_BY_ONE(u64, u64, false)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
 

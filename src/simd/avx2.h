@@ -37,6 +37,7 @@ DEFINE_FLOATS(f64, pd)
   }
 DEFINE_ORDER(u8)
 DEFINE_ORDER(i8)
+DEFINE_ORDER(i16)
 DEFINE_ORDER(u32)
 DEFINE_ORDER(i32)
 ORDER_BY_SELECTING(u64)
@@ -137,6 +138,10 @@ INLINE vbits pack(vbits a, vbits b, size_t from, size_t to) {
   }
   if (from == 8 && to == 4) {
     return _mm256_permute4x64_epi64((vbits)_mm256_shuffle_ps((vf32)a, (vf32)b, 0x88), 0xD8);
+  }
+  if (from == 2) {
+    return _mm256_permute4x64_epi64(
+        _mm256_packus_epi16((vbits)((vu16)a & 0xFF), (vbits)((vu16)b & 0xFF)), 0xD8);
   }
   if (to == 2) {
     const vbits kept = _mm256_set1_epi64x(0x0D0C090805040100);

@@ -37,6 +37,7 @@ DEFINE_FLOATS(f64, pd)
   }
 DEFINE_ORDER(u8)
 DEFINE_ORDER(i8)
+DEFINE_ORDER(i16)
 DEFINE_ORDER(u32)
 DEFINE_ORDER(i32)
 DEFINE_ORDER(u64)
@@ -122,6 +123,7 @@ INLINE vbits widen(vbits v, size_t from, size_t to, bool is_signed) {
   const __m256i half = low_half(v);
   const __m128i quarter = low_quarter(v);
   switch (10 * from + to) {
+  case 12: return is_signed ? _mm512_cvtepi8_epi16(half) : _mm512_cvtepu8_epi16(half);
   case 14: return is_signed ? _mm512_cvtepi8_epi32(quarter) : _mm512_cvtepu8_epi32(quarter);
   case 18: return is_signed ? _mm512_cvtepi8_epi64(quarter) : _mm512_cvtepu8_epi64(quarter);
   case 24: return is_signed ? _mm512_cvtepi16_epi32(half) : _mm512_cvtepu16_epi32(half);
@@ -132,6 +134,7 @@ INLINE vbits widen(vbits v, size_t from, size_t to, bool is_signed) {
 
 INLINE vbits narrow(vbits v, size_t from, size_t to) {
   switch (10 * from + to) {
+  case 21: return _mm512_castsi256_si512(_mm512_cvtepi16_epi8(v));
   case 41: return _mm512_castsi128_si512(_mm512_cvtepi32_epi8(v));
   case 42: return _mm512_castsi256_si512(_mm512_cvtepi32_epi16(v));
   case 81: return _mm512_castsi128_si512(_mm512_cvtepi64_epi8(v));
@@ -151,6 +154,15 @@ INLINE vbits f32_to_f16(vf32 v) {
 
 INLINE vf64 f32_to_f64(vbits v) {
   return _mm512_cvtps_pd((__m256)low_half(v));
+}
+
+INLINE vf64 i32_to_f64(vbits v) {
+  return _mm512_cvtepi32_pd(low_half(v));
+}
+
+INLINE vi32 f64_to_i32(vf64 a, vf64 b) {
+  const vbits low = _mm512_castsi256_si512(_mm512_cvttpd_epi32(a));
+  return (vi32)_mm512_inserti64x4(low, _mm512_cvttpd_epi32(b), 1);
 }
 
 INLINE vf32 f64_to_f32(vf64 a, vf64 b) {

@@ -184,28 +184,54 @@ INLINE vf32 turned_sine(vf32 size, int quarters) {
 }
 
 // An element's result must not depend on whether a neighbour is far.
-#define UNLESS_FAR(x, near, far)                                                             \
-  (OWI_UNLIKELY(any(abs_f32(x) > FAR_ANGLE)) ? select_f32(abs_f32(x) > FAR_ANGLE, far, near) \
-                                             : (near))
+#define UNLESS_FAR(type, x, near, far)                       \
+  (OWI_UNLIKELY(any((vi32)(abs_##type(x) > FAR_ANGLE)))      \
+       ? select_##type(abs_##type(x) > FAR_ANGLE, far, near) \
+       : (near))
 
 OUT_OF_LINE vf32 sin_f32(vf32 x) {
   const vf32 y = flip_sign_f32(turned_sine(abs_f32(x), 0), x);
-  return UNLESS_FAR(x, y, far_sin_f32(x));
+  return UNLESS_FAR(f32, x, y, far_sin_f32(x));
 }
 
 OUT_OF_LINE vf32 cos_f32(vf32 x) {
   const vf32 y = turned_sine(abs_f32(x), 1);
-  return UNLESS_FAR(x, y, far_cos_f32(x));
+  return UNLESS_FAR(f32, x, y, far_cos_f32(x));
 }
 
-// The rarer float32 functions are computed in float64, and float64 is the C library's.
+// asin x = pi / 2 - 2 asin sqrt((1 - x) / 2), for where it is steep. This gives the latter
+// arcsine there, and elsewhere that of x.
+INLINE vf32 reduced_asin(vf32 size, vi32 is_steep) {
+  const vf32 square = select_f32(is_steep, scaled_sum(size, -0.5F, all_f32(0.5F)), size * size);
+  const vf32 root = select_f32(is_steep, sqrt_f32(square), size);
+  return fma_f32(POLYNOMIAL(f32, square, ASIN) * square, root, root);
+}
+
+// turns * pi / 2 + a * b.
+INLINE vf32 from_right_angles(vf32 turns, vf32 a, float b) {
+  return scaled_sum(turns, 0x1.921fb6p0F, scaled_sum(a, b, turns * -0x1.777a5cp-25F));
+}
+
+OUT_OF_LINE vf32 asin_f32(vf32 x) {
+  const vi32 is_steep = abs_f32(x) > 0.7F;
+  const vf32 angle = reduced_asin(abs_f32(x), is_steep);
+  return flip_sign_f32(select_f32(is_steep, from_right_angles(all_f32(1), angle, -2), angle), x);
+}
+
+OUT_OF_LINE vf32 acos_f32(vf32 x) {
+  const vi32 is_steep = abs_f32(x) > 0.5F;
+  const vf32 angle = flip_sign_f32(reduced_asin(abs_f32(x), is_steep), x);
+  return select_f32(is_steep, from_right_angles(number_f32(x < 0) * 2, angle, 2),
+                    from_right_angles(all_f32(1), angle, -1));
+}
+
+// Portable C takes the rest from the C library, as vectors do the rarer float64 functions.
 #if REGISTER
-#include "simd/wide_maths.h"
+#include "simd/double_maths.h"
+#include "simd/rare_maths.h"
 #else
 #define RARE_FROM_LIBM(name) FROM_LIBM(name, f32, name) FROM_LIBM(name, f64, name)
 RARE_FROM_LIBM(tan)
-RARE_FROM_LIBM(asin)
-RARE_FROM_LIBM(acos)
 RARE_FROM_LIBM(atan)
 RARE_FROM_LIBM(sinh)
 RARE_FROM_LIBM(cosh)
@@ -226,6 +252,8 @@ FROM_LIBM(log2, f64, log2)
 FROM_LIBM(log10, f64, log10)
 FROM_LIBM(sin, f64, sin)
 FROM_LIBM(cos, f64, cos)
+FROM_LIBM(asin, f64, asin)
+FROM_LIBM(acos, f64, acos)
 #endif
 
 #endif

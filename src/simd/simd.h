@@ -65,6 +65,7 @@
 #define REGISTER_OF(type) type __attribute__((vector_size(REGISTER ? REGISTER : sizeof(type))))
 typedef REGISTER_OF(uint8_t) vu8;
 typedef REGISTER_OF(int8_t) vi8;
+typedef REGISTER_OF(uint16_t) vu16;
 typedef REGISTER_OF(int16_t) vi16;
 typedef REGISTER_OF(uint32_t) vu32;
 typedef REGISTER_OF(int32_t) vi32;
@@ -77,6 +78,8 @@ typedef REGISTER_OF(long long) vbits;
 // The types that kernels compute in, each with that of its masks.
 typedef uint8_t u8;
 typedef int8_t i8;
+typedef uint16_t u16;
+typedef int16_t i16;
 typedef uint32_t u32;
 typedef int32_t i32;
 typedef uint64_t u64;
@@ -84,8 +87,8 @@ typedef int64_t i64;
 typedef float f32;
 typedef double f64;
 #define FOR_EACH_TYPE(define)                                                      \
-  define(u8, i8) define(i8, i8) define(i32, i32) define(u64, i64) define(i64, i64) \
-      define(f32, i32) define(f64, i64)
+  define(u8, i8) define(i8, i8) define(i16, i16) define(i32, i32) define(u64, i64) \
+      define(i64, i64) define(f32, i32) define(f64, i64)
 
 // The elements in a register, for elements of `width` bytes.
 #define PER_REGISTER(width) ((ptrdiff_t)(REGISTER ? REGISTER / (width) : 1))
@@ -115,8 +118,10 @@ INLINE vi32 is_nan_f32(vf32 x) {
 
 INLINE vi32 round_to_bfloat16(vf32 x, bool has_nans) {
   const vu32 bits = (vu32)x;
-  const vi32 rounded = (vi32)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
-  return has_nans ? select_i32(is_nan_f32(x), (vi32)(bits >> 16 | 0x40), rounded) : rounded;
+  const vi32 rounded = (vi32)(bits + 0x7FFF + (bits >> 16 & 1));
+  return (vi32)((vu32)(has_nans ? select_i32(is_nan_f32(x), (vi32)bits | 0x400000, rounded)
+                                : rounded) >>
+                16);
 }
 
 typedef enum rounding { TO_EVEN, DOWN, UP, TO_ZERO } rounding;

@@ -60,6 +60,9 @@ static void check(ow_dtype to, ow_dtype from, const void *source, size_t count) 
   if (context.isa != OW_ISA_PORTABLE) {
     check_on(context.isa, to, from, source, count);
   }
+  if (context.isa == OW_ISA_AVX512) {
+    check_on(OW_ISA_AVX2, to, from, source, count);
+  }
 }
 
 static void check_every_target(ow_dtype from, const void *source, size_t count) {

@@ -126,6 +126,26 @@ def test_kernels_compute_their_term(built, name):
     assert not unserved
 
 
+@pytest.mark.parametrize("name", ["exp", "expm1", "log", "log1p", "tanh", "erf", "sin", "cos"])
+def test_our_float64_functions_are_within_2_ulp(built, name):
+    library, isas = built
+    found = Map.in_dll(library, f"owi_test_map_{name}")
+    variant = next(each for each in found.variants[:2] if NAMES[each.dtypes[0]] == "float64")
+    random, shape = np.random.default_rng(0), (3, 20_000)
+    spans = [random.uniform(-limit, limit, shape) for limit in (1, 7, 750, 2e5)]
+    x = np.hstack([*spans, random.integers(0, 2**64, shape, np.uint64).view(np.float64)])
+    with np.errstate(all="ignore"):
+        is_erf = name == "erf"
+        truth = np.vectorize(math.erf)(x) if is_erf else getattr(np, name)(x.astype(np.longdouble))
+        rounded = truth.astype(np.float64)
+        for isa in isas[1:]:
+            results = run(variant.kernels[isa], np.float64, [x], x.shape[1], in_place=False)
+            finite = np.isfinite(rounded)
+            np.testing.assert_array_equal(results[~finite], rounded[~finite])
+            errors = np.abs((results - truth) / np.spacing(rounded))[finite]
+            assert errors.max() <= 2
+
+
 @pytest.mark.parametrize(
     ("term", "dtype", "expected"),
     [

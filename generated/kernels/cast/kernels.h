@@ -13,6 +13,7 @@ typedef void owi_cast_kernel(char *restrict to, const char *restrict from, size_
 // Each returns NULL if it has no kernel for the pair.
 owi_cast_kernel *owi_find_cast_portable(ow_dtype to, ow_dtype from);
 owi_cast_kernel *owi_find_cast_simd(ow_dtype to, ow_dtype from);
+owi_cast_kernel *owi_find_cast_avx512(ow_dtype to, ow_dtype from);
 
 #define OWI_INT32_FAMILY \
   (OW_DTYPE_BIT(OW_BOOL) | OW_DTYPE_BIT(OW_UINT8) | OW_DTYPE_BIT(OW_INT8) | \

@@ -10,6 +10,7 @@
 #define BUILDS_U64 (HAS(29))
 #define BUILDS_F16 (OWI_VECTORS && HAS(5))
 #define BUILDS_BF16 (OWI_VECTORS && HAS(15))
+#define BUILDS_I16 (OWI_VECTORS && HAS(2))
 #define BUILDS_I8 (OWI_VECTORS && HAS(1))
 #define BUILDS_U8 (OWI_VECTORS && HAS(0))
 #define BUILDS_BOOL (OWI_VECTORS && HAS(11))
@@ -28,7 +29,7 @@ MAP_KERNEL(owi_map_exp_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_exp_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -55,7 +56,7 @@ MAP_KERNEL(owi_map_expm1_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_expm1_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -83,7 +84,7 @@ MAP_KERNEL(owi_map_log_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_log_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -110,7 +111,7 @@ MAP_KERNEL(owi_map_log1p_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_log1p_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -247,7 +248,7 @@ MAP_KERNEL(owi_map_erf_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_erf_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -274,7 +275,7 @@ MAP_KERNEL(owi_map_sin_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_sin_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -301,7 +302,7 @@ MAP_KERNEL(owi_map_cos_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_cos_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -490,7 +491,7 @@ MAP_KERNEL(owi_map_tanh_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_tanh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -624,6 +625,30 @@ MAP_KERNEL(owi_map_atan2_f64) {
     !defined(OW_WITHOUT_QUANTIZE_PER_TOKEN) || \
     !defined(OW_WITHOUT_QUANTIZED_ADD) || \
     !defined(OW_WITHOUT_SOFTMAX)
+#if BUILDS_F16
+MAP_KERNEL(owi_map_reciprocal_f16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), div_f32(all_f32(1.0F), x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map_reciprocal_bf16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), div_f32(all_f32(1.0F), x0), part);
+    });
+  }
+}
+#endif
 #if 1
 MAP_KERNEL(owi_map_reciprocal_f32) {
   EACH_ROW(f32) {
@@ -885,6 +910,20 @@ MAP_KERNEL(owi_map_add_bf16) {
   }
 }
 #endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_add_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), add_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_add_i8) {
   EACH_ROW(i8) {
@@ -1002,6 +1041,22 @@ MAP_KERNEL(owi_map1_add_bf16) {
       const vf32 x1 = read_bf16(next(&in1), part);
       const vf32 x2 = read_bf16(next(&in2), part);
       write_bf16(next(&out), fma_f32(x0, x1, x2), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map1_add_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    INPUT(in2, 2, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      const vi16 x2 = read_i16(next(&in2), part);
+      write_i16(next(&out), fma_i16(x0, x1, x2), part);
     });
   }
 }
@@ -1138,6 +1193,20 @@ MAP_KERNEL(owi_map_sub_bf16) {
   }
 }
 #endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_sub_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), sub_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_sub_i8) {
   EACH_ROW(i8) {
@@ -1255,6 +1324,22 @@ MAP_KERNEL(owi_map1_sub_bf16) {
       const vf32 x1 = read_bf16(next(&in1), part);
       const vf32 x2 = read_bf16(next(&in2), part);
       write_bf16(next(&out), fma_f32(neg_f32(x0), x1, x2), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map1_sub_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    INPUT(in2, 2, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      const vi16 x2 = read_i16(next(&in2), part);
+      write_i16(next(&out), fma_i16(neg_i16(x0), x1, x2), part);
     });
   }
 }
@@ -1389,6 +1474,20 @@ MAP_KERNEL(owi_map_mul_bf16) {
   }
 }
 #endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_mul_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), mul_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_mul_i8) {
   EACH_ROW(i8) {
@@ -1490,6 +1589,45 @@ MAP_KERNEL(owi_map_mul_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_MUL_SCALAR)
+#if BUILDS_F16
+MAP_KERNEL(owi_map_mul_scalar_f16) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), mul_f32(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map_mul_scalar_bf16) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), mul_f32(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_mul_scalar_i16) {
+  const vi16 x1 = uniform_i16(at[2]);
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), mul_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_mul_scalar_i8) {
   const vi8 x1 = uniform_i8(at[2]);
@@ -1655,6 +1793,32 @@ MAP_KERNEL(owi_map_div_f64) {
     !defined(OW_WITHOUT_LAYER_NORM) || \
     !defined(OW_WITHOUT_GROUP_NORM) || \
     !defined(OW_WITHOUT_ADAPTIVE_AVG_POOL2D)
+#if BUILDS_F16
+MAP_KERNEL(owi_map_div_scalar_f16) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), div_f32(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map_div_scalar_bf16) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), div_f32(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_F32
 MAP_KERNEL(owi_map_div_scalar_f32) {
   const vf32 x1 = uniform_f32(at[2]);
@@ -1714,7 +1878,7 @@ MAP_KERNEL(owi_map_div_mode_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER == 0
+#if BUILDS_I32 && REGISTER < 64
 MAP_KERNEL(owi_map_div_mode_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
@@ -1775,7 +1939,7 @@ MAP_KERNEL(owi_map1_div_mode_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER == 0
+#if BUILDS_I32 && REGISTER < 64
 MAP_KERNEL(owi_map1_div_mode_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
@@ -1835,7 +1999,7 @@ MAP_KERNEL(owi_map_remainder_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER == 0
+#if BUILDS_I32 && REGISTER < 64
 MAP_KERNEL(owi_map_remainder_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
@@ -1895,7 +2059,7 @@ MAP_KERNEL(owi_map_fmod_f64) {
   }
 }
 #endif
-#if BUILDS_I32 && REGISTER == 0
+#if BUILDS_I32 && REGISTER < 64
 MAP_KERNEL(owi_map_fmod_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
@@ -1987,6 +2151,42 @@ MAP_KERNEL(owi_map_pow_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
+#if BUILDS_F16
+MAP_KERNEL(owi_map_pow_scalar_f16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), mul_f32(x0, x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map_pow_scalar_bf16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), mul_f32(x0, x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_pow_scalar_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), mul_i16(x0, x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_pow_scalar_i8) {
   EACH_ROW(i8) {
@@ -2074,6 +2274,42 @@ MAP_KERNEL(owi_map_pow_scalar_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
+#if BUILDS_F16
+MAP_KERNEL(owi_map1_pow_scalar_f16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), mul_f32(mul_f32(x0, x0), x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map1_pow_scalar_bf16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), mul_f32(mul_f32(x0, x0), x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map1_pow_scalar_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), mul_i16(mul_i16(x0, x0), x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map1_pow_scalar_i8) {
   EACH_ROW(i8) {
@@ -2188,6 +2424,42 @@ MAP_KERNEL(owi_map2_pow_scalar_f64) {
 #endif
 
 #if !defined(OW_WITHOUT_NEG)
+#if BUILDS_F16
+MAP_KERNEL(owi_map_neg_f16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), neg_f32(x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map_neg_bf16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), neg_f32(x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_neg_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), neg_i16(x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_neg_i8) {
   EACH_ROW(i8) {
@@ -2263,6 +2535,42 @@ MAP_KERNEL(owi_map_neg_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_ABS)
+#if BUILDS_F16
+MAP_KERNEL(owi_map_abs_f16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_f16(next(&in0), part);
+      write_f16(next(&out), abs_f32(x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_BF16
+MAP_KERNEL(owi_map_abs_bf16) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(f32, columns, {
+      const vf32 x0 = read_bf16(next(&in0), part);
+      write_bf16(next(&out), abs_f32(x0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_abs_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), abs_i16(x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_abs_i8) {
   EACH_ROW(i8) {
@@ -2338,6 +2646,18 @@ MAP_KERNEL(owi_map_abs_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_SIGN)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_sign_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), sign_i16(x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_sign_i8) {
   EACH_ROW(i8) {
@@ -2415,6 +2735,20 @@ MAP_KERNEL(owi_map_sign_i64) {
 #if !defined(OW_WITHOUT_MAXIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_maximum_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), max_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_maximum_i8) {
   EACH_ROW(i8) {
@@ -2518,6 +2852,20 @@ MAP_KERNEL(owi_map_maximum_i64) {
 #if !defined(OW_WITHOUT_MINIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_minimum_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), min_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_minimum_i8) {
   EACH_ROW(i8) {
@@ -2621,6 +2969,22 @@ MAP_KERNEL(owi_map_minimum_i64) {
 #if !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR) || \
     !defined(OW_WITHOUT_HARDTANH)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_clamp_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    INPUT(in2, 2, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      const vi16 x2 = read_i16(next(&in2), part);
+      write_i16(next(&out), min_i16(max_i16(x0, x1), x2), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_clamp_i8) {
   EACH_ROW(i8) {
@@ -2811,6 +3175,20 @@ MAP_KERNEL(owi_map_arange_start_i64) {
 
 #if !defined(OW_WITHOUT_EQ) || \
     !defined(OW_WITHOUT_EQ_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_eq_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_truth_i16(next(&out), eq_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_eq_i8) {
   EACH_ROW(i8) {
@@ -2913,6 +3291,20 @@ MAP_KERNEL(owi_map_eq_i64) {
 
 #if !defined(OW_WITHOUT_NE) || \
     !defined(OW_WITHOUT_NE_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_ne_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_truth_i16(next(&out), ne_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_ne_i8) {
   EACH_ROW(i8) {
@@ -3015,6 +3407,20 @@ MAP_KERNEL(owi_map_ne_i64) {
 
 #if !defined(OW_WITHOUT_LT) || \
     !defined(OW_WITHOUT_LT_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_lt_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_truth_i16(next(&out), lt_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_lt_i8) {
   EACH_ROW(i8) {
@@ -3103,6 +3509,20 @@ MAP_KERNEL(owi_map_lt_i64) {
 
 #if !defined(OW_WITHOUT_LE) || \
     !defined(OW_WITHOUT_LE_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_le_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_truth_i16(next(&out), le_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_le_i8) {
   EACH_ROW(i8) {
@@ -3191,6 +3611,20 @@ MAP_KERNEL(owi_map_le_i64) {
 
 #if !defined(OW_WITHOUT_GT) || \
     !defined(OW_WITHOUT_GT_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_gt_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_truth_i16(next(&out), gt_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_gt_i8) {
   EACH_ROW(i8) {
@@ -3279,6 +3713,20 @@ MAP_KERNEL(owi_map_gt_i64) {
 
 #if !defined(OW_WITHOUT_GE) || \
     !defined(OW_WITHOUT_GE_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_ge_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_truth_i16(next(&out), ge_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_ge_i8) {
   EACH_ROW(i8) {
@@ -3366,6 +3814,18 @@ MAP_KERNEL(owi_map_ge_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_ISNAN)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_isnan_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_truth_i16(next(&out), ne_i16(x0, x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_isnan_i8) {
   EACH_ROW(i8) {
@@ -3601,6 +4061,18 @@ MAP_KERNEL(owi_map_logical_xor_i32) {
 #endif
 
 #if !defined(OW_WITHOUT_BITWISE_NOT)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_bitwise_not_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), bit_not_i16(x0), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_not_i8) {
   EACH_ROW(i8) {
@@ -3653,6 +4125,20 @@ MAP_KERNEL(owi_map_bitwise_not_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_AND) || \
     !defined(OW_WITHOUT_BITWISE_AND_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_bitwise_and_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), bit_and_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_and_i8) {
   EACH_ROW(i8) {
@@ -3727,6 +4213,20 @@ MAP_KERNEL(owi_map_bitwise_and_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_OR) || \
     !defined(OW_WITHOUT_BITWISE_OR_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_bitwise_or_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), bit_or_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_or_i8) {
   EACH_ROW(i8) {
@@ -3801,6 +4301,20 @@ MAP_KERNEL(owi_map_bitwise_or_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_XOR) || \
     !defined(OW_WITHOUT_BITWISE_XOR_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_bitwise_xor_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), bit_xor_i16(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_bitwise_xor_i8) {
   EACH_ROW(i8) {
@@ -3875,6 +4389,48 @@ MAP_KERNEL(owi_map_bitwise_xor_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_LEFT_SHIFT) || \
     !defined(OW_WITHOUT_BITWISE_LEFT_SHIFT_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_bitwise_left_shift_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), shift_left_i16(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I8
+MAP_KERNEL(owi_map_bitwise_left_shift_i8) {
+  EACH_ROW(i8) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 1);
+    INPUT(in1, 1, 1);
+    EACH_REGISTER(i8, columns, {
+      const vi8 x0 = read_i8(next(&in0), part);
+      const vi8 x1 = read_i8(next(&in1), part);
+      write_i8(next(&out), shift_left_i8(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_U8
+MAP_KERNEL(owi_map_bitwise_left_shift_u8) {
+  EACH_ROW(u8) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 1);
+    INPUT(in1, 1, 1);
+    EACH_REGISTER(u8, columns, {
+      const vu8 x0 = read_u8(next(&in0), part);
+      const vu8 x1 = read_u8(next(&in1), part);
+      write_u8(next(&out), shift_left_u8(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I32 && REGISTER < 64
 MAP_KERNEL(owi_map_bitwise_left_shift_i32) {
   EACH_ROW(i32) {
@@ -3907,6 +4463,48 @@ MAP_KERNEL(owi_map_bitwise_left_shift_i64) {
 
 #if !defined(OW_WITHOUT_BITWISE_RIGHT_SHIFT) || \
     !defined(OW_WITHOUT_BITWISE_RIGHT_SHIFT_SCALAR)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_bitwise_right_shift_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), shift_right_i16(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I8
+MAP_KERNEL(owi_map_bitwise_right_shift_i8) {
+  EACH_ROW(i8) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 1);
+    INPUT(in1, 1, 1);
+    EACH_REGISTER(i8, columns, {
+      const vi8 x0 = read_i8(next(&in0), part);
+      const vi8 x1 = read_i8(next(&in1), part);
+      write_i8(next(&out), shift_right_i8(x0, x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_U8
+MAP_KERNEL(owi_map_bitwise_right_shift_u8) {
+  EACH_ROW(u8) {
+    OUTPUT(out, 1);
+    INPUT(in0, 0, 1);
+    INPUT(in1, 1, 1);
+    EACH_REGISTER(u8, columns, {
+      const vu8 x0 = read_u8(next(&in0), part);
+      const vu8 x1 = read_u8(next(&in1), part);
+      write_u8(next(&out), shift_right_u8(x0, x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I32 && REGISTER < 64
 MAP_KERNEL(owi_map_bitwise_right_shift_i32) {
   EACH_ROW(i32) {
@@ -3940,6 +4538,18 @@ MAP_KERNEL(owi_map_bitwise_right_shift_i64) {
 #if !defined(OW_WITHOUT_RELU) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS_PER_TOKEN_ASYMMETRIC)
+#if BUILDS_I16
+MAP_KERNEL(owi_map_relu_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      write_i16(next(&out), max_i16(x0, all_i16(0)), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_relu_i8) {
   EACH_ROW(i8) {
@@ -4063,7 +4673,7 @@ MAP_KERNEL(owi_map_elu_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_elu_f64) {
   const vf64 x1 = uniform_f64(at[2]);
   const vf64 x2 = uniform_f64(at[3]);
@@ -4158,7 +4768,7 @@ MAP_KERNEL(owi_map_sigmoid_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_sigmoid_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -4187,7 +4797,7 @@ MAP_KERNEL(owi_map_silu_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_silu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -4218,7 +4828,7 @@ MAP_KERNEL(owi_map_gelu_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_gelu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -4250,7 +4860,7 @@ MAP_KERNEL(owi_map1_gelu_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map1_gelu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -4313,7 +4923,7 @@ MAP_KERNEL(owi_map1_logit_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map1_logit_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -4344,7 +4954,7 @@ MAP_KERNEL(owi_map_glu_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_glu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
@@ -4617,6 +5227,21 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_bf16) {
   }
 }
 #endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_dequantize_per_tensor_i16) {
+  const vi16 x2 = uniform_i16(at[3]);
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      write_i16(next(&out), mul_i16(sub_i16(x0, x2), x1), part);
+    });
+  }
+}
+#endif
 #if BUILDS_I8
 MAP_KERNEL(owi_map_dequantize_per_tensor_i8) {
   const vi8 x2 = uniform_i8(at[3]);
@@ -4742,6 +5367,22 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_bf16) {
       const vf32 x1 = read_bf16(next(&in1), part);
       const vf32 x2 = read_bf16(next(&in2), part);
       write_bf16(next(&out), mul_f32(sub_f32(x0, x1), x2), part);
+    });
+  }
+}
+#endif
+#if BUILDS_I16
+MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i16) {
+  EACH_ROW(i16) {
+    OUTPUT(out, 2);
+    INPUT(in0, 0, 2);
+    INPUT(in1, 1, 2);
+    INPUT(in2, 2, 2);
+    EACH_REGISTER(i16, columns, {
+      const vi16 x0 = read_i16(next(&in0), part);
+      const vi16 x1 = read_i16(next(&in1), part);
+      const vi16 x2 = read_i16(next(&in2), part);
+      write_i16(next(&out), mul_i16(sub_i16(x0, x1), x2), part);
     });
   }
 }
@@ -5234,7 +5875,7 @@ MAP_KERNEL(owi_map_softmax_f32) {
   }
 }
 #endif
-#if BUILDS_F64 && REGISTER == 0
+#if BUILDS_F64
 MAP_KERNEL(owi_map_softmax_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);

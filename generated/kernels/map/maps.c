@@ -24,6 +24,8 @@
   (OW_DTYPE_BIT(OW_FLOAT16))
 #define SERVED_BY_BF16 \
   (OW_DTYPE_BIT(OW_BFLOAT16))
+#define SERVED_BY_I16 \
+  (OW_DTYPE_BIT(OW_INT16))
 #define SERVED_BY_I8 \
   (OW_DTYPE_BIT(OW_INT8))
 #define SERVED_BY_U8 \
@@ -33,6 +35,7 @@
 
 #if !defined(OW_WITHOUT_EXP)
 owi_routine owi_map_exp_f32_simd, owi_map_exp_f32_avx512;
+owi_routine owi_map_exp_f64_simd, owi_map_exp_f64_avx512;
 static const owi_map_variant owi_map_exp_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -40,7 +43,7 @@ static const owi_map_variant owi_map_exp_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_exp_f64)},
+     UP_TO_AVX512(owi_map_exp_f64)},
 #endif
     {0}};
 const owi_map owi_map_exp = {
@@ -49,6 +52,7 @@ const owi_map owi_map_exp = {
 
 #if !defined(OW_WITHOUT_EXPM1)
 owi_routine owi_map_expm1_f32_simd, owi_map_expm1_f32_avx512;
+owi_routine owi_map_expm1_f64_simd, owi_map_expm1_f64_avx512;
 static const owi_map_variant owi_map_expm1_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -56,7 +60,7 @@ static const owi_map_variant owi_map_expm1_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_expm1_f64)},
+     UP_TO_AVX512(owi_map_expm1_f64)},
 #endif
     {0}};
 const owi_map owi_map_expm1 = {
@@ -66,6 +70,7 @@ const owi_map owi_map_expm1 = {
 #if !defined(OW_WITHOUT_LOG) || \
     !defined(OW_WITHOUT_LOG_SOFTMAX)
 owi_routine owi_map_log_f32_simd, owi_map_log_f32_avx512;
+owi_routine owi_map_log_f64_simd, owi_map_log_f64_avx512;
 static const owi_map_variant owi_map_log_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -73,7 +78,7 @@ static const owi_map_variant owi_map_log_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_log_f64)},
+     UP_TO_AVX512(owi_map_log_f64)},
 #endif
     {0}};
 const owi_map owi_map_log = {
@@ -82,6 +87,7 @@ const owi_map owi_map_log = {
 
 #if !defined(OW_WITHOUT_LOG1P)
 owi_routine owi_map_log1p_f32_simd, owi_map_log1p_f32_avx512;
+owi_routine owi_map_log1p_f64_simd, owi_map_log1p_f64_avx512;
 static const owi_map_variant owi_map_log1p_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -89,7 +95,7 @@ static const owi_map_variant owi_map_log1p_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_log1p_f64)},
+     UP_TO_AVX512(owi_map_log1p_f64)},
 #endif
     {0}};
 const owi_map owi_map_log1p = {
@@ -166,6 +172,7 @@ const owi_map owi_map_rsqrt = {
 
 #if !defined(OW_WITHOUT_ERF)
 owi_routine owi_map_erf_f32_simd, owi_map_erf_f32_avx512;
+owi_routine owi_map_erf_f64_simd, owi_map_erf_f64_avx512;
 static const owi_map_variant owi_map_erf_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -173,7 +180,7 @@ static const owi_map_variant owi_map_erf_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_erf_f64)},
+     UP_TO_AVX512(owi_map_erf_f64)},
 #endif
     {0}};
 const owi_map owi_map_erf = {
@@ -182,6 +189,7 @@ const owi_map owi_map_erf = {
 
 #if !defined(OW_WITHOUT_SIN)
 owi_routine owi_map_sin_f32_simd, owi_map_sin_f32_avx512;
+owi_routine owi_map_sin_f64_simd, owi_map_sin_f64_avx512;
 static const owi_map_variant owi_map_sin_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -189,7 +197,7 @@ static const owi_map_variant owi_map_sin_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_sin_f64)},
+     UP_TO_AVX512(owi_map_sin_f64)},
 #endif
     {0}};
 const owi_map owi_map_sin = {
@@ -198,6 +206,7 @@ const owi_map owi_map_sin = {
 
 #if !defined(OW_WITHOUT_COS)
 owi_routine owi_map_cos_f32_simd, owi_map_cos_f32_avx512;
+owi_routine owi_map_cos_f64_simd, owi_map_cos_f64_avx512;
 static const owi_map_variant owi_map_cos_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -205,7 +214,7 @@ static const owi_map_variant owi_map_cos_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_cos_f64)},
+     UP_TO_AVX512(owi_map_cos_f64)},
 #endif
     {0}};
 const owi_map owi_map_cos = {
@@ -310,6 +319,7 @@ const owi_map owi_map_cosh = {
 
 #if !defined(OW_WITHOUT_TANH)
 owi_routine owi_map_tanh_f32_simd, owi_map_tanh_f32_avx512;
+owi_routine owi_map_tanh_f64_simd, owi_map_tanh_f64_avx512;
 static const owi_map_variant owi_map_tanh_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -317,7 +327,7 @@ static const owi_map_variant owi_map_tanh_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_tanh_f64)},
+     UP_TO_AVX512(owi_map_tanh_f64)},
 #endif
     {0}};
 const owi_map owi_map_tanh = {
@@ -396,9 +406,19 @@ const owi_map owi_map_atan2 = {
     !defined(OW_WITHOUT_QUANTIZE_PER_TOKEN) || \
     !defined(OW_WITHOUT_QUANTIZED_ADD) || \
     !defined(OW_WITHOUT_SOFTMAX)
+owi_routine owi_map_reciprocal_f16_simd, owi_map_reciprocal_f16_avx512;
+owi_routine owi_map_reciprocal_bf16_simd, owi_map_reciprocal_bf16_avx512;
 owi_routine owi_map_reciprocal_f32_simd, owi_map_reciprocal_f32_avx512;
 owi_routine owi_map_reciprocal_f64_simd;
 static const owi_map_variant owi_map_reciprocal_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16),
+     UP_TO_AVX512(owi_map_reciprocal_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16),
+     UP_TO_AVX512(owi_map_reciprocal_bf16)},
+#endif
 #if 1
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
      UP_TO_AVX512(owi_map_reciprocal_f32)},
@@ -525,6 +545,7 @@ const owi_map owi_map_round = {
     !defined(OW_WITHOUT_ADD_SCALAR)
 owi_routine owi_map_add_f16_simd, owi_map_add_f16_avx512;
 owi_routine owi_map_add_bf16_simd, owi_map_add_bf16_avx512;
+owi_routine owi_map_add_i16_simd, owi_map_add_i16_avx512;
 owi_routine owi_map_add_i8_simd, owi_map_add_i8_avx512;
 owi_routine owi_map_add_u8_simd, owi_map_add_u8_avx512;
 owi_routine owi_map_add_f32_simd, owi_map_add_f32_avx512;
@@ -539,6 +560,10 @@ static const owi_map_variant owi_map_add_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16),
      UP_TO_AVX512(owi_map_add_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_add_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
@@ -574,6 +599,7 @@ const owi_map owi_map_add = {
     !defined(OW_WITHOUT_BATCH_NORM)
 owi_routine owi_map1_add_f16_simd, owi_map1_add_f16_avx512;
 owi_routine owi_map1_add_bf16_simd, owi_map1_add_bf16_avx512;
+owi_routine owi_map1_add_i16_simd, owi_map1_add_i16_avx512;
 owi_routine owi_map1_add_i8_simd, owi_map1_add_i8_avx512;
 owi_routine owi_map1_add_u8_simd, owi_map1_add_u8_avx512;
 owi_routine owi_map1_add_f32_simd, owi_map1_add_f32_avx512;
@@ -588,6 +614,10 @@ static const owi_map_variant owi_map1_add_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16),
      UP_TO_AVX512(owi_map1_add_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map1_add_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
@@ -626,6 +656,7 @@ const owi_map owi_map1_add = {
     !defined(OW_WITHOUT_VAR_MEAN)
 owi_routine owi_map_sub_f16_simd, owi_map_sub_f16_avx512;
 owi_routine owi_map_sub_bf16_simd, owi_map_sub_bf16_avx512;
+owi_routine owi_map_sub_i16_simd, owi_map_sub_i16_avx512;
 owi_routine owi_map_sub_i8_simd, owi_map_sub_i8_avx512;
 owi_routine owi_map_sub_u8_simd, owi_map_sub_u8_avx512;
 owi_routine owi_map_sub_f32_simd, owi_map_sub_f32_avx512;
@@ -640,6 +671,10 @@ static const owi_map_variant owi_map_sub_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16),
      UP_TO_AVX512(owi_map_sub_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_sub_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
@@ -675,6 +710,7 @@ const owi_map owi_map_sub = {
     !defined(OW_WITHOUT_RSUB)
 owi_routine owi_map1_sub_f16_simd, owi_map1_sub_f16_avx512;
 owi_routine owi_map1_sub_bf16_simd, owi_map1_sub_bf16_avx512;
+owi_routine owi_map1_sub_i16_simd, owi_map1_sub_i16_avx512;
 owi_routine owi_map1_sub_i8_simd, owi_map1_sub_i8_avx512;
 owi_routine owi_map1_sub_u8_simd, owi_map1_sub_u8_avx512;
 owi_routine owi_map1_sub_f32_simd, owi_map1_sub_f32_avx512;
@@ -689,6 +725,10 @@ static const owi_map_variant owi_map1_sub_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16),
      UP_TO_AVX512(owi_map1_sub_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map1_sub_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
@@ -725,6 +765,7 @@ const owi_map owi_map1_sub = {
     !defined(OW_WITHOUT_AVG_POOL2D)
 owi_routine owi_map_mul_f16_simd, owi_map_mul_f16_avx512;
 owi_routine owi_map_mul_bf16_simd, owi_map_mul_bf16_avx512;
+owi_routine owi_map_mul_i16_simd, owi_map_mul_i16_avx512;
 owi_routine owi_map_mul_i8_simd, owi_map_mul_i8_avx512;
 owi_routine owi_map_mul_u8_simd, owi_map_mul_u8_avx512;
 owi_routine owi_map_mul_bool_simd, owi_map_mul_bool_avx512;
@@ -740,6 +781,10 @@ static const owi_map_variant owi_map_mul_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16),
      UP_TO_AVX512(owi_map_mul_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_mul_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
@@ -775,6 +820,9 @@ const owi_map owi_map_mul = {
 #endif
 
 #if !defined(OW_WITHOUT_MUL_SCALAR)
+owi_routine owi_map_mul_scalar_f16_simd, owi_map_mul_scalar_f16_avx512;
+owi_routine owi_map_mul_scalar_bf16_simd, owi_map_mul_scalar_bf16_avx512;
+owi_routine owi_map_mul_scalar_i16_simd, owi_map_mul_scalar_i16_avx512;
 owi_routine owi_map_mul_scalar_i8_simd, owi_map_mul_scalar_i8_avx512;
 owi_routine owi_map_mul_scalar_u8_simd, owi_map_mul_scalar_u8_avx512;
 owi_routine owi_map_mul_scalar_bool_simd, owi_map_mul_scalar_bool_avx512;
@@ -783,6 +831,18 @@ owi_routine owi_map_mul_scalar_f64_simd;
 owi_routine owi_map_mul_scalar_i32_simd;
 owi_routine owi_map_mul_scalar_i64_simd;
 static const owi_map_variant owi_map_mul_scalar_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16, OW_FLOAT32),
+     UP_TO_AVX512(owi_map_mul_scalar_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_FLOAT32),
+     UP_TO_AVX512(owi_map_mul_scalar_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_mul_scalar_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_mul_scalar_i8)},
@@ -856,9 +916,19 @@ const owi_map owi_map_div = {
     !defined(OW_WITHOUT_LAYER_NORM) || \
     !defined(OW_WITHOUT_GROUP_NORM) || \
     !defined(OW_WITHOUT_ADAPTIVE_AVG_POOL2D)
+owi_routine owi_map_div_scalar_f16_simd, owi_map_div_scalar_f16_avx512;
+owi_routine owi_map_div_scalar_bf16_simd, owi_map_div_scalar_bf16_avx512;
 owi_routine owi_map_div_scalar_f32_simd, owi_map_div_scalar_f32_avx512;
 owi_routine owi_map_div_scalar_f64_simd;
 static const owi_map_variant owi_map_div_scalar_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16, OW_FLOAT32),
+     UP_TO_AVX512(owi_map_div_scalar_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_FLOAT32),
+     UP_TO_AVX512(owi_map_div_scalar_bf16)},
+#endif
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
      UP_TO_AVX512(owi_map_div_scalar_f32)},
@@ -876,6 +946,7 @@ const owi_map owi_map_div_scalar = {
     !defined(OW_WITHOUT_DIV_SCALAR_MODE) || \
     !defined(OW_WITHOUT_FLOOR_DIVIDE)
 owi_routine owi_map_div_mode_f32_simd, owi_map_div_mode_f32_avx512;
+owi_routine owi_map_div_mode_i32_simd;
 static const owi_map_variant owi_map_div_mode_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -887,7 +958,7 @@ static const owi_map_variant owi_map_div_mode_variants[] = {
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
-     UP_TO_PORTABLE(owi_map_div_mode_i32)},
+     UP_TO_SIMD(owi_map_div_mode_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_INT64, OW_INT64, OW_INT64),
@@ -903,6 +974,7 @@ const owi_map owi_map_div_mode = {
     !defined(OW_WITHOUT_AVG_POOL2D)
 owi_routine owi_map1_div_mode_f32_simd, owi_map1_div_mode_f32_avx512;
 owi_routine owi_map1_div_mode_f64_simd;
+owi_routine owi_map1_div_mode_i32_simd;
 static const owi_map_variant owi_map1_div_mode_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -914,7 +986,7 @@ static const owi_map_variant owi_map1_div_mode_variants[] = {
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
-     UP_TO_PORTABLE(owi_map1_div_mode_i32)},
+     UP_TO_SIMD(owi_map1_div_mode_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_INT64, OW_INT64, OW_INT64),
@@ -928,6 +1000,7 @@ const owi_map owi_map1_div_mode = {
 #if !defined(OW_WITHOUT_REMAINDER) || \
     !defined(OW_WITHOUT_REMAINDER_SCALAR)
 owi_routine owi_map_remainder_f32_simd, owi_map_remainder_f32_avx512;
+owi_routine owi_map_remainder_i32_simd;
 static const owi_map_variant owi_map_remainder_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -939,7 +1012,7 @@ static const owi_map_variant owi_map_remainder_variants[] = {
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
-     UP_TO_PORTABLE(owi_map_remainder_i32)},
+     UP_TO_SIMD(owi_map_remainder_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_INT64, OW_INT64, OW_INT64),
@@ -953,6 +1026,7 @@ const owi_map owi_map_remainder = {
 #if !defined(OW_WITHOUT_FMOD) || \
     !defined(OW_WITHOUT_FMOD_SCALAR)
 owi_routine owi_map_fmod_f32_simd, owi_map_fmod_f32_avx512;
+owi_routine owi_map_fmod_i32_simd;
 static const owi_map_variant owi_map_fmod_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -964,7 +1038,7 @@ static const owi_map_variant owi_map_fmod_variants[] = {
 #endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
-     UP_TO_PORTABLE(owi_map_fmod_i32)},
+     UP_TO_SIMD(owi_map_fmod_i32)},
 #endif
 #if BUILDS_I64
     {SERVED_BY_I64, DTYPES(OW_INT64, OW_INT64, OW_INT64),
@@ -1002,6 +1076,9 @@ const owi_map owi_map_pow = {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
+owi_routine owi_map_pow_scalar_f16_simd, owi_map_pow_scalar_f16_avx512;
+owi_routine owi_map_pow_scalar_bf16_simd, owi_map_pow_scalar_bf16_avx512;
+owi_routine owi_map_pow_scalar_i16_simd, owi_map_pow_scalar_i16_avx512;
 owi_routine owi_map_pow_scalar_i8_simd, owi_map_pow_scalar_i8_avx512;
 owi_routine owi_map_pow_scalar_u8_simd, owi_map_pow_scalar_u8_avx512;
 owi_routine owi_map_pow_scalar_bool_simd, owi_map_pow_scalar_bool_avx512;
@@ -1010,6 +1087,18 @@ owi_routine owi_map_pow_scalar_f64_simd;
 owi_routine owi_map_pow_scalar_i32_simd;
 owi_routine owi_map_pow_scalar_i64_simd;
 static const owi_map_variant owi_map_pow_scalar_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16),
+     UP_TO_AVX512(owi_map_pow_scalar_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16),
+     UP_TO_AVX512(owi_map_pow_scalar_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_pow_scalar_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_pow_scalar_i8)},
@@ -1044,6 +1133,9 @@ const owi_map owi_map_pow_scalar = {
 #endif
 
 #if !defined(OW_WITHOUT_POW_SCALAR)
+owi_routine owi_map1_pow_scalar_f16_simd, owi_map1_pow_scalar_f16_avx512;
+owi_routine owi_map1_pow_scalar_bf16_simd, owi_map1_pow_scalar_bf16_avx512;
+owi_routine owi_map1_pow_scalar_i16_simd, owi_map1_pow_scalar_i16_avx512;
 owi_routine owi_map1_pow_scalar_i8_simd, owi_map1_pow_scalar_i8_avx512;
 owi_routine owi_map1_pow_scalar_u8_simd, owi_map1_pow_scalar_u8_avx512;
 owi_routine owi_map1_pow_scalar_bool_simd, owi_map1_pow_scalar_bool_avx512;
@@ -1052,6 +1144,18 @@ owi_routine owi_map1_pow_scalar_f64_simd;
 owi_routine owi_map1_pow_scalar_i32_simd;
 owi_routine owi_map1_pow_scalar_i64_simd;
 static const owi_map_variant owi_map1_pow_scalar_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16),
+     UP_TO_AVX512(owi_map1_pow_scalar_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16),
+     UP_TO_AVX512(owi_map1_pow_scalar_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map1_pow_scalar_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map1_pow_scalar_i8)},
@@ -1103,6 +1207,9 @@ const owi_map owi_map2_pow_scalar = {
 #endif
 
 #if !defined(OW_WITHOUT_NEG)
+owi_routine owi_map_neg_f16_simd, owi_map_neg_f16_avx512;
+owi_routine owi_map_neg_bf16_simd, owi_map_neg_bf16_avx512;
+owi_routine owi_map_neg_i16_simd, owi_map_neg_i16_avx512;
 owi_routine owi_map_neg_i8_simd, owi_map_neg_i8_avx512;
 owi_routine owi_map_neg_u8_simd, owi_map_neg_u8_avx512;
 owi_routine owi_map_neg_f32_simd, owi_map_neg_f32_avx512;
@@ -1110,6 +1217,18 @@ owi_routine owi_map_neg_f64_simd;
 owi_routine owi_map_neg_i32_simd;
 owi_routine owi_map_neg_i64_simd;
 static const owi_map_variant owi_map_neg_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16),
+     UP_TO_AVX512(owi_map_neg_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16),
+     UP_TO_AVX512(owi_map_neg_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_neg_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_neg_i8)},
@@ -1140,6 +1259,9 @@ const owi_map owi_map_neg = {
 #endif
 
 #if !defined(OW_WITHOUT_ABS)
+owi_routine owi_map_abs_f16_simd, owi_map_abs_f16_avx512;
+owi_routine owi_map_abs_bf16_simd, owi_map_abs_bf16_avx512;
+owi_routine owi_map_abs_i16_simd, owi_map_abs_i16_avx512;
 owi_routine owi_map_abs_i8_simd, owi_map_abs_i8_avx512;
 owi_routine owi_map_abs_u8_simd, owi_map_abs_u8_avx512;
 owi_routine owi_map_abs_f32_simd, owi_map_abs_f32_avx512;
@@ -1147,6 +1269,18 @@ owi_routine owi_map_abs_f64_simd;
 owi_routine owi_map_abs_i32_simd;
 owi_routine owi_map_abs_i64_simd;
 static const owi_map_variant owi_map_abs_variants[] = {
+#if BUILDS_F16
+    {SERVED_BY_F16, DTYPES(OW_FLOAT16, OW_FLOAT16),
+     UP_TO_AVX512(owi_map_abs_f16)},
+#endif
+#if BUILDS_BF16
+    {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16),
+     UP_TO_AVX512(owi_map_abs_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_abs_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_abs_i8)},
@@ -1177,6 +1311,7 @@ const owi_map owi_map_abs = {
 #endif
 
 #if !defined(OW_WITHOUT_SIGN)
+owi_routine owi_map_sign_i16_simd, owi_map_sign_i16_avx512;
 owi_routine owi_map_sign_i8_simd, owi_map_sign_i8_avx512;
 owi_routine owi_map_sign_u8_simd, owi_map_sign_u8_avx512;
 owi_routine owi_map_sign_f32_simd, owi_map_sign_f32_avx512;
@@ -1184,6 +1319,10 @@ owi_routine owi_map_sign_f64_simd;
 owi_routine owi_map_sign_i32_simd;
 owi_routine owi_map_sign_i64_simd;
 static const owi_map_variant owi_map_sign_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_sign_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_sign_i8)},
@@ -1216,6 +1355,7 @@ const owi_map owi_map_sign = {
 #if !defined(OW_WITHOUT_MAXIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
+owi_routine owi_map_maximum_i16_simd, owi_map_maximum_i16_avx512;
 owi_routine owi_map_maximum_i8_simd, owi_map_maximum_i8_avx512;
 owi_routine owi_map_maximum_u8_simd, owi_map_maximum_u8_avx512;
 owi_routine owi_map_maximum_bool_simd, owi_map_maximum_bool_avx512;
@@ -1224,6 +1364,10 @@ owi_routine owi_map_maximum_f64_simd;
 owi_routine owi_map_maximum_i32_simd;
 owi_routine owi_map_maximum_i64_simd;
 static const owi_map_variant owi_map_maximum_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_maximum_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_maximum_i8)},
@@ -1260,6 +1404,7 @@ const owi_map owi_map_maximum = {
 #if !defined(OW_WITHOUT_MINIMUM) || \
     !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR)
+owi_routine owi_map_minimum_i16_simd, owi_map_minimum_i16_avx512;
 owi_routine owi_map_minimum_i8_simd, owi_map_minimum_i8_avx512;
 owi_routine owi_map_minimum_u8_simd, owi_map_minimum_u8_avx512;
 owi_routine owi_map_minimum_bool_simd, owi_map_minimum_bool_avx512;
@@ -1268,6 +1413,10 @@ owi_routine owi_map_minimum_f64_simd;
 owi_routine owi_map_minimum_i32_simd;
 owi_routine owi_map_minimum_i64_simd;
 static const owi_map_variant owi_map_minimum_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_minimum_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_minimum_i8)},
@@ -1304,6 +1453,7 @@ const owi_map owi_map_minimum = {
 #if !defined(OW_WITHOUT_CLAMP) || \
     !defined(OW_WITHOUT_CLAMP_TENSOR) || \
     !defined(OW_WITHOUT_HARDTANH)
+owi_routine owi_map_clamp_i16_simd, owi_map_clamp_i16_avx512;
 owi_routine owi_map_clamp_i8_simd, owi_map_clamp_i8_avx512;
 owi_routine owi_map_clamp_u8_simd, owi_map_clamp_u8_avx512;
 owi_routine owi_map_clamp_bool_simd, owi_map_clamp_bool_avx512;
@@ -1312,6 +1462,10 @@ owi_routine owi_map_clamp_f64_simd;
 owi_routine owi_map_clamp_i32_simd;
 owi_routine owi_map_clamp_i64_simd;
 static const owi_map_variant owi_map_clamp_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_clamp_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_clamp_i8)},
@@ -1386,6 +1540,7 @@ const owi_map owi_map_arange_start = {
 
 #if !defined(OW_WITHOUT_EQ) || \
     !defined(OW_WITHOUT_EQ_SCALAR)
+owi_routine owi_map_eq_i16_simd, owi_map_eq_i16_avx512;
 owi_routine owi_map_eq_i8_simd, owi_map_eq_i8_avx512;
 owi_routine owi_map_eq_u8_simd, owi_map_eq_u8_avx512;
 owi_routine owi_map_eq_bool_simd, owi_map_eq_bool_avx512;
@@ -1394,6 +1549,10 @@ owi_routine owi_map_eq_f64_simd, owi_map_eq_f64_avx512;
 owi_routine owi_map_eq_i32_simd, owi_map_eq_i32_avx512;
 owi_routine owi_map_eq_i64_simd, owi_map_eq_i64_avx512;
 static const owi_map_variant owi_map_eq_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_eq_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_eq_i8)},
@@ -1429,6 +1588,7 @@ const owi_map owi_map_eq = {
 
 #if !defined(OW_WITHOUT_NE) || \
     !defined(OW_WITHOUT_NE_SCALAR)
+owi_routine owi_map_ne_i16_simd, owi_map_ne_i16_avx512;
 owi_routine owi_map_ne_i8_simd, owi_map_ne_i8_avx512;
 owi_routine owi_map_ne_u8_simd, owi_map_ne_u8_avx512;
 owi_routine owi_map_ne_bool_simd, owi_map_ne_bool_avx512;
@@ -1437,6 +1597,10 @@ owi_routine owi_map_ne_f64_simd, owi_map_ne_f64_avx512;
 owi_routine owi_map_ne_i32_simd, owi_map_ne_i32_avx512;
 owi_routine owi_map_ne_i64_simd, owi_map_ne_i64_avx512;
 static const owi_map_variant owi_map_ne_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_ne_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_ne_i8)},
@@ -1472,6 +1636,7 @@ const owi_map owi_map_ne = {
 
 #if !defined(OW_WITHOUT_LT) || \
     !defined(OW_WITHOUT_LT_SCALAR)
+owi_routine owi_map_lt_i16_simd, owi_map_lt_i16_avx512;
 owi_routine owi_map_lt_i8_simd, owi_map_lt_i8_avx512;
 owi_routine owi_map_lt_u8_simd, owi_map_lt_u8_avx512;
 owi_routine owi_map_lt_f32_simd, owi_map_lt_f32_avx512;
@@ -1479,6 +1644,10 @@ owi_routine owi_map_lt_f64_simd, owi_map_lt_f64_avx512;
 owi_routine owi_map_lt_i32_simd, owi_map_lt_i32_avx512;
 owi_routine owi_map_lt_i64_simd, owi_map_lt_i64_avx512;
 static const owi_map_variant owi_map_lt_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_lt_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_lt_i8)},
@@ -1510,6 +1679,7 @@ const owi_map owi_map_lt = {
 
 #if !defined(OW_WITHOUT_LE) || \
     !defined(OW_WITHOUT_LE_SCALAR)
+owi_routine owi_map_le_i16_simd, owi_map_le_i16_avx512;
 owi_routine owi_map_le_i8_simd, owi_map_le_i8_avx512;
 owi_routine owi_map_le_u8_simd, owi_map_le_u8_avx512;
 owi_routine owi_map_le_f32_simd, owi_map_le_f32_avx512;
@@ -1517,6 +1687,10 @@ owi_routine owi_map_le_f64_simd, owi_map_le_f64_avx512;
 owi_routine owi_map_le_i32_simd, owi_map_le_i32_avx512;
 owi_routine owi_map_le_i64_simd, owi_map_le_i64_avx512;
 static const owi_map_variant owi_map_le_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_le_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_le_i8)},
@@ -1548,6 +1722,7 @@ const owi_map owi_map_le = {
 
 #if !defined(OW_WITHOUT_GT) || \
     !defined(OW_WITHOUT_GT_SCALAR)
+owi_routine owi_map_gt_i16_simd, owi_map_gt_i16_avx512;
 owi_routine owi_map_gt_i8_simd, owi_map_gt_i8_avx512;
 owi_routine owi_map_gt_u8_simd, owi_map_gt_u8_avx512;
 owi_routine owi_map_gt_f32_simd, owi_map_gt_f32_avx512;
@@ -1555,6 +1730,10 @@ owi_routine owi_map_gt_f64_simd, owi_map_gt_f64_avx512;
 owi_routine owi_map_gt_i32_simd, owi_map_gt_i32_avx512;
 owi_routine owi_map_gt_i64_simd, owi_map_gt_i64_avx512;
 static const owi_map_variant owi_map_gt_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_gt_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_gt_i8)},
@@ -1586,6 +1765,7 @@ const owi_map owi_map_gt = {
 
 #if !defined(OW_WITHOUT_GE) || \
     !defined(OW_WITHOUT_GE_SCALAR)
+owi_routine owi_map_ge_i16_simd, owi_map_ge_i16_avx512;
 owi_routine owi_map_ge_i8_simd, owi_map_ge_i8_avx512;
 owi_routine owi_map_ge_u8_simd, owi_map_ge_u8_avx512;
 owi_routine owi_map_ge_f32_simd, owi_map_ge_f32_avx512;
@@ -1593,6 +1773,10 @@ owi_routine owi_map_ge_f64_simd, owi_map_ge_f64_avx512;
 owi_routine owi_map_ge_i32_simd, owi_map_ge_i32_avx512;
 owi_routine owi_map_ge_i64_simd, owi_map_ge_i64_avx512;
 static const owi_map_variant owi_map_ge_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_ge_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_ge_i8)},
@@ -1623,6 +1807,7 @@ const owi_map owi_map_ge = {
 #endif
 
 #if !defined(OW_WITHOUT_ISNAN)
+owi_routine owi_map_isnan_i16_simd, owi_map_isnan_i16_avx512;
 owi_routine owi_map_isnan_i8_simd, owi_map_isnan_i8_avx512;
 owi_routine owi_map_isnan_u8_simd, owi_map_isnan_u8_avx512;
 owi_routine owi_map_isnan_bool_simd, owi_map_isnan_bool_avx512;
@@ -1631,6 +1816,10 @@ owi_routine owi_map_isnan_f64_simd, owi_map_isnan_f64_avx512;
 owi_routine owi_map_isnan_i32_simd, owi_map_isnan_i32_avx512;
 owi_routine owi_map_isnan_i64_simd, owi_map_isnan_i64_avx512;
 static const owi_map_variant owi_map_isnan_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_BOOL, OW_INT16),
+     UP_TO_AVX512(owi_map_isnan_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_BOOL, OW_INT8),
      UP_TO_AVX512(owi_map_isnan_i8)},
@@ -1751,11 +1940,16 @@ const owi_map owi_map_logical_xor = {
 #endif
 
 #if !defined(OW_WITHOUT_BITWISE_NOT)
+owi_routine owi_map_bitwise_not_i16_simd, owi_map_bitwise_not_i16_avx512;
 owi_routine owi_map_bitwise_not_i8_simd, owi_map_bitwise_not_i8_avx512;
 owi_routine owi_map_bitwise_not_u8_simd, owi_map_bitwise_not_u8_avx512;
 owi_routine owi_map_bitwise_not_i32_simd;
 owi_routine owi_map_bitwise_not_i64_simd;
 static const owi_map_variant owi_map_bitwise_not_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_bitwise_not_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_bitwise_not_i8)},
@@ -1779,12 +1973,17 @@ const owi_map owi_map_bitwise_not = {
 
 #if !defined(OW_WITHOUT_BITWISE_AND) || \
     !defined(OW_WITHOUT_BITWISE_AND_SCALAR)
+owi_routine owi_map_bitwise_and_i16_simd, owi_map_bitwise_and_i16_avx512;
 owi_routine owi_map_bitwise_and_i8_simd, owi_map_bitwise_and_i8_avx512;
 owi_routine owi_map_bitwise_and_u8_simd, owi_map_bitwise_and_u8_avx512;
 owi_routine owi_map_bitwise_and_bool_simd, owi_map_bitwise_and_bool_avx512;
 owi_routine owi_map_bitwise_and_i32_simd;
 owi_routine owi_map_bitwise_and_i64_simd;
 static const owi_map_variant owi_map_bitwise_and_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_bitwise_and_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_bitwise_and_i8)},
@@ -1812,12 +2011,17 @@ const owi_map owi_map_bitwise_and = {
 
 #if !defined(OW_WITHOUT_BITWISE_OR) || \
     !defined(OW_WITHOUT_BITWISE_OR_SCALAR)
+owi_routine owi_map_bitwise_or_i16_simd, owi_map_bitwise_or_i16_avx512;
 owi_routine owi_map_bitwise_or_i8_simd, owi_map_bitwise_or_i8_avx512;
 owi_routine owi_map_bitwise_or_u8_simd, owi_map_bitwise_or_u8_avx512;
 owi_routine owi_map_bitwise_or_bool_simd, owi_map_bitwise_or_bool_avx512;
 owi_routine owi_map_bitwise_or_i32_simd;
 owi_routine owi_map_bitwise_or_i64_simd;
 static const owi_map_variant owi_map_bitwise_or_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_bitwise_or_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_bitwise_or_i8)},
@@ -1845,12 +2049,17 @@ const owi_map owi_map_bitwise_or = {
 
 #if !defined(OW_WITHOUT_BITWISE_XOR) || \
     !defined(OW_WITHOUT_BITWISE_XOR_SCALAR)
+owi_routine owi_map_bitwise_xor_i16_simd, owi_map_bitwise_xor_i16_avx512;
 owi_routine owi_map_bitwise_xor_i8_simd, owi_map_bitwise_xor_i8_avx512;
 owi_routine owi_map_bitwise_xor_u8_simd, owi_map_bitwise_xor_u8_avx512;
 owi_routine owi_map_bitwise_xor_bool_simd, owi_map_bitwise_xor_bool_avx512;
 owi_routine owi_map_bitwise_xor_i32_simd;
 owi_routine owi_map_bitwise_xor_i64_simd;
 static const owi_map_variant owi_map_bitwise_xor_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_bitwise_xor_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_bitwise_xor_i8)},
@@ -1878,9 +2087,24 @@ const owi_map owi_map_bitwise_xor = {
 
 #if !defined(OW_WITHOUT_BITWISE_LEFT_SHIFT) || \
     !defined(OW_WITHOUT_BITWISE_LEFT_SHIFT_SCALAR)
+owi_routine owi_map_bitwise_left_shift_i16_simd, owi_map_bitwise_left_shift_i16_avx512;
+owi_routine owi_map_bitwise_left_shift_i8_simd, owi_map_bitwise_left_shift_i8_avx512;
+owi_routine owi_map_bitwise_left_shift_u8_simd, owi_map_bitwise_left_shift_u8_avx512;
 owi_routine owi_map_bitwise_left_shift_i32_simd;
 owi_routine owi_map_bitwise_left_shift_i64_simd;
 static const owi_map_variant owi_map_bitwise_left_shift_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_bitwise_left_shift_i16)},
+#endif
+#if BUILDS_I8
+    {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
+     UP_TO_AVX512(owi_map_bitwise_left_shift_i8)},
+#endif
+#if BUILDS_U8
+    {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
+     UP_TO_AVX512(owi_map_bitwise_left_shift_u8)},
+#endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
      UP_TO_SIMD(owi_map_bitwise_left_shift_i32)},
@@ -1896,9 +2120,24 @@ const owi_map owi_map_bitwise_left_shift = {
 
 #if !defined(OW_WITHOUT_BITWISE_RIGHT_SHIFT) || \
     !defined(OW_WITHOUT_BITWISE_RIGHT_SHIFT_SCALAR)
+owi_routine owi_map_bitwise_right_shift_i16_simd, owi_map_bitwise_right_shift_i16_avx512;
+owi_routine owi_map_bitwise_right_shift_i8_simd, owi_map_bitwise_right_shift_i8_avx512;
+owi_routine owi_map_bitwise_right_shift_u8_simd, owi_map_bitwise_right_shift_u8_avx512;
 owi_routine owi_map_bitwise_right_shift_i32_simd;
 owi_routine owi_map_bitwise_right_shift_i64_simd;
 static const owi_map_variant owi_map_bitwise_right_shift_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_bitwise_right_shift_i16)},
+#endif
+#if BUILDS_I8
+    {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8),
+     UP_TO_AVX512(owi_map_bitwise_right_shift_i8)},
+#endif
+#if BUILDS_U8
+    {SERVED_BY_U8, DTYPES(OW_UINT8, OW_UINT8, OW_UINT8),
+     UP_TO_AVX512(owi_map_bitwise_right_shift_u8)},
+#endif
 #if BUILDS_I32
     {SERVED_BY_I32, DTYPES(OW_INT32, OW_INT32, OW_INT32),
      UP_TO_SIMD(owi_map_bitwise_right_shift_i32)},
@@ -1915,6 +2154,7 @@ const owi_map owi_map_bitwise_right_shift = {
 #if !defined(OW_WITHOUT_RELU) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS) || \
     !defined(OW_WITHOUT_CHOOSE_QPARAMS_PER_TOKEN_ASYMMETRIC)
+owi_routine owi_map_relu_i16_simd, owi_map_relu_i16_avx512;
 owi_routine owi_map_relu_i8_simd, owi_map_relu_i8_avx512;
 owi_routine owi_map_relu_u8_simd, owi_map_relu_u8_avx512;
 owi_routine owi_map_relu_f32_simd, owi_map_relu_f32_avx512;
@@ -1922,6 +2162,10 @@ owi_routine owi_map_relu_f64_simd;
 owi_routine owi_map_relu_i32_simd;
 owi_routine owi_map_relu_i64_simd;
 static const owi_map_variant owi_map_relu_variants[] = {
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_relu_i16)},
+#endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8),
      UP_TO_AVX512(owi_map_relu_i8)},
@@ -1970,6 +2214,7 @@ const owi_map owi_map_leaky_relu = {
 
 #if !defined(OW_WITHOUT_ELU)
 owi_routine owi_map_elu_f32_simd, owi_map_elu_f32_avx512;
+owi_routine owi_map_elu_f64_simd, owi_map_elu_f64_avx512;
 static const owi_map_variant owi_map_elu_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -1977,7 +2222,7 @@ static const owi_map_variant owi_map_elu_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_elu_f64)},
+     UP_TO_AVX512(owi_map_elu_f64)},
 #endif
     {0}};
 const owi_map owi_map_elu = {
@@ -2020,6 +2265,7 @@ const owi_map owi_map_hardswish = {
 
 #if !defined(OW_WITHOUT_SIGMOID)
 owi_routine owi_map_sigmoid_f32_simd, owi_map_sigmoid_f32_avx512;
+owi_routine owi_map_sigmoid_f64_simd, owi_map_sigmoid_f64_avx512;
 static const owi_map_variant owi_map_sigmoid_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -2027,7 +2273,7 @@ static const owi_map_variant owi_map_sigmoid_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_sigmoid_f64)},
+     UP_TO_AVX512(owi_map_sigmoid_f64)},
 #endif
     {0}};
 const owi_map owi_map_sigmoid = {
@@ -2036,6 +2282,7 @@ const owi_map owi_map_sigmoid = {
 
 #if !defined(OW_WITHOUT_SILU)
 owi_routine owi_map_silu_f32_simd, owi_map_silu_f32_avx512;
+owi_routine owi_map_silu_f64_simd, owi_map_silu_f64_avx512;
 static const owi_map_variant owi_map_silu_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -2043,7 +2290,7 @@ static const owi_map_variant owi_map_silu_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_silu_f64)},
+     UP_TO_AVX512(owi_map_silu_f64)},
 #endif
     {0}};
 const owi_map owi_map_silu = {
@@ -2052,6 +2299,7 @@ const owi_map owi_map_silu = {
 
 #if !defined(OW_WITHOUT_GELU)
 owi_routine owi_map_gelu_f32_simd, owi_map_gelu_f32_avx512;
+owi_routine owi_map_gelu_f64_simd, owi_map_gelu_f64_avx512;
 static const owi_map_variant owi_map_gelu_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -2059,7 +2307,7 @@ static const owi_map_variant owi_map_gelu_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_gelu_f64)},
+     UP_TO_AVX512(owi_map_gelu_f64)},
 #endif
     {0}};
 const owi_map owi_map_gelu = {
@@ -2068,6 +2316,7 @@ const owi_map owi_map_gelu = {
 
 #if !defined(OW_WITHOUT_GELU)
 owi_routine owi_map1_gelu_f32_simd, owi_map1_gelu_f32_avx512;
+owi_routine owi_map1_gelu_f64_simd, owi_map1_gelu_f64_avx512;
 static const owi_map_variant owi_map1_gelu_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -2075,7 +2324,7 @@ static const owi_map_variant owi_map1_gelu_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map1_gelu_f64)},
+     UP_TO_AVX512(owi_map1_gelu_f64)},
 #endif
     {0}};
 const owi_map owi_map1_gelu = {
@@ -2101,6 +2350,7 @@ const owi_map owi_map_logit = {
 
 #if !defined(OW_WITHOUT_LOGIT)
 owi_routine owi_map1_logit_f32_simd, owi_map1_logit_f32_avx512;
+owi_routine owi_map1_logit_f64_simd, owi_map1_logit_f64_avx512;
 static const owi_map_variant owi_map1_logit_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32),
@@ -2108,7 +2358,7 @@ static const owi_map_variant owi_map1_logit_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map1_logit_f64)},
+     UP_TO_AVX512(owi_map1_logit_f64)},
 #endif
     {0}};
 const owi_map owi_map1_logit = {
@@ -2117,6 +2367,7 @@ const owi_map owi_map1_logit = {
 
 #if !defined(OW_WITHOUT_GLU)
 owi_routine owi_map_glu_f32_simd, owi_map_glu_f32_avx512;
+owi_routine owi_map_glu_f64_simd, owi_map_glu_f64_avx512;
 static const owi_map_variant owi_map_glu_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -2124,7 +2375,7 @@ static const owi_map_variant owi_map_glu_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_glu_f64)},
+     UP_TO_AVX512(owi_map_glu_f64)},
 #endif
     {0}};
 const owi_map owi_map_glu = {
@@ -2250,6 +2501,7 @@ const owi_map owi_map1_quantize_per_tensor_tensor = {
 #if !defined(OW_WITHOUT_DEQUANTIZE_PER_TENSOR)
 owi_routine owi_map_dequantize_per_tensor_f16_simd, owi_map_dequantize_per_tensor_f16_avx512;
 owi_routine owi_map_dequantize_per_tensor_bf16_simd, owi_map_dequantize_per_tensor_bf16_avx512;
+owi_routine owi_map_dequantize_per_tensor_i16_simd, owi_map_dequantize_per_tensor_i16_avx512;
 owi_routine owi_map_dequantize_per_tensor_i8_simd, owi_map_dequantize_per_tensor_i8_avx512;
 owi_routine owi_map_dequantize_per_tensor_u8_simd, owi_map_dequantize_per_tensor_u8_avx512;
 owi_routine owi_map_dequantize_per_tensor_f32_simd, owi_map_dequantize_per_tensor_f32_avx512;
@@ -2264,6 +2516,10 @@ static const owi_map_variant owi_map_dequantize_per_tensor_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16, OW_FLOAT32),
      UP_TO_AVX512(owi_map_dequantize_per_tensor_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_dequantize_per_tensor_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
@@ -2301,6 +2557,7 @@ const owi_map owi_map_dequantize_per_tensor = {
     !defined(OW_WITHOUT_EMBEDDING_BYTE_DTYPE)
 owi_routine owi_map_dequantize_per_tensor_tensor_f16_simd, owi_map_dequantize_per_tensor_tensor_f16_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_bf16_simd, owi_map_dequantize_per_tensor_tensor_bf16_avx512;
+owi_routine owi_map_dequantize_per_tensor_tensor_i16_simd, owi_map_dequantize_per_tensor_tensor_i16_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_i8_simd, owi_map_dequantize_per_tensor_tensor_i8_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_u8_simd, owi_map_dequantize_per_tensor_tensor_u8_avx512;
 owi_routine owi_map_dequantize_per_tensor_tensor_f32_simd, owi_map_dequantize_per_tensor_tensor_f32_avx512;
@@ -2315,6 +2572,10 @@ static const owi_map_variant owi_map_dequantize_per_tensor_tensor_variants[] = {
 #if BUILDS_BF16
     {SERVED_BY_BF16, DTYPES(OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16, OW_BFLOAT16),
      UP_TO_AVX512(owi_map_dequantize_per_tensor_tensor_bf16)},
+#endif
+#if BUILDS_I16
+    {SERVED_BY_I16, DTYPES(OW_INT16, OW_INT16, OW_INT16, OW_INT16),
+     UP_TO_AVX512(owi_map_dequantize_per_tensor_tensor_i16)},
 #endif
 #if BUILDS_I8
     {SERVED_BY_I8, DTYPES(OW_INT8, OW_INT8, OW_INT8, OW_INT8),
@@ -2543,6 +2804,7 @@ const owi_map owi_map1_var = {
 #if !defined(OW_WITHOUT_SOFTMAX) || \
     !defined(OW_WITHOUT_LOG_SOFTMAX)
 owi_routine owi_map_softmax_f32_simd, owi_map_softmax_f32_avx512;
+owi_routine owi_map_softmax_f64_simd, owi_map_softmax_f64_avx512;
 static const owi_map_variant owi_map_softmax_variants[] = {
 #if BUILDS_F32
     {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
@@ -2550,7 +2812,7 @@ static const owi_map_variant owi_map_softmax_variants[] = {
 #endif
 #if BUILDS_F64
     {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
-     UP_TO_PORTABLE(owi_map_softmax_f64)},
+     UP_TO_AVX512(owi_map_softmax_f64)},
 #endif
     {0}};
 const owi_map owi_map_softmax = {

@@ -42,6 +42,9 @@ owi_routine owi_max_i8_along_avx512, owi_max_i8_across_avx512;
 static const u8 max_u8_identity = 0;
 owi_routine owi_max_u8_along_simd, owi_max_u8_across_simd;
 owi_routine owi_max_u8_along_avx512, owi_max_u8_across_avx512;
+static const i16 max_i16_identity = INT16_MIN;
+owi_routine owi_max_i16_along_simd, owi_max_i16_across_simd;
+owi_routine owi_max_i16_along_avx512, owi_max_i16_across_avx512;
 static const f32 max_f32_identity = -INFINITY;
 owi_routine owi_max_f32_along_simd, owi_max_f32_across_simd;
 owi_routine owi_find_max_f32_along_simd, owi_find_max_f32_across_simd;
@@ -66,6 +69,9 @@ owi_routine owi_min_i8_along_avx512, owi_min_i8_across_avx512;
 static const u8 min_u8_identity = UINT8_MAX;
 owi_routine owi_min_u8_along_simd, owi_min_u8_across_simd;
 owi_routine owi_min_u8_along_avx512, owi_min_u8_across_avx512;
+static const i16 min_i16_identity = INT16_MAX;
+owi_routine owi_min_i16_along_simd, owi_min_i16_across_simd;
+owi_routine owi_min_i16_along_avx512, owi_min_i16_across_avx512;
 static const f32 min_f32_identity = INFINITY;
 owi_routine owi_min_f32_along_simd, owi_min_f32_across_simd;
 owi_routine owi_find_min_f32_along_simd, owi_find_min_f32_across_simd;
@@ -111,6 +117,8 @@ static const owi_reducer_variant max_variants[] = {
             OW_INT8, OW_INT8, max_i8_identity, owi_max_i8, UP_TO_AVX512),
     VARIANT(BIT(UINT8),
             OW_UINT8, OW_UINT8, max_u8_identity, owi_max_u8, UP_TO_AVX512),
+    VARIANT(BIT(INT16),
+            OW_INT16, OW_INT16, max_i16_identity, owi_max_i16, UP_TO_AVX512),
     VARIANT(BIT(FLOAT32) | BIT(FLOAT16) | BIT(BFLOAT16),
             OW_FLOAT32, OW_FLOAT32, max_f32_identity, owi_max_f32, UP_TO_AVX512),
     VARIANT(BIT(FLOAT64),
@@ -123,7 +131,7 @@ static const owi_reducer_variant max_variants[] = {
     VARIANT(BIT(UINT64),
             OW_UINT64, OW_UINT64, max_u64_identity, owi_max_u64, UP_TO_PORTABLE),
 };
-const owi_reducer owi_reducer_max = {"max", false, 8, max_variants};
+const owi_reducer owi_reducer_max = {"max", false, 9, max_variants};
 
 static const owi_reducer_variant min_variants[] = {
     VARIANT(BIT(BOOL),
@@ -132,6 +140,8 @@ static const owi_reducer_variant min_variants[] = {
             OW_INT8, OW_INT8, min_i8_identity, owi_min_i8, UP_TO_AVX512),
     VARIANT(BIT(UINT8),
             OW_UINT8, OW_UINT8, min_u8_identity, owi_min_u8, UP_TO_AVX512),
+    VARIANT(BIT(INT16),
+            OW_INT16, OW_INT16, min_i16_identity, owi_min_i16, UP_TO_AVX512),
     VARIANT(BIT(FLOAT32) | BIT(FLOAT16) | BIT(BFLOAT16),
             OW_FLOAT32, OW_FLOAT32, min_f32_identity, owi_min_f32, UP_TO_AVX512),
     VARIANT(BIT(FLOAT64),
@@ -144,7 +154,7 @@ static const owi_reducer_variant min_variants[] = {
     VARIANT(BIT(UINT64),
             OW_UINT64, OW_UINT64, min_u64_identity, owi_min_u64, UP_TO_PORTABLE),
 };
-const owi_reducer owi_reducer_min = {"min", false, 8, min_variants};
+const owi_reducer owi_reducer_min = {"min", false, 9, min_variants};
 
 static const owi_reducer_variant any_variants[] = {
     VARIANT(BIT(BOOL) | BIT(UINT8) | BIT(UINT16) | BIT(UINT32) | BIT(UINT64) |

@@ -1,41 +1,14 @@
 // The rarer float32 functions on vectors, behind maths.h. In float64 their textbook formulas
-// neither cancel nor overflow, and the parts need only some 30 good bits.
-#ifndef OPWEAVE_SIMD_WIDE_MATHS_H
-#define OPWEAVE_SIMD_WIDE_MATHS_H
-
-#define WIDE_ROUNDER 0x1.8p52
-#define LN2 0x1.62e42fefa39efp-1
-#define HALF_PI 0x1.921fb54442d18p0
+// neither cancel nor overflow.
+#ifndef OPWEAVE_SIMD_RARE_MATHS_H
+#define OPWEAVE_SIMD_RARE_MATHS_H
 
 // Below this, sinh, asinh and atanh of a float32 are itself.
 #define TINY 0x1p-12
 
-INLINE vf64 wide_exp(vf64 x) {
-  x = lesser_f64(all_f64(200), greater_f64(all_f64(-200), x));
-  const vf64 rounded = fma_f64(x, all_f64(1 / LN2), all_f64(WIDE_ROUNDER + 1023));
-  const vf64 rest = fma_f64(rounded - (WIDE_ROUNDER + 1023), all_f64(-LN2), x);
-  const vf64 near = fma_f64(POLYNOMIAL(f64, rest, WIDE_EXP), rest * rest, rest);
-  return (near + 1) * (vf64)((vu64)rounded << 52);
-}
-
-// log m = 2 atanh((m - 1) / (m + 1)). No x is subnormal.
-INLINE vf64 wide_log(vf64 x) {
-  const uint64_t root_of_half = 0x3FE6A09E667F3BCD;
-  const vu64 above = (vu64)x + ((vu64)all_f64(1) - root_of_half);
-  const vf64 power = (vf64)(above >> 52 | (vu64)all_f64(0x1p52)) - (0x1p52 + 1023);
-  const vf64 mantissa = (vf64)((above << 12 >> 12) + root_of_half);
-  const vf64 ratio = (mantissa - 1) / (mantissa + 1);
-  const vf64 y = fma_f64(power, all_f64(LN2), 2 * ODD_POLYNOMIAL(f64, ratio, WIDE_ATANH));
-  const vf64 edge = select_f64(x == 0, all_f64(-INFINITY), select_f64(x < 0, all_f64(NAN), x));
-  return select_f64((x > 0) & (x < INFINITY), y, edge);
-}
-
 INLINE vf64 wide_tan(vf64 x) {
-  const vf64 size = abs_f64(x);
-  const vf64 rounded = fma_f64(size, all_f64(1 / HALF_PI), all_f64(WIDE_ROUNDER));
-  const vf64 turns = rounded - WIDE_ROUNDER;
-  const vf64 rest =
-      fma_f64(turns, all_f64(-0x1.1a62633145c07p-54), fma_f64(turns, all_f64(-HALF_PI), size));
+  vf64 rounded;
+  const vf64 rest = rest_of_turns(abs_f64(x), 0, &rounded);
   const vf64 y = ODD_POLYNOMIAL(f64, rest, WIDE_TAN);
   return flip_sign_f64(select_f64(((vi64)rounded & 1) != 0, -1 / y, y), x);
 }
@@ -53,26 +26,26 @@ INLINE vf64 wide_atan2(vf64 y, vf64 x) {
 }
 
 INLINE vf64 wide_sinh(vf64 x) {
-  const vf64 grown = wide_exp(x);
+  const vf64 grown = bounded_exp(x);
   return select_f64(abs_f64(x) < TINY, x, (grown - 1 / grown) / 2);
 }
 
 INLINE vf64 wide_cosh(vf64 x) {
-  const vf64 grown = wide_exp(x);
+  const vf64 grown = bounded_exp(x);
   return (grown + 1 / grown) / 2;
 }
 
 INLINE vf64 wide_asinh(vf64 x) {
   const vf64 size = abs_f64(x);
-  return select_f64(size < TINY, x, flip_sign_f64(wide_log(size + sqrt_f64(x * x + 1)), x));
+  return select_f64(size < TINY, x, flip_sign_f64(log_f64(size + sqrt_f64(x * x + 1)), x));
 }
 
 INLINE vf64 wide_acosh(vf64 x) {
-  return select_f64(x < 1, all_f64(NAN), wide_log(x + sqrt_f64(x * x - 1)));
+  return select_f64(x < 1, all_f64(NAN), log_f64(x + sqrt_f64(x * x - 1)));
 }
 
 INLINE vf64 wide_atanh(vf64 x) {
-  return select_f64(abs_f64(x) < TINY, x, wide_log((1 + x) / (1 - x)) / 2);
+  return select_f64(abs_f64(x) < TINY, x, log_f64((1 + x) / (1 - x)) / 2);
 }
 
 INLINE vf64 low_doubles(vf32 x) {
@@ -92,8 +65,6 @@ INLINE vf64 high_doubles(vf32 x) {
     return f64_to_f32(low, result);       \
   }
 IN_FLOAT64(near_tan, wide_tan(x))
-IN_FLOAT64(asin, wide_atan2(x, sqrt_f64(1 - x * x)))
-IN_FLOAT64(acos, wide_atan2(sqrt_f64(1 - x * x), x))
 IN_FLOAT64(atan, wide_atan2(x, all_f64(1)))
 IN_FLOAT64(sinh, wide_sinh(x))
 IN_FLOAT64(cosh, wide_cosh(x))
@@ -105,7 +76,7 @@ FROM_LIBM(far_tan, f32, tan)
 
 INLINE vf32 tan_f32(vf32 x) {
   const vf32 y = near_tan_f32(x);
-  return UNLESS_FAR(x, y, far_tan_f32(x));
+  return UNLESS_FAR(f32, x, y, far_tan_f32(x));
 }
 
 OUT_OF_LINE vf32 atan2_f32(vf32 y, vf32 x) {
@@ -115,8 +86,8 @@ OUT_OF_LINE vf32 atan2_f32(vf32 y, vf32 x) {
 
 OUT_OF_LINE vf32 pow_f32(vf32 x, vf32 y) {
   const vf32 size = abs_f32(x);
-  vf32 power = f64_to_f32(wide_exp(low_doubles(y) * wide_log(low_doubles(size))),
-                          wide_exp(high_doubles(y) * wide_log(high_doubles(size))));
+  vf32 power = f64_to_f32(bounded_exp(low_doubles(y) * log_f64(low_doubles(size))),
+                          bounded_exp(high_doubles(y) * log_f64(high_doubles(size))));
   const vi32 is_whole = trunc_f32(y) == y;
   const vi32 is_odd = is_whole & (trunc_f32(y / 2) != y / 2);
   const vi32 is_one = (y == 0) | (x == 1) | ((size == 1) & is_whole);
