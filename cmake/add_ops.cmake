@@ -37,10 +37,14 @@ function(_opweave_add_generated_sources target folder)
   include("${folder}/ops.cmake")
   set(built "")
   set(left_out "")
+  set(libm "")
   foreach(name c_name IN ZIP_LISTS op_names op_c_names)
     if(NOT ARGN OR name IN_LIST ARGN)
       list(APPEND built ${name})
       target_sources(${target} PRIVATE "${folder}/ops/${c_name}.c")
+      if(name IN_LIST op_computing_names)
+        set(libm m)
+      endif()
       if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # Bare metal has little stack.
         set_property(SOURCE "${folder}/ops/${c_name}.c"
                      PROPERTY COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fconserve-stack;-fno-ivopts>")
@@ -61,6 +65,7 @@ function(_opweave_add_generated_sources target folder)
                                      "${folder}/kernels/map/avx512.c")
   endif()
   target_compile_definitions(${target} PRIVATE ${left_out})
+  target_link_libraries(${target} PRIVATE ${libm})
 
   # For the tests and bindings, which compile more of the folder.
   set_target_properties(${target} PROPERTIES
@@ -99,9 +104,9 @@ function(opweave_add_ops name)
     add_library(${name})
   endif()
   _opweave_set_build_flags(${name})
-  _opweave_add_generated_sources(${name} "${folder}")
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}/include>")
   target_link_libraries(${name} PRIVATE opweave::runtime PUBLIC opweave::opweave)
+  _opweave_add_generated_sources(${name} "${folder}")
 
   if(arg_TESTS)
     _opweave_add_op_tests(${name})

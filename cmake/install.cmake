@@ -27,5 +27,10 @@ install(EXPORT opweave NAMESPACE opweave:: FILE opweave-targets.cmake DESTINATIO
 # pkg-config finds the headers relative to its own file.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}"
            OUTPUT_VARIABLE includedir_from_libdir)
+get_target_property(libraries opweave LINK_LIBRARIES)
+set(libm "")
+if("m" IN_LIST libraries)
+  set(libm " -lm")
+endif()
 configure_file(cmake/opweave.pc.in opweave.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/opweave.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

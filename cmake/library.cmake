@@ -28,7 +28,6 @@ add_library(opweave::opweave ALIAS opweave)
 _opweave_set_build_flags(opweave)
 _opweave_add_generated_sources(opweave "${PROJECT_SOURCE_DIR}/generated" ${selected_ops})
 target_include_directories(opweave PUBLIC ${public_includes} PRIVATE ${internal_includes})
-target_link_libraries(opweave PUBLIC m) # Only ops that compute call it.
 
 # Generated ops call internal functions, which a shared opweave does not export: they link a hidden
 # copy instead. A static opweave is that copy already.

@@ -30,7 +30,7 @@ function(_opweave_add_harness)
   add_library(opweave_harness STATIC ${sources})
   _opweave_set_float_rules(opweave_harness)
   target_include_directories(opweave_harness PUBLIC "${root}/tests/harness/include")
-  target_link_libraries(opweave_harness PUBLIC opweave::opweave opweave::cmocka)
+  target_link_libraries(opweave_harness PUBLIC opweave::opweave opweave::cmocka m)
 endfunction()
 
 # Adds the static library <library>_suite: what the harness is told of the ops that are built, with

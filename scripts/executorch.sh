@@ -1,5 +1,5 @@
 # Sourced by whatever works with the executorch wheel. It installs the wheel into $work, beside
-# the PyTorch in .venv-torch, and points $python, cmake and PYTHONPATH at them.
+# the PyTorch in .venv-torch, and points $python, $cmake and PYTHONPATH at them.
 # shellcheck shell=bash
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
@@ -21,7 +21,7 @@ if ! cmp -s "$root/scripts/executorch-requirements.txt" "$wheels/requirements.tx
     --no-deps --no-compile --target "$wheels" -r "$root/scripts/executorch-requirements.txt"
   cp "$root/scripts/executorch-requirements.txt" "$wheels/requirements.txt"
 fi
-export PATH=$wheels/cmake/data/bin:$PATH
+cmake=$wheels/cmake/data/bin/cmake
 export PYTHONPATH=$package/site:$wheels
 export TORCHAO_FORCE_SKIP_LOADING_SO_FILES=1 # They are for CUDA.
 
@@ -29,10 +29,10 @@ export TORCHAO_FORCE_SKIP_LOADING_SO_FILES=1 # They are for CUDA.
 build() {
   echo "Building $1"
   {
-    cmake -S "$2" -B "$work/$1" -G Ninja -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$python" \
+    "$cmake" -S "$2" -B "$work/$1" -G Ninja -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$python" \
       -DCMAKE_PREFIX_PATH="$wheels/executorch;$wheels/nanobind;$package/site/opweave" \
       -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}" &&
-      cmake --build "$work/$1" --parallel "$jobs"
+      "$cmake" --build "$work/$1" --parallel "$jobs"
   } >"$work/$1.log" 2>&1 || { cat "$work/$1.log" >&2 && fail "could not build $1"; }
 }
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import TypeVar
 
+import numpy as np
 import opweave
 from models import MODELS
 
@@ -23,9 +24,11 @@ Events = dict[str, tuple[int, float]]
 """Calls and seconds, by the name of an op, which ends in OURS if opweave ran it."""
 
 OURS = " (opweave)"
-MOVEMENTS = {name.partition("::")[2] for name in opweave.list_ops()}
+SHIPPED = {name.partition("::")[2] for name in opweave.list_ops()}
 BACKENDS = ("undelegated", "xnnpack")
 MIN_ROUNDS = 5
+TOLERANCE = 1e-4
+"""Of the largest element of a float32 output. Maths functions and sums round differently."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def time_run(model: runner.Model) -> float:
 def profile_run(model: runner.Model) -> Events:
     model.run()
     events = {re.sub("^native_call_|^.*::", "", name): x for name, x in model.events().items()}
-    return {name: total for name, total in events.items() if name.removesuffix(OURS) in MOVEMENTS}
+    return {name: total for name, total in events.items() if name.removesuffix(OURS) in SHIPPED}
 
 
 def seconds_in(events: Events) -> float:
@@ -74,22 +77,29 @@ def load(path: Path, profiled: bool) -> list[runner.Model]:
     return [runner.Model(str(path), with_opweave, profiled) for with_opweave in (False, True)]
 
 
+def agree(stock: tuple[str, list[int], bytes], ours: tuple[str, list[int], bytes]) -> bool:
+    if stock[:2] != ours[:2] or stock[0] != "float32":
+        return stock == ours
+    a, b = (np.frombuffer(data, np.float32) for _, _, data in (stock, ours))
+    return bool(np.allclose(a, b, rtol=0, atol=TOLERANCE * np.abs(a).max(initial=0)))
+
+
 def time_end_to_end(path: Path, seconds: float) -> Times:
     """Medians, because one lucky run can outweigh a small gain or loss."""
     stock, ours = models = load(path, profiled=False)
     times = take_turns(time_run, models, seconds)
-    if stock.outputs() != ours.outputs():
+    if not all(agree(*pair) for pair in zip(stock.outputs(), ours.outputs(), strict=True)):
         sys.exit(f"error: {path.name} gives other outputs with opweave's kernels")
     return Times(*map(median, times))
 
 
 def profile(path: Path, seconds: float) -> tuple[Events, Events]:
-    """The data movement of each side's best run."""
+    """Each side's best run of the ops that opweave has."""
     runs = take_turns(profile_run, load(path, profiled=True), seconds)
     stock, ours = (min(side, key=seconds_in) for side in runs)
     expected = {name + OURS: calls for name, (calls, _) in stock.items()}
     if expected != {name: calls for name, (calls, _) in ours.items()}:
-        sys.exit(f"error: opweave's kernels did not run all data movement of {path.name}: {ours}")
+        sys.exit(f"error: opweave's kernels missed calls in {path.name}: {ours}")
     if not ours and ".undelegated" in path.suffixes:
         sys.exit(f"error: none of opweave's kernels ran in {path.name}")
     return stock, ours
@@ -129,22 +139,22 @@ def main() -> None:
     print(f"Threads: {runner.use_thread_pool(arguments.threads)}")
 
     columns = f"{'stock':>10}{'opweave':>10}{'gain':>8}"
-    print(f"\n{'':38}{'data movement, ms':>28}{'end to end, ms':>28}")
+    print(f"\n{'':38}{'ops of opweave, ms':>28}{'end to end, ms':>28}")
     print(f"{'model':32}{'calls':>6}{columns}{columns}")
     gains = []
     for path in programs:
         whole = time_end_to_end(path, arguments.seconds)
         stock, ours = profile(path, arguments.seconds)
-        moving = Times(seconds_in(stock), seconds_in(ours))
-        print(f"{path.stem:32}{sum(n for n, _ in ours.values()):6}{moving}{whole}", flush=True)
+        shipped = Times(seconds_in(stock), seconds_in(ours))
+        print(f"{path.stem:32}{sum(n for n, _ in ours.values()):6}{shipped}{whole}", flush=True)
         if arguments.ops:
             for name, (calls, seconds) in stock.items():
                 times = Times(seconds, ours[name + OURS][1])
                 print(f"  {name:30}{calls:6}{times}")
         if ".undelegated" in path.suffixes:
-            gains.append(moving.gain)
+            gains.append(shipped.gain)
 
-    print("\nThe outputs are identical, and opweave's kernels ran every data-movement call.")
+    print("\nThe outputs agree, and opweave's kernels ran every call of an op that it has.")
     if gains:
         print(f"Undelegated, those calls are {geometric_mean(gains):.1f}x faster (geometric mean).")
 

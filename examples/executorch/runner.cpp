@@ -29,7 +29,7 @@ public:
 
   void run() { outputs_ = values(module_.forward(inputs_)); }
 
-  // The shape and the bytes of each output of the last run.
+  // The dtype's name, the shape and the bytes of each output of the last run.
   nb::list outputs() const {
     nb::list outputs;
     for (const EValue &output : outputs_) {
@@ -38,7 +38,8 @@ public:
       for (const auto size : tensor.sizes()) {
         shape.append(size);
       }
-      outputs.append(nb::make_tuple(shape, nb::bytes(tensor.const_data_ptr(), tensor.nbytes())));
+      const char *dtype = ow_dtype_name(static_cast<ow_dtype>(tensor.scalar_type()));
+      outputs.append(nb::make_tuple(dtype, shape, nb::bytes(tensor.const_data_ptr(), tensor.nbytes())));
     }
     return outputs;
   }

@@ -64,11 +64,20 @@ def as_stored(tensor):
 def export(tmp_path):
     """Exports a model on its first case. The program holds all cases, and PyTorch's results."""
 
-    def export(model, *cases, dynamic=None, oracle=None, keep=(), in_place=False, partitioner=None):
+    def export(
+        model,
+        *cases,
+        dynamic=None,
+        oracle=None,
+        keep=(),
+        in_place=False,
+        partitioner=None,
+        tolerance=0.0,
+    ):
         if not isinstance(model, torch.nn.Module):
             model, dynamic = Function(model), dynamic and (dynamic,)
         program = torch.export.export(model, cases[0], dynamic_shapes=dynamic)
-        methods = {}
+        methods = {"tolerance": tolerance}
         for number, inputs in enumerate(cases):
             methods[f"inputs_{number}"] = [as_stored(tensor) for tensor in inputs]
             results = tree_leaves((oracle or model)(*inputs))

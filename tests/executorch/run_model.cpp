@@ -1,5 +1,7 @@
 // Runs a program's `forward` on each of its `inputs_N`, with opweave's kernels, and compares the
-// outputs with `expected_N`. It prints a line for each case.
+// outputs with `expected_N`. It prints a line for each case. Float32 outputs may differ by
+// the program's `tolerance`, relative plus absolute.
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <executorch/extension/module/module.h>
@@ -24,12 +26,21 @@ const char *element(const Tensor &tensor, ssize_t index) {
   return tensor.const_data_ptr<char>() + offset * tensor.element_size();
 }
 
-bool same_tensor(const EValue &left, const EValue &right) {
+bool close(const char *left, const char *right, double tolerance) {
+  const float a = *reinterpret_cast<const float *>(left);
+  const float b = *reinterpret_cast<const float *>(right);
+  return a == b || (std::isnan(a) && std::isnan(b)) ||
+         std::abs(a - b) < tolerance * (1 + std::abs(b));
+}
+
+bool same_tensor(const EValue &left, const EValue &right, double tolerance) {
   const Tensor &a = left.toTensor();
   const Tensor &b = right.toTensor();
   bool same = a.scalar_type() == b.scalar_type() && a.sizes() == b.sizes();
+  const bool rounds = tolerance > 0 && a.scalar_type() == executorch::aten::ScalarType::Float;
   for (ssize_t i = 0; same && i < a.numel(); i++) {
-    same = std::memcmp(element(a, i), element(b, i), a.element_size()) == 0;
+    same = rounds ? close(element(a, i), element(b, i), tolerance)
+                  : std::memcmp(element(a, i), element(b, i), a.element_size()) == 0;
   }
   return same;
 }
@@ -41,9 +52,11 @@ std::string run_case(Module &module, const std::string &number) {
   if (!outputs.ok()) {
     return executorch::runtime::to_string(outputs.error());
   }
+  const double tolerance = module.get("tolerance")->toDouble();
+  const auto same = [=](const EValue &a, const EValue &b) { return same_tensor(a, b, tolerance); };
   // Updated buffers can come before the model's own outputs.
-  const auto [output, wanted] = std::mismatch(outputs->rbegin(), outputs->rend(),
-                                              expected->rbegin(), expected->rend(), same_tensor);
+  const auto [output, wanted] =
+      std::mismatch(outputs->rbegin(), outputs->rend(), expected->rbegin(), expected->rend(), same);
   const auto left = expected->rend() - wanted;
   return left == 0 ? "same" : "output " + std::to_string(left - 1) + " differs";
 }
