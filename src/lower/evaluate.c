@@ -189,12 +189,12 @@ static OWI_NOINLINE void accumulate(const evaluation *e, const owi_node *node) {
   const bool locates = node->reducer->locates;
   const owi_axes axes = (owi_axes)node->axes | node->reduced;
   owi_operand *operands = e->flow->arguments;
-  owi_operand *elements = &operands[1 + locates];
+  owi_operand *elements = &operands[1];
   operands[0] = place_of(e, node);
   *elements = input_of(e, node, 0);
   owi_stage(e->builder, tile, elements, owi_row_axes(tile, axes, 2), elements->dtype);
   if (locates) {
-    operands[1] = place_of(e, node + 1);
+    operands[2] = place_of(e, node + 1);
     operands[3] = *node->memory;
   }
   owi_box box = owi_sub_box(tile, axes, operands, locates ? 4 : 2);

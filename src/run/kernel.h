@@ -46,8 +46,8 @@ typedef struct owi_map {
 } owi_map;
 
 // The parameters of a reducer's kernel. Its operands are: 0, contiguous accumulators, which it
-// updates; 1, if it `locates`, an int64 position beside each; 2, rows of contiguous elements; 3, if
-// it `locates`, no address but a ptrdiff_t that is added to `origin`.
+// updates; 1, rows of contiguous elements; and if it `locates`, 2, an int64 position beside each
+// accumulator, and 3, no address but a ptrdiff_t that is added to `origin`.
 typedef struct owi_reduction {
   ptrdiff_t rows;
   ptrdiff_t columns;

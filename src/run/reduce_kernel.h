@@ -65,7 +65,7 @@ INLINE ptrdiff_t at_most(ptrdiff_t count, ptrdiff_t limit) {
     const owi_reduction r = *(const owi_reduction *)parameters;                                    \
     for (ptrdiff_t row = 0; row < r.rows; row++) {                                                 \
       char *to = at[0] + row * (ptrdiff_t)sizeof(type);                                            \
-      const v##type total = name##_of_row(at[2] + row * r.row_stride, r.columns);                  \
+      const v##type total = name##_of_row(at[1] + row * r.row_stride, r.columns);                  \
       memcpy(to, &(type){combine(uniform_##type(to), total)[0]}, sizeof(type));                    \
     }                                                                                              \
   }                                                                                                \
@@ -74,7 +74,7 @@ INLINE ptrdiff_t at_most(ptrdiff_t count, ptrdiff_t limit) {
     const owi_reduction r = *(const owi_reduction *)parameters;                                    \
     for (ptrdiff_t top = 0; top < r.rows; top += ROWS_AT_ONCE) {                                   \
       const ptrdiff_t rows = at_most(r.rows - top, ROWS_AT_ONCE);                                  \
-      const char *from = at[2] + top * r.row_stride;                                               \
+      const char *from = at[1] + top * r.row_stride;                                               \
       char *to = at[0];                                                                            \
       EACH_REGISTER(type, r.columns, {                                                             \
         v##type total = read_##type(to + column * sizeof(type), part);                             \
@@ -143,7 +143,7 @@ INLINE vi64 counting_i64(void) {
   REDUCE_KERNEL(owi_find_##name##_along) {                                                        \
     const owi_reduction r = *(const owi_reduction *)parameters;                                   \
     for (ptrdiff_t row = 0; row < r.rows && r.columns > 0; row++) {                               \
-      const char *from = at[2] + row * r.row_stride;                                              \
+      const char *from = at[1] + row * r.row_stride;                                              \
       v##type best = uniform_##type(from);                                                        \
       ptrdiff_t column = 0;                                                                       \
       for (ptrdiff_t start = 0; start < r.columns; start += SEARCH_BLOCK) {                       \
@@ -153,7 +153,7 @@ INLINE vi64 counting_i64(void) {
         best = select_##type(name##_beats(block, best), block, best);                             \
       }                                                                                           \
       char *kept = at[0] + row * sizeof(type);                                                    \
-      char *kept_position = at[1] + row * sizeof(int64_t);                                        \
+      char *kept_position = at[2] + row * sizeof(int64_t);                                        \
       if (name##_beats(uniform_##type(kept), best)[0]) {                                          \
         continue;                                                                                 \
       }                                                                                           \
@@ -174,7 +174,7 @@ INLINE vi64 counting_i64(void) {
     for (ptrdiff_t top = 0; top < r.rows; top += ROWS_AT_ONCE) {                                  \
       const ptrdiff_t rows = at_most(r.rows - top, ROWS_AT_ONCE);                                 \
       EACH_REGISTER(type, r.columns, {                                                            \
-        const char *from = at[2] + top * r.row_stride + column * sizeof(type);                    \
+        const char *from = at[1] + top * r.row_stride + column * sizeof(type);                    \
         v##type best = read_##type(from, part);                                                   \
         v##mask best_row = {0};                                                                   \
         OWI_KEEP_LOOP for (ptrdiff_t row = 1; row < rows; row++) {                                \
@@ -189,7 +189,7 @@ INLINE vi64 counting_i64(void) {
         const ptrdiff_t count = part ? (ptrdiff_t)part : PER_REGISTER(sizeof(type));              \
         for (ptrdiff_t done = 0; done < count; done += per_half) {                                \
           const vi64 first = add_i64(offsets, all_i64(position_of(at, &r, top, column + done)));  \
-          keep_positions(at[1] + (column + done) * sizeof(int64_t), count - done,                 \
+          keep_positions(at[2] + (column + done) * sizeof(int64_t), count - done,                 \
                          fma_i64(half_of_##mask(best_row, done), all_i64(r.row_step), first),     \
                          half_of_##mask(lost, done), half_of_##mask(won, done));                  \
         }                                                                                         \

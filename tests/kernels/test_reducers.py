@@ -59,7 +59,7 @@ def reduce(variant, axis, kernel, matrix):
             rows = Padded(half)
             parameters = (ctypes.c_int64 * 6)(*half.shape, rows.stride, -5, *steps)
             origin = 5 + start * steps[axis]
-            call(kernel, [totals.address, positions.address, rows.address, origin], parameters)
+            call(kernel, [totals.address, rows.address, positions.address, origin], parameters)
     others = np.arange(count) * steps[1 - axis]
     return totals.read()[0], (positions.read()[0] - others) / steps[axis]
 
