@@ -63,6 +63,9 @@ function(_opweave_add_generated_sources target folder)
   if(EXISTS "${folder}/kernels/map/maps.c")
     target_sources(${target} PRIVATE "${folder}/kernels/map/maps.c" "${folder}/kernels/map/simd.c"
                                      "${folder}/kernels/map/avx512.c")
+    # On x86-64, vectors of one float are passed on the stack, and GCC 12 can forget to pop them.
+    set_property(SOURCE "${folder}/kernels/map/maps.c"
+                 PROPERTY COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-defer-pop>")
   endif()
   target_compile_definitions(${target} PRIVATE ${left_out})
   target_link_libraries(${target} PRIVATE ${libm})

@@ -59,15 +59,15 @@ patterns:
     compute: out[i] = any(self[source(i, k)] for k in coords(window))
 
   spread:
-    doc: "`drift` makes up for the rounding of the mean, so that a large one swamps nothing."
+    doc: The variance about `centre`, less what the rounding of that from `average` adds to it.
     like: over_dims
     needs: [correction]
     dtypes: {self: floating}
     let:
+      precision: unrounded_dtype(self.dtype)
       freedom: max(count - (1 if correction is None else float(correction)), 0)
       squares(i, centre): sum((self[source(i, k)] - centre) ** 2 for k in coords(window)).to(float64)
-      drift(i, centre): sum(self[source(i, k)] - centre for k in coords(window)).to(float64)
-      variance(i, centre): max(squares(i, centre) - drift(i, centre) ** 2 / count, 0) / freedom
+      variance(i, average, centre): max(squares(i, centre) - count * (average - centre) ** 2, 0) / freedom
 
 ops:
   - schema: "aten::sum.IntList_out(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None, Tensor(a!) out) -> Tensor(a!)"
@@ -192,8 +192,8 @@ ops:
     like: spread
     dtypes: {out: self}
     compute: |
-      centre = mean(self[source(i, k)] for k in coords(window))
-      out[i] = variance(i, centre)
+      average = mean(self[source(i, k)] for k in coords(window)).to(float64)
+      out[i] = variance(i, average, average.to(precision))
     examples:
       - {self: [16777215, 16777216, 16777216, 16777215], correction: 0, out: 0.25}
 
@@ -204,16 +204,16 @@ ops:
     dtypes: {out: self}
     let: {correction: int(unbiased)}
     compute: |
-      centre = mean(self[source(i, k)] for k in coords(window))
-      out[i] = variance(i, centre)
+      average = mean(self[source(i, k)] for k in coords(window)).to(float64)
+      out[i] = variance(i, average, average.to(precision))
 
   - schema: "aten::var_mean.correction_out(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False, Tensor(a!) out0, Tensor(b!) out1) -> (Tensor(a!), Tensor(b!))"
     doc: The variance along `dim`, and the mean.
     like: spread
     dtypes: {out0: self, out1: self}
     compute: |
-      centre = mean(self[source(i, k)] for k in coords(window))
-      out0[i] = variance(i, centre)
-      out1[i] = centre
+      average = mean(self[source(i, k)] for k in coords(window)).to(float64)
+      out0[i] = variance(i, average, average.to(precision))
+      out1[i] = average
     examples:
       - {self: [1, 2, 6], out: [7, 3]}

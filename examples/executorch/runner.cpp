@@ -39,7 +39,8 @@ public:
         shape.append(size);
       }
       const char *dtype = ow_dtype_name(static_cast<ow_dtype>(tensor.scalar_type()));
-      outputs.append(nb::make_tuple(dtype, shape, nb::bytes(tensor.const_data_ptr(), tensor.nbytes())));
+      outputs.append(
+          nb::make_tuple(dtype, shape, nb::bytes(tensor.const_data_ptr(), tensor.nbytes())));
     }
     return outputs;
   }

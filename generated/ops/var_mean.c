@@ -20,6 +20,7 @@ struct owi_scope {
   owi_list kept;
   owi_list window;
   int64_t count;
+  ow_dtype precision;
   double freedom;
   ow_tensor owi_targets[2];
 };
@@ -82,6 +83,7 @@ static bool validate(owi_call *call, owi_scope *op) {
     product = owi_mul(call, product, op->window.at[k]);
   }
   op->count = product;
+  op->precision = unrounded_dtype(op->self->dtype);
   op->freedom = owi_float_max((double)op->count - (op->correction == NULL ? (double)1
       : owi_scalar_to_float(call, *op->correction)), (double)0);
   return owi_ok(call);
@@ -125,7 +127,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&at)));
       owi_fold_in(call, &mean, x, mean.count);
     }
-    const owi_number centre = owi_fold_result(&mean, mean.dtype);
+    const owi_number average = owi_fold_result(&mean, OW_FLOAT64);
     owi_fold sum = owi_start_fold(OWI_FOLD_SUM);
     const int64_t count3 = owi_count(call, owi_items(&op->window));
     for (int64_t k2 = 0; k2 < count3 && owi_ok(call); ++k2) {
@@ -134,41 +136,29 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       OWI_EMPTY(owi_list, at);
       source(call, op, owi_items(&i), owi_items(&k3), &at);
       const owi_number x = owi_number_at(call, owi_cell_at(call, "self", op->self, owi_items(&at)));
+      const owi_number x2 = owi_cast_number(average, op->precision);
       const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-          OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(centre.dtype));
-      const owi_number sub = owi_number_sub(working, x, centre);
-      const owi_number x2 = owi_number_mul(working, sub, sub);
-      owi_fold_in(call, &sum, x2, sum.count);
+          OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype));
+      const owi_number sub = owi_number_sub(working, x, x2);
+      const owi_number x3 = owi_number_mul(working, sub, sub);
+      owi_fold_in(call, &sum, x3, sum.count);
     }
     const owi_number x = owi_fold_result(&sum, OW_FLOAT64);
-    owi_fold sum2 = owi_start_fold(OWI_FOLD_SUM);
-    const int64_t count4 = owi_count(call, owi_items(&op->window));
-    for (int64_t k2 = 0; k2 < count4 && owi_ok(call); ++k2) {
-      owi_list k3;
-      owi_unravel(k2, owi_items(&op->window), &k3);
-      OWI_EMPTY(owi_list, at);
-      source(call, op, owi_items(&i), owi_items(&k3), &at);
-      const owi_number x2 = owi_number_at(call,
-          owi_cell_at(call, "self", op->self, owi_items(&at)));
-      const ow_dtype working = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-          OW_DTYPE_BIT(x2.dtype) | OW_DTYPE_BIT(centre.dtype));
-      const owi_number x3 = owi_number_sub(working, x2, centre);
-      owi_fold_in(call, &sum2, x3, sum2.count);
-    }
-    const owi_number x2 = owi_fold_result(&sum2, OW_FLOAT64);
+    const owi_number x2 = owi_cast_number(average, op->precision);
     const ow_scalar number = ow_int_scalar(op->count);
     const ow_scalar number2 = ow_float_scalar(op->freedom);
     const ow_dtype working = owi_working_dtype(call, OWI_FLOATS,
-        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(x2.dtype) | owi_counts_as(number) |
-        owi_counts_as(number2) | OW_DTYPE_BIT(op->self->dtype));
-    const owi_number mul = owi_number_mul(working, x2, x2);
-    const owi_number div = owi_number_div(working, mul, owi_number_of(number));
-    const owi_number sub = owi_number_sub(working, x, div);
-    const owi_number max = owi_number_max(working, sub, owi_integer(0));
+        OW_DTYPE_BIT(x.dtype) | OW_DTYPE_BIT(average.dtype) | OW_DTYPE_BIT(x2.dtype) |
+        owi_counts_as(number) | owi_counts_as(number2) | OW_DTYPE_BIT(op->self->dtype));
+    const owi_number sub = owi_number_sub(working, average, x2);
+    const owi_number mul = owi_number_mul(working, sub, sub);
+    const owi_number mul2 = owi_number_mul(working, owi_number_of(number), mul);
+    const owi_number sub2 = owi_number_sub(working, x, mul2);
+    const owi_number max = owi_number_max(working, sub2, owi_integer(0));
     const owi_number result = owi_cast_number(owi_number_div(working, max,
         owi_number_of(number2)), op->self->dtype);
     owi_store_number(call, owi_cell_at(call, "out0", out0, owi_items(&i)), result);
-    const owi_number result2 = owi_cast_number(centre, op->self->dtype);
+    const owi_number result2 = owi_cast_number(average, op->self->dtype);
     owi_store_number(call, owi_cell_at(call, "out1", out1, owi_items(&i)), result2);
   }
 }
@@ -195,26 +185,20 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     OWI_EMPTY(owi_form_list, at);
     source_forms(call, op, i, owi_form_items(&point), &at);
     const owi_value x = owi_value_at(call, owi_locate(call, "self", op->self, owi_form_items(&at)));
-    const owi_value centre = owi_mean(call, &owi_map_div_scalar, x, window, OWI_AS_COMPUTED);
+    const owi_value average = owi_mean(call, &owi_map_div_scalar, x, window, OW_FLOAT64);
     OWI_EMPTY(owi_form_list, at2);
     source_forms(call, op, i, owi_form_items(&point), &at2);
     const owi_value x2 = owi_value_at(call,
         owi_locate(call, "self", op->self, owi_form_items(&at2)));
-    const owi_value x3 = owi_compute(call, &owi_map1_var, OWI_NUMBERS | OWI_MODULAR,
-        OWI_AS_COMPUTED, OWI_VALUES(x2, centre));
-    const owi_value x4 = owi_total(call, &owi_reducer_sum, x3, window, OW_FLOAT64);
-    OWI_EMPTY(owi_form_list, at3);
-    source_forms(call, op, i, owi_form_items(&point), &at3);
-    const owi_value x5 = owi_value_at(call,
-        owi_locate(call, "self", op->self, owi_form_items(&at3)));
-    const owi_value x6 = owi_compute(call, &owi_map_sub, OWI_NUMBERS | OWI_MODULAR,
-        OWI_AS_COMPUTED, OWI_VALUES(x5, centre));
-    const owi_value x7 = owi_total(call, &owi_reducer_sum, x6, window, OW_FLOAT64);
+    const owi_value x3 = owi_cast_value(call, average, op->precision);
+    const owi_value x4 = owi_compute(call, &owi_map1_var, OWI_NUMBERS | OWI_MODULAR,
+        OWI_AS_COMPUTED, OWI_VALUES(x2, x3));
+    const owi_value x5 = owi_total(call, &owi_reducer_sum, x4, window, OW_FLOAT64);
     const owi_value result = owi_compute_with(call, &owi_map_var, OWI_FLOATS | OWI_STORED,
-        op->self->dtype, OWI_VALUES(x4, x7),
+        op->self->dtype, OWI_VALUES(x5, average, x3),
         OWI_SCALARS(ow_int_scalar(op->count), ow_float_scalar(op->freedom)));
     owi_output(call, "out0", out0, result);
-    const owi_value result2 = owi_cast_value(call, centre, op->self->dtype);
+    const owi_value result2 = owi_cast_value(call, average, op->self->dtype);
     owi_store_value(call, owi_locate(call, "out1", out1, i), result2);
   }
 }

@@ -83,15 +83,19 @@ static inline owi_number owi_number_pow(ow_dtype working, owi_number a, owi_numb
              : owi_integer_pow(working, a, b);
 }
 
-// The product may be rounded, or not.
+// A kernel may round the product or not, and so it may overflow or not.
 static inline owi_number owi_number_fma(ow_dtype working, owi_number a, owi_number b,
                                         owi_number c) {
+  const owi_number rounded = owi_number_mul(working, a, b);
   if (!owi_is_float(working)) {
-    return owi_number_add(working, owi_number_mul(working, a, b), c);
+    return owi_number_add(working, rounded, c);
   }
-  const double product = owi_as_real(working, a) * owi_as_real(working, b);
-  const double sum = owt_blur(working, product, product) + owi_as_real(working, c);
-  return owi_about(working, sum);
+  const double x = owi_as_real(working, a);
+  const double y = owi_as_real(working, b);
+  const bool overflows =
+      __builtin_isinf(rounded.real) && !__builtin_isinf(x) && !__builtin_isinf(y);
+  return owi_about(working, owt_blur(working, __builtin_fma(x, y, owi_as_real(working, c)),
+                                     overflows ? __builtin_nan("") : x * y));
 }
 
 #endif

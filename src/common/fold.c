@@ -91,21 +91,23 @@ double owi_fold_magnitude(const owi_fold *fold) {
   if (fold->kind == OWI_FOLD_PROD) {
     return isfinite(fold->total.real) ? fold->total.real * count : 0;
   }
-  return fold->largest * (1 + sqrt(count) / 4) / (fold->kind == OWI_FOLD_MEAN ? count : 1);
+  const double growth = (1 + sqrt(count) / 4) / (fold->kind == OWI_FOLD_MEAN ? count : 1);
+  return fmin(fold->largest * growth, DBL_MAX);
 }
 
 owi_rows owi_rows_of(owi_call *call, ow_ints shape, ow_ints dims) {
-  const owi_list row = owi_row_dims(call, dims, OWI_LEN(shape));
   owi_rows rows = {.count = 0};
+  if (owi_count(call, shape) == 0) {
+    return rows;
+  }
+  const owi_list row = owi_row_dims(call, dims, OWI_LEN(shape));
   for (size_t d = 0; d < shape.count; ++d) {
     const bool is_along = owi_contains(owi_items(&row), (int64_t)d);
     owi_push(call, &rows.across, is_along ? 1 : shape.at[d]);
     owi_push(call, &rows.along, is_along ? shape.at[d] : 1);
   }
-  if (owi_count(call, shape) > 0) {
-    rows.count = owi_count(call, owi_items(&rows.across));
-    rows.length = owi_count(call, owi_items(&rows.along));
-  }
+  rows.count = owi_count(call, owi_items(&rows.across));
+  rows.length = owi_count(call, owi_items(&rows.along));
   return rows;
 }
 

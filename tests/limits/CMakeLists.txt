@@ -22,6 +22,9 @@ endif()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_C_FLAGS)
   add_limits_test(stack)
+  include("${PROJECT_SOURCE_DIR}/generated/ops.cmake")
+  list(JOIN op_computing_names " " computing)
+  target_compile_definitions(limits_stack PRIVATE "COMPUTING_OPS=\" ${computing} \"")
   if(NOT BUILD_SHARED_LIBS)
     add_test(NAME limits_symbols
              COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:opweave>"

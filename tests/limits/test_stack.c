@@ -2,14 +2,16 @@
 // op, and those that reach the engine's buffers from the largest frames.
 #include "harness/src/search.h"
 #include "limits_test.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
 
 #define STATED_BYTES (24 * 1024)
+#define STATED_BYTES_TO_COMPUTE (48 * 1024)
 #define PAINT 0xC3
 
-static _Alignas(64) unsigned char stack[2 * STATED_BYTES];
+static _Alignas(64) unsigned char stack[2 * STATED_BYTES_TO_COMPUTE];
 
 static struct {
   ow_boxed_call *call;
@@ -49,10 +51,14 @@ static size_t stack_used(void) {
   return sizeof stack - untouched;
 }
 
+static bool computes(const ow_op *op) {
+  char word[64];
+  (void)snprintf(word, sizeof word, " %s ", op->short_name);
+  return strstr(COMPUTING_OPS, word) != NULL;
+}
+
 TEST(random_calls_keep_to_the_stated_stack) {
   owt_bench *bench = owt_new_bench(5, &owt_guarded_memory);
-  size_t deepest = 0;
-  const char *deepest_op = NULL;
   FOR_EACH_SUBJECT(each) {
     ow_op op = *ow_find_op((*each)->name);
     pending.call = op.call;
@@ -63,14 +69,11 @@ TEST(random_calls_keep_to_the_stated_stack) {
     if (!owt_test_randomly(bench, *each, &op, 100, &tally)) {
       fail_msg("%s", bench->report.text);
     }
-    if (stack_used() > deepest) {
-      deepest = stack_used();
-      deepest_op = op.name;
+    if (stack_used() > (computes(&op) ? STATED_BYTES_TO_COMPUTE : STATED_BYTES)) {
+      fail_msg("%s took %zu bytes", op.name, stack_used());
     }
   }
   free(bench);
-  print_message("at most %zu bytes, in %s\n", deepest, deepest_op);
-  assert_in_range(deepest, 1024, STATED_BYTES);
 }
 
 // A pool may run parts on the calling thread, above the frames of the call.

@@ -24,7 +24,7 @@ _RUNTIME = PREFIX / "lib" / "libopweave.a"
 # As in cmake/add_ops.cmake.
 _FLAGS = (
     *("-std=gnu11", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"),
-    *("-ffp-contract=off", "-fno-fast-math", "-fno-math-errno"),
+    *("-ffp-contract=off", "-fno-fast-math", "-fno-math-errno", "-fno-defer-pop"),
     *("-I.", "-Iinclude", f"-I{PREFIX / 'include'}", f"-I{PREFIX / 'src'}"),
 )
 _DROP_UNUSED = "-Wl,-dead_strip" if sys.platform == "darwin" else "-Wl,--gc-sections"

@@ -1161,10 +1161,7 @@ MAP_KERNEL(owi_map1_add_i64) {
 
 #if !defined(OW_WITHOUT_SUB) || \
     !defined(OW_WITHOUT_SUB_SCALAR) || \
-    !defined(OW_WITHOUT_RSUB) || \
-    !defined(OW_WITHOUT_VAR) || \
-    !defined(OW_WITHOUT_VAR_UNBIASED) || \
-    !defined(OW_WITHOUT_VAR_MEAN)
+    !defined(OW_WITHOUT_RSUB)
 #if BUILDS_F16
 MAP_KERNEL(owi_map_sub_f16) {
   EACH_ROW(f32) {
@@ -5805,17 +5802,20 @@ MAP_KERNEL(owi_map1_choose_qparams_per_token_asymmetric_f64) {
     !defined(OW_WITHOUT_VAR_MEAN)
 #if 1 && REGISTER < 64
 MAP_KERNEL(owi_map_var_f64) {
-  const vf64 x2 = uniform_f64(at[3]);
   const vf64 x3 = uniform_f64(at[4]);
+  const vf64 x4 = uniform_f64(at[5]);
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
+    INPUT(in2, 2, 8);
     EACH_REGISTER(f64, columns, {
       const vf64 x0 = read_f64(next(&in0), part);
       const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 t0 = sub_f64(x0, div_f64(mul_f64(x1, x1), x2));
-      write_f64(next(&out), div_f64(max_f64(t0, all_f64(0.0)), x3), part);
+      const vf64 x2 = read_f64(next(&in2), part);
+      const vf64 t0 = sub_f64(x1, x2);
+      const vf64 t1 = sub_f64(x0, mul_f64(x3, mul_f64(t0, t0)));
+      write_f64(next(&out), div_f64(max_f64(t1, all_f64(0.0)), x4), part);
     });
   }
 }

@@ -650,10 +650,7 @@ const owi_map owi_map1_add = {
 
 #if !defined(OW_WITHOUT_SUB) || \
     !defined(OW_WITHOUT_SUB_SCALAR) || \
-    !defined(OW_WITHOUT_RSUB) || \
-    !defined(OW_WITHOUT_VAR) || \
-    !defined(OW_WITHOUT_VAR_UNBIASED) || \
-    !defined(OW_WITHOUT_VAR_MEAN)
+    !defined(OW_WITHOUT_RSUB)
 owi_routine owi_map_sub_f16_simd, owi_map_sub_f16_avx512;
 owi_routine owi_map_sub_bf16_simd, owi_map_sub_bf16_avx512;
 owi_routine owi_map_sub_i16_simd, owi_map_sub_i16_avx512;
@@ -2772,12 +2769,12 @@ const owi_map owi_map1_choose_qparams_per_token_asymmetric = {
 owi_routine owi_map_var_f64_simd;
 static const owi_map_variant owi_map_var_variants[] = {
 #if 1
-    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
      UP_TO_SIMD(owi_map_var_f64)},
 #endif
     {0}};
 const owi_map owi_map_var = {
-    "var", 4, OWI_COUNT(owi_map_var_variants) - 1, owi_map_var_variants};
+    "var", 5, OWI_COUNT(owi_map_var_variants) - 1, owi_map_var_variants};
 #endif
 
 #if !defined(OW_WITHOUT_VAR) || \

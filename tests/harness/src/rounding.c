@@ -10,7 +10,7 @@
 
 // The first two runs move every result one way. Later ones come in pairs that move them at random,
 // each the opposite way from its twin.
-static struct {
+static _Thread_local struct {
   int run; // From 1, or 0 for none.
   owt_random random;
   bool was_needed;
