@@ -92,7 +92,7 @@ double owi_fold_magnitude(const owi_fold *fold) {
     return isfinite(fold->total.real) ? fold->total.real * count : 0;
   }
   const double growth = (1 + sqrt(count) / 4) / (fold->kind == OWI_FOLD_MEAN ? count : 1);
-  return fmin(fold->largest * growth, DBL_MAX);
+  return isinf(fold->largest * growth) ? DBL_MAX : fold->largest * growth;
 }
 
 owi_rows owi_rows_of(owi_call *call, ow_ints shape, ow_ints dims) {

@@ -58,16 +58,22 @@ static bool plan_lane(owi_local_table *table, size_t lane, const int16_t *source
   return missed == 0;
 }
 
-// Windows stay between the least and the greatest element that these columns read.
-static bool plan_shuffles(owi_local_table *table, const owi_picking *g, ptrdiff_t begin,
-                          ptrdiff_t end) {
-  const size_t width = (size_t)g->picks.scale;
+// Finds the least and the greatest element that some columns read, between which windows stay.
+static bool are_close(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end, owi_range *found) {
   owi_range range = {INT64_MAX, INT64_MIN};
   for (ptrdiff_t column = begin; column < end; column++) {
     owi_include(&range, index_in(g, g->wide, column));
-    if ((uint64_t)range.high - (uint64_t)range.low >= SPARSEST * (uint64_t)(end - begin)) {
-      return false;
-    }
+  }
+  *found = range;
+  return (uint64_t)range.high - (uint64_t)range.low < SPARSEST * (uint64_t)(end - begin);
+}
+
+static bool plan_shuffles(owi_local_table *table, const owi_picking *g, ptrdiff_t begin,
+                          ptrdiff_t end) {
+  const size_t width = (size_t)g->picks.scale;
+  owi_range range;
+  if (!are_close(g, begin, end, &range)) {
+    return false;
   }
   const size_t span = (size_t)(range.high - range.low + 1) * width;
   if (span < LANE) {
@@ -114,7 +120,31 @@ OWI_NOINLINE static ptrdiff_t shuffle_columns(const owi_picking *g, ptrdiff_t be
   return begin;
 }
 
+// The same, for elements of four bytes.
+OWI_NOINLINE static ptrdiff_t permute_columns(const owi_picking *g, ptrdiff_t begin,
+                                              ptrdiff_t end) {
+  int32_t indices[OWI_LOCAL_WORDS];
+  owi_range range;
+  while (end - begin >= OWI_WORD_GROUP) {
+    const ptrdiff_t stop = begin + owi_even_block(end - begin, OWI_LOCAL_WORDS);
+    if (!are_close(g, begin, stop, &range)) {
+      break;
+    }
+    for (ptrdiff_t column = begin; column < stop; column++) {
+      indices[column - begin] = (int32_t)(index_in(g, g->wide, column) - range.low);
+    }
+    owi_picks picks = some_columns(g, begin, stop);
+    picks.from += (uintptr_t)range.low * sizeof *indices;
+    if (!g->words(&picks, &g->planes, indices, (int32_t)(range.high - range.low))) {
+      break;
+    }
+    begin = stop;
+  }
+  return begin;
+}
+
 static void gather_columns(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end) {
+  begin = g->words != NULL ? permute_columns(g, begin, end) : begin;
   begin = g->local != NULL ? shuffle_columns(g, begin, end) : begin;
   if (begin < end) {
     owi_picks picks = some_columns(g, begin, end);

@@ -14,8 +14,9 @@ typedef struct owi_picking {
   bool has_shifts;
 
   // Only for the routines below.
-  owi_axis planes;
-  owi_local_kernel *local; // NULL if too few rows would repay its table.
+  owi_pick_loop planes;
+  owi_local_kernel *local; // NULL if too few rows would repay its table,
+  owi_word_kernel *words;  // or if this serves.
   ow_isa isa;
   bool wide; // The indices are int64.
   ptrdiff_t width;

@@ -3,6 +3,7 @@
 
 #include "common/compiler.h"
 #include "lower/evaluate.h"
+#include "lower/hoist.h"
 #include "lower/stage.h"
 #include "lower/tile.h"
 
@@ -25,22 +26,6 @@ typedef struct job {
 } job;
 
 // ---- Nodes
-
-// Counts the uses of each value by what is stored in the end.
-static void find_uses(owi_dataflow *flow) {
-  for (int k = 0; k < flow->count; k++) {
-    flow->nodes[k].uses = flow->nodes[k].kind == OWI_STORE;
-    flow->nodes[k].home = OWI_NO_NODE;
-  }
-  for (int k = flow->count - 1; k >= 0; k--) {
-    const owi_node *node = &flow->nodes[k];
-    for (int i = 0; node->uses > 0 && i < node->input_count; i++) {
-      owi_node *input = &flow->nodes[node->inputs[i]];
-      input->last_use = input->uses == 0 ? (uint8_t)k : input->last_use;
-      input->uses += input->uses < UINT8_MAX;
-    }
-  }
-}
 
 // Gives each axis a role, a bit for each reduction along it, which goes with it as axes are
 // ordered.
@@ -169,10 +154,7 @@ static void evaluate_phase(owi_builder *builder, const owi_box *tile, void *give
 }
 
 static owi_tiling tiling_of(job *own, owi_tile_body *body, owi_axes whole, const owi_box *box) {
-  // Lookups have taken their share of the stack.
-  const owi_scratch_size scratch =
-      own->flow->lower_gather != NULL ? OWI_SMALL_SCRATCH : OWI_LARGE_SCRATCH;
-  owi_tiling tiling = {.body = body, .job = own, .scratch = scratch};
+  owi_tiling tiling = {.body = body, .job = own, .scratch = OWI_LARGEST_SCRATCH};
   for (int d = 0; d < box->rank; d++) {
     tiling.least[d] = owi_has_axis(whole, d) ? box->extents[d] : 0;
   }
@@ -203,17 +185,12 @@ static bool keeps_columns(const job *own, const owi_box *box) {
          !owi_has_axis(own->flow->reduced, box->rank - 1);
 }
 
-// A guess, which only decides whether threads share the tiles.
-static size_t point_work(const owi_dataflow *flow) {
-  return flow->count > 4 ? 8 : 4;
-}
-
 // For a box whose least tile, with whole rows and cache lines, does not fit the scratch.
 static OWI_NOINLINE void tile_finely(owi_builder *builder, const owi_box *box, void *given) {
   job *own = given;
   owi_tiling tiling = tiling_of(own, own->flow->reduced != 0 ? evaluate_in_phases : evaluate_tile,
                                 own->flow->reduced, box);
-  tiling.point_work = point_work(own->flow);
+  tiling.point_work = owi_point_work(own->flow);
   tiling.most_points = own->flow->reduced == 0   ? POINTS_FOR_PASSES
                        : keeps_columns(own, box) ? COLUMNS_FOR_PASSES
                                                  : 1;
@@ -227,7 +204,7 @@ static ptrdiff_t most_points(const job *own) {
   int passes = 0;
   for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
     reduced = owi_greatest(reduced, owi_volume(box, node->reduced));
-    passes += node->kind >= OWI_GATHER && node->kind < OWI_POSITION &&
+    passes += node->uses > 0 && node->kind >= OWI_GATHER && node->kind < OWI_POSITION &&
               (own->flow->reduced == 0 || ((node->axes | node->reduced) & own->flow->reduced) != 0);
   }
   const ptrdiff_t columns = !keeps_columns(own, box) ? 1
@@ -236,22 +213,21 @@ static ptrdiff_t most_points(const job *own) {
   return owi_greatest((passes > 1 ? POINTS_FOR_PASSES : POINTS_FOR_ONE_PASS) / reduced, columns);
 }
 
-void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
+static void tile_dataflow(owi_builder *builder, owi_dataflow *flow) {
   owi_box *box = &flow->box;
-  find_uses(flow);
-  const bool reduces = assign_roles(flow);
-  owi_merge_box(box, 0);
-  if (box->rank > 1) {
-    owi_sort_axes(box, lead_operand(flow));
-    owi_merge_box(box, 0);
-  }
-  if (reduces) {
-    lengthen_rows(box);
-  }
-  flow->reduced = find_axes(flow);
-  job own = {flow, 0};
+  owi_find_uses(flow, OWI_NO_NODE);
   find_homes(flow);
 
+  // Only hoisted values may have had an axis, or a reduction along it.
+  owi_axes used = 0;
+  flow->reduced = 0;
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    used |= node->uses > 0 ? (owi_axes)node->axes | node->reduced : 0;
+    flow->reduced |= node->uses > 0 ? node->reduced : 0;
+  }
+  *box = owi_sub_box(box, used, box->operands, box->count);
+
+  job own = {flow, 0};
   owi_tiling tiling = tiling_of(&own, evaluate_tile, flow->reduced, box);
   for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
     if (node->kind == OWI_LOAD || node->kind == OWI_STORE) {
@@ -263,6 +239,26 @@ void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
   }
   tiling.too_large = tile_finely;
   tiling.most_points = most_points(&own);
-  tiling.point_work = point_work(flow);
+  tiling.point_work = owi_point_work(flow);
   owi_tile(builder, box, &tiling);
+}
+
+void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
+  owi_box *box = &flow->box;
+  const bool reduces = assign_roles(flow);
+  owi_merge_box(box, 0);
+  if (box->rank > 1) {
+    owi_sort_axes(box, lead_operand(flow));
+    owi_merge_box(box, 0);
+  }
+  if (reduces) {
+    lengthen_rows(box);
+  }
+  flow->reduced = find_axes(flow);
+  if (OW_SMALL_STACK) {
+    tile_dataflow(builder, flow);
+  } else {
+    owi_find_uses(flow, OWI_NO_NODE);
+    owi_hoist(builder, flow, tile_dataflow);
+  }
 }

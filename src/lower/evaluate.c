@@ -16,6 +16,21 @@ typedef struct evaluation {
   int now; // The node that is being computed.
 } evaluation;
 
+void owi_find_uses(owi_dataflow *flow, int root) {
+  for (int k = 0; k < flow->count; k++) {
+    flow->nodes[k].uses = root == OWI_NO_NODE ? flow->nodes[k].kind == OWI_STORE : k == root;
+    flow->nodes[k].home = OWI_NO_NODE;
+  }
+  for (int k = flow->count - 1; k >= 0; k--) {
+    const owi_node *node = &flow->nodes[k];
+    for (int i = 0; node->uses > 0 && i < node->input_count; i++) {
+      owi_node *input = &flow->nodes[node->inputs[i]];
+      input->last_use = input->uses == 0 ? (uint8_t)k : input->last_use;
+      input->uses += input->uses < UINT8_MAX;
+    }
+  }
+}
+
 // ---- Places
 
 static owi_operand place_of(const evaluation *e, const owi_node *node) {
@@ -273,6 +288,16 @@ void owi_evaluate_all(owi_builder *builder, const owi_box *tile, owi_dataflow *f
     node->bytes = 0;
   }
   evaluate_nodes(&(evaluation){builder, tile, flow, 0}, flow->count, ONLY_PHASE);
+}
+
+void owi_evaluate_into(owi_builder *builder, const owi_box *tile, owi_dataflow *flow, int node,
+                       const owi_operand *to) {
+  const size_t scratch_used = builder->scratch_used;
+  owi_find_uses(flow, node);
+  owi_evaluate_all(builder, tile, flow);
+  const owi_operand value = place_of(&(evaluation){builder, tile, flow, node}, &flow->nodes[node]);
+  owi_transfer(builder, tile, to, &value);
+  builder->scratch_used = scratch_used;
 }
 
 void owi_evaluate_outside_phases(owi_builder *builder, const owi_box *tile, owi_dataflow *flow,

@@ -8,6 +8,18 @@
 
 #include "lower/dataflow.h"
 
+// Counts the uses of each value by node `root` or, if that is OWI_NO_NODE, by the stores.
+void owi_find_uses(owi_dataflow *flow, int root);
+
+// A guess, which only decides whether threads share the tiles.
+static inline size_t owi_point_work(const owi_dataflow *flow) {
+  return flow->count > 4 ? 8 : 4;
+}
+
+// Computes one node alone, and keeps no scratch.
+void owi_evaluate_into(owi_builder *builder, const owi_box *tile, owi_dataflow *flow, int node,
+                       const owi_operand *to);
+
 void owi_evaluate_all(owi_builder *builder, const owi_box *tile, owi_dataflow *flow);
 
 // Computes a node that every later phase can read or, if it is a sink, only gets it ready.

@@ -7,7 +7,8 @@
     .stitches = &owi_stitches_simd, .find_cast = (casts), .find_select = owi_find_select_simd, \
     .find_adders = owi_find_adders_simd,                                                       \
     .pick_runs = {owi_scatter_runs_simd, owi_gather_runs_simd},                                \
-    .gather_locally = owi_gather_locally_simd, .scan = owi_scan_simd,                          \
+    .gather_locally = owi_gather_locally_simd, .gather_words = owi_gather_words_simd,          \
+    .scan = owi_scan_simd,                                                                     \
   }
 static const owi_vector_kernels simd = KERNELS(owi_find_cast_simd);
 #endif

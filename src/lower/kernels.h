@@ -19,6 +19,7 @@ typedef struct owi_vector_kernels {
   owi_adders (*find_adders)(ow_dtype dtype);
   owi_pick_kernel *pick_runs[2]; // Scatters, then gathers.
   owi_local_kernel *gather_locally;
+  owi_word_kernel *gather_words;
   owi_scan_kernel *scan;
 } owi_vector_kernels;
 

@@ -124,7 +124,7 @@ static void pick(owi_builder *builder, const owi_box *tile, const job *own, owi_
   owi_picking picking = {.picks = own->picks,
                          .kernel = how->kernel,
                          .has_shifts = how->shifting != 0,
-                         .planes = {1, 0, 0},
+                         .planes = {.extent = 1},
                          .isa = own->isa,
                          .wide = operands[OWI_FIRST_LOOKUP].dtype == OW_INT64,
                          .width = (ptrdiff_t)own->bytes};
@@ -137,12 +137,14 @@ static void pick(owi_builder *builder, const owi_box *tile, const job *own, owi_
   if (!OW_SMALL_STACK && own->routine == owi_gather_columns) {
     const owi_vector_kernels *vectors = owi_vectors_of(own->isa);
     if (lookups_along(tile, PLANES) == 0) {
-      const owi_pick_loop planes = pick_loop(&box, PLANES);
-      picking.planes = (owi_axis){planes.extent, planes.to, planes.from};
+      picking.planes = pick_loop(&box, PLANES);
       call.depth = PLANES;
     }
-    if (vectors != NULL && own->bytes <= OWI_WIDEST_LOCAL &&
-        picking.planes.extent * picking.picks.rows.extent >= 4 + 2 * picking.picks.scale) {
+    const ptrdiff_t rows = picking.planes.extent * picking.picks.rows.extent;
+    if (vectors != NULL && own->bytes == sizeof(int32_t)) {
+      picking.words = rows >= 4 ? vectors->gather_words : NULL;
+    } else if (vectors != NULL && own->bytes <= OWI_WIDEST_LOCAL &&
+               rows >= 4 + 2 * picking.picks.scale) {
       picking.local = vectors->gather_locally;
     }
   }
@@ -367,13 +369,13 @@ static const owi_lookup *dense_lookup(const job *own, owi_side side) {
 // For a gather that is all that a move does.
 static bool rows_share_indices(const job *own) {
   const owi_indexed *move = own->move;
-  return !OW_SMALL_STACK && move->apart && !move->is_nested && own->sides[OWI_FROM].direct &&
+  return !OW_SMALL_STACK && move->apart && own->sides[OWI_FROM].direct &&
          (lookups_along(&move->box, ROWS) & own->sides[OWI_FROM].varying) == 0;
 }
 
 static bool has_few_columns(const job *own) {
   const owi_box *box = &own->move->box;
-  return owi_vectors_of(own->isa) != NULL && rows_share_indices(own) &&
+  return owi_vectors_of(own->isa) != NULL && rows_share_indices(own) && !own->move->is_nested &&
          own->sides[OWI_FROM].shifting == 0 && own->bytes < OWI_VECTOR && !casts(box) &&
          extent_of(box, COLUMNS) <= OWI_FEW_COLUMNS && extent_of(box, ROWS) >= MANY_ROWS &&
          stride_of(box, OWI_TO, COLUMNS) > 0 && stride_of(box, OWI_TO, ROWS) > 0;

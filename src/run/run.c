@@ -96,11 +96,13 @@ static void run_body(const owi_step *step, const owi_bases *outer, const share *
 DEFINE_LENDER(lend_small, OWI_SMALL_SCRATCH)
 DEFINE_LENDER(lend_medium, OWI_MEDIUM_SCRATCH)
 DEFINE_LENDER(lend_large, OWI_LARGE_SCRATCH)
+DEFINE_LENDER(lend_largest, OWI_LARGEST_SCRATCH)
 
 void owi_lend_scratch(owi_scratch_size size, owi_scratch_user *user, void *job) {
-  (size == OWI_SMALL_SCRATCH    ? lend_small
-   : size == OWI_MEDIUM_SCRATCH ? lend_medium
-                                : lend_large)(user, job);
+  (size == OWI_SMALL_SCRATCH                     ? lend_small
+   : size == OWI_MEDIUM_SCRATCH                  ? lend_medium
+   : size == OWI_LARGE_SCRATCH || OW_SMALL_STACK ? lend_large
+                                                 : lend_largest)(user, job);
 }
 
 // ---- Threads

@@ -19,7 +19,8 @@ typedef enum owi_scratch_size {
   OWI_NO_SCRATCH,
   OWI_SMALL_SCRATCH,
   OWI_MEDIUM_SCRATCH,
-  OWI_LARGE_SCRATCH
+  OWI_LARGE_SCRATCH,
+  OWI_LARGEST_SCRATCH = OW_SMALL_STACK ? OWI_LARGE_SCRATCH : 7 // Half of a small first-level cache.
 } owi_scratch_size;
 
 #define OWI_SCRATCH_BYTES(size) ((size_t)(OW_SMALL_STACK ? 256 : 2048) * ((size_t)(size) + 1))

@@ -1,10 +1,18 @@
-// The maths functions. Each float32 one is within 2 ULP, as tests/maths measures; docs/maths.md has
-// the figures. All but exp are out of line, which keeps kernels small and quick to compile.
+// The maths functions. Each float32 one is within 2 ULP, as tests/maths measures;
+// docs/arithmetic.md has the figures. The rarer ones are out of line, which keeps kernels small and
+// quick to compile.
 #ifndef OPWEAVE_SIMD_MATHS_H
 #define OPWEAVE_SIMD_MATHS_H
 
 #include "simd/arithmetic.h"
 #include "simd/polynomials.h"
+
+// Inline on vectors, where a call would load each coefficient again.
+#if REGISTER
+#define COMMON INLINE
+#else
+#define COMMON OUT_OF_LINE
+#endif
 
 #define DEFINE_POLYNOMIAL(type)                                                  \
   INLINE v##type horner_##type(v##type x, const type *coefficients, int count) { \
@@ -81,14 +89,14 @@ OUT_OF_LINE vf32 expm1_f32(vf32 x) {
   return select_f32(x == 0, x, select_f32(parts.power > 127, y + y, y));
 }
 
-OUT_OF_LINE vf32 tanh_f32(vf32 x) {
+COMMON vf32 tanh_f32(vf32 x) {
   const vf32 size = lesser_f32(all_f32(10), abs_f32(x));
   const exp_parts parts = split_for_exp(size + size);
   const vf32 far = 1 - 2 / fma_f32(exp_of_rest(parts.rest), power_of_two(parts.power), all_f32(1));
   return flip_sign_f32(select_f32(size < 0.625F, ODD_POLYNOMIAL(f32, size, TANH), far), x);
 }
 
-OUT_OF_LINE vf32 erf_f32(vf32 x) {
+COMMON vf32 erf_f32(vf32 x) {
   const vf32 size = lesser_f32(all_f32(3.99F), abs_f32(x));
   // At a border between pieces, either serves.
   const vf32 rounded = scaled_sum(size - 0.25F, 2, all_f32(ROUNDER));
@@ -125,7 +133,7 @@ INLINE log_parts split_for_log(vf32 x) {
                      POLYNOMIAL(f32, rest, LOG) * rest};
 }
 
-OUT_OF_LINE vf32 log_f32(vf32 x) {
+COMMON vf32 log_f32(vf32 x) {
   const log_parts parts = split_for_log(x);
   return scaled_sum(parts.power, 0x1.62e43p-1F, fma_f32(parts.tail, parts.rest, parts.rest));
 }
@@ -189,12 +197,12 @@ INLINE vf32 turned_sine(vf32 size, int quarters) {
        ? select_##type(abs_##type(x) > FAR_ANGLE, far, near) \
        : (near))
 
-OUT_OF_LINE vf32 sin_f32(vf32 x) {
+COMMON vf32 sin_f32(vf32 x) {
   const vf32 y = flip_sign_f32(turned_sine(abs_f32(x), 0), x);
   return UNLESS_FAR(f32, x, y, far_sin_f32(x));
 }
 
-OUT_OF_LINE vf32 cos_f32(vf32 x) {
+COMMON vf32 cos_f32(vf32 x) {
   const vf32 y = turned_sine(abs_f32(x), 1);
   return UNLESS_FAR(f32, x, y, far_cos_f32(x));
 }

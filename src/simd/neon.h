@@ -40,7 +40,8 @@ ORDER_BY_SELECTING(f32)
 ORDER_BY_SELECTING(f64)
 
 INLINE vf32 table_entry(const float table[8], vi32 index) {
-  const uint8x16x2_t bytes = {{(vu8)vld1q_f32(table), (vu8)vld1q_f32(table + 4)}};
+  const uint8x16x2_t bytes = {
+      {vld1q_u8((const uint8_t *)table), vld1q_u8((const uint8_t *)table + 16)}};
   return (vf32)vqtbl2q_u8(bytes, (vu8)((vu32)index * 0x04040404 + 0x03020100));
 }
 

@@ -79,9 +79,28 @@ static bool is_displaced(const owi_walk *walk, const owi_place *place) {
   return displaced;
 }
 
+// An earlier load of the same elements, so that they are staged and cast only once; or NOTHING.
+static owi_value find_load(owi_walk *walk, const owi_place *place) {
+  const owi_operand wanted = owi_operand_at(walk, place);
+  for (uint8_t k = 0; k < walk->node_count; ++k) {
+    const owi_node *node = &walk->values->nodes[k];
+    if (node->kind == OWI_LOAD && node->dtype == wanted.dtype &&
+        owi_same_address(node->memory->at, wanted.at) &&
+        memcmp(node->memory->strides, wanted.strides, (size_t)walk->rank * sizeof(ptrdiff_t)) ==
+            0) {
+      return (owi_value){k};
+    }
+  }
+  return NOTHING;
+}
+
 owi_value owi_value_at(owi_call *call, const owi_place *place) {
   owi_walk *walk = owi_walk_of(call);
   const bool gathers = owi_ok(call) && is_displaced(walk, place);
+  const owi_value known = owi_ok(call) && !gathers ? find_load(walk, place) : NOTHING;
+  if (known.node != OWI_NO_NODE) {
+    return known;
+  }
   owi_node *node = add_node(call, gathers ? OWI_GATHER : OWI_LOAD, place->tensor->dtype, 0);
   if (node != NULL) {
     node->memory = add_operand(walk->values, owi_operand_at(walk, place));
@@ -102,6 +121,7 @@ static owi_value constant_at(owi_call *call, const void *element, ow_dtype from,
 
 owi_value owi_value_of(owi_call *call, ow_scalar scalar, ow_dtype dtype) {
   const double parts[] = {scalar.real, scalar.imaginary};
+  scalar.integer = scalar.dtype == OW_BOOL ? scalar.integer != 0 : scalar.integer;
   if (!owi_check_cast(call, dtype, scalar.dtype)) {
     return NOTHING;
   }

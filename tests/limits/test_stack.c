@@ -8,7 +8,7 @@
 #include <ucontext.h>
 
 #define STATED_BYTES (24 * 1024)
-#define STATED_BYTES_TO_COMPUTE (48 * 1024)
+#define STATED_BYTES_TO_COMPUTE (64 * 1024)
 #define PAINT 0xC3
 
 static _Alignas(64) unsigned char stack[2 * STATED_BYTES_TO_COMPUTE];

@@ -39,4 +39,86 @@ TARGET void owi_gather_locally_simd(const owi_picks *picks, const owi_local_tabl
     gather_rows(picks, table, false);
   }
 }
+
+// ---- Words
+
+#define WINDOW 8 // The words that table_entry reaches.
+#define MOST_WINDOWS 4
+
+// A register of columns, whose words lie in a few windows from `start` on.
+typedef struct group {
+  vi32 places;
+  ptrdiff_t start;
+  ptrdiff_t column;
+} group;
+
+INLINE vf32 from_windows(const char *from, vi32 places, int windows) {
+  const float *words = (const float *)(const void *)from;
+  vf32 found = table_entry(words, places & (WINDOW - 1));
+  OWI_UNROLL for (int k = 1; k < windows; k++) {
+    found = select_f32(places >= k * WINDOW,
+                       table_entry(words + (ptrdiff_t)k * WINDOW, places & (WINDOW - 1)), found);
+  }
+  return found;
+}
+
+INLINE void gather_groups(const owi_picks *picks, const owi_pick_loop *planes, const group *groups,
+                          const group *end, int windows) {
+  const owi_picks p = *picks;
+  // Short rows defeat the processor's prefetcher, so it is asked for those that come next.
+  const uintptr_t ahead = planes->extent > 1  ? (uintptr_t)planes->extent * (uintptr_t)planes->from
+                          : p.rows.from != 0 ? 2 * (uintptr_t)p.rows.from
+                                             : 32 * OWI_LINE;
+  for (uintptr_t plane = 0; plane < (uintptr_t)planes->extent; plane++) {
+    for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
+      const owi_pick_point start = owi_start_of_row(&p, row, false);
+      char *to = owi_pointer(start.to + plane * (uintptr_t)planes->to);
+      const char *from = owi_pointer(start.from + plane * (uintptr_t)planes->from);
+      OWI_KEEP_LOOP for (const group *own = groups; own < end; own++) {
+        OWI_UNROLL for (int k = 0; k < windows; k += 2) {
+          __builtin_prefetch(owi_pointer((uintptr_t)(from + own->start + k * OWI_VECTOR) + ahead));
+        }
+        const vf32 words = from_windows(from + own->start, own->places, windows);
+        memcpy(to + own->column, &words, sizeof words);
+      }
+    }
+  }
+}
+
+TARGET bool owi_gather_words_simd(const owi_picks *picks, const owi_pick_loop *planes,
+                                  const int32_t *indices, int32_t last) {
+  enum { STEP = REGISTER / sizeof(int32_t) };
+  const ptrdiff_t count = picks->columns.extent;
+  group groups[OWI_LOCAL_WORDS / STEP];
+  group *end = groups;
+  int32_t widest = 0;
+  for (ptrdiff_t next = 0; next < count; next += STEP, end++) {
+    end->column = next + STEP <= count ? next : count - STEP; // The last may overlap.
+    memcpy(&end->places, indices + end->column, sizeof end->places);
+    int32_t low = INT32_MAX;
+    int32_t high = 0;
+    for (const int32_t *index = indices + end->column; index < indices + end->column + STEP; index++) {
+      low = *index < low ? *index : low;
+      high = *index > high ? *index : high;
+    }
+    end->start = low;
+    widest = high - low > widest ? high - low : widest;
+  }
+  const int windows = widest / WINDOW + 1;
+  const int32_t latest = last + 1 - windows * WINDOW; // No window passes the last word.
+  if (windows > MOST_WINDOWS || latest < 0) {
+    return false;
+  }
+  for (group *own = groups; own < end; own++) {
+    const int32_t start = own->start < latest ? (int32_t)own->start : latest;
+    *own = (group){own->places - start, (ptrdiff_t)start * 4, own->column * 4};
+  }
+  switch (windows) {
+  case 1: gather_groups(picks, planes, groups, end, 1); break;
+  case 2: gather_groups(picks, planes, groups, end, 2); break;
+  case 3: gather_groups(picks, planes, groups, end, 3); break;
+  default: gather_groups(picks, planes, groups, end, MOST_WINDOWS);
+  }
+  return true;
+}
 #endif

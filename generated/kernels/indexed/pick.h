@@ -83,6 +83,16 @@ typedef void owi_local_kernel(const owi_picks *picks, const owi_local_table *tab
 
 owi_local_kernel owi_gather_locally_simd;
 
+// Elements of four bytes need no such table, as vectors can pick them by index. For OWI_WORD_GROUP
+// to OWI_LOCAL_WORDS columns, with indices from 0 to `last`, it gathers each of `planes`. False if
+// the indices are too far apart, and it has then written nothing.
+#define OWI_WORD_GROUP 8
+#define OWI_LOCAL_WORDS 256
+typedef bool owi_word_kernel(const owi_picks *picks, const owi_pick_loop *planes,
+                             const int32_t *indices, int32_t last);
+
+owi_word_kernel owi_gather_words_simd;
+
 static inline uintptr_t owi_shift_of(const owi_picks *picks, uintptr_t row) {
   return picks->shifts != NULL ? (uintptr_t)picks->shifts[row] : 0;
 }
