@@ -67,6 +67,12 @@ need_test_tools() {
   need_python -r "$root/tests/requirements.txt"
 }
 
+# The build in build/, with the system's compiler.
+configure_tests() {
+  cmake -S "$root" -B "$root/build" -DOPWEAVE_PYTHON="$venv/bin/python" --log-level=WARNING \
+    -DBUILD_TESTING=ON ${CI:+-DOPWEAVE_WERROR=ON}
+}
+
 # configure FOLDER CMAKE_ARGUMENT...: for CI, a strict build of this checkout.
 configure() {
   need_commands ninja=ninja-build ccache
