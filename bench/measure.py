@@ -164,10 +164,13 @@ def _same(a: Array, b: Array) -> bool:
 
 
 def _close(a: Array, b: Array) -> bool:
-    """Sums taken in another order differ by a share of their terms, not of their result."""
+    """Sums taken in another order differ by a share of their terms, not of their result.
+
+    PyTorch resizes at positions that it works out in float32, which costs about 2e-4.
+    """
     if a.dtype.kind in "biu" or (a.dtype, a.shape) != (b.dtype, b.shape):
         return _same(a, b)
-    tolerance = 2e-2 if a.itemsize == 2 else 1e-4
+    tolerance = 2e-2 if a.itemsize == 2 else 1e-3
     a, b = a.astype(np.float64), b.astype(np.float64)
     scale = np.abs(b[np.isfinite(b)]).mean() if np.isfinite(b).any() else 0
     return np.allclose(a, b, tolerance, tolerance * scale, equal_nan=True)

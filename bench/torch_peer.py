@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from .own_ops import IN_PYTORCH
 from .peer import Idiom
 from .views import view_copies
 from .workload import Array, Operands
@@ -56,9 +57,11 @@ def idioms(operands: Operands) -> Iterator[Idiom]:
 def _op_idioms(operands: Operands) -> Iterator[Idiom]:
     """Ways that PyTorch has for some ops and not for others."""
     case = operands.case
+    args, out = to_torch(operands.args), to_torch(operands.out)
+    if case.op.startswith("mine::"):
+        yield Idiom("by hand", partial(IN_PYTORCH[case.base_name], *args), _arrays)
     if not case.op.startswith("aten::"):
         return
-    args, out = to_torch(operands.args), to_torch(operands.out)
     kwargs = {name: to_torch(value) for name, value in operands.kwargs.items()}
     packet = getattr(torch.ops.aten, case.base_name)
     overload = getattr(packet, case.op.partition(".")[2] or "default")

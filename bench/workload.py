@@ -17,7 +17,7 @@ from opweave.codegen import diagnostics, loader
 Array = NDArray[Any]
 
 FOLDER = Path(__file__).parent / "workloads"
-SETS = ("core", "family", "cliffs", "models", "pointwise", "reductions")
+SETS = ("core", "family", "cliffs", "models", "pointwise", "reductions", "own_ops")
 
 _ALIGNMENT = 64
 _POOL_SIZE = 65521  # A prime, so that its repeats line up with no shape.
@@ -70,9 +70,14 @@ def _describe(value: Any) -> str:
 
 
 def read_cases(workload: str) -> list[Case]:
-    """The cases of a file in `FOLDER`, by its stem, or of any file of that format."""
+    """The cases of a file in `FOLDER`, by its stem, or of any file of that format.
+
+    A schema file of the same stem is built, for the cases to call its ops.
+    """
     shipped = FOLDER / f"{workload}.jsonl"
     path = shipped if shipped.exists() else Path(workload)
+    if path.with_suffix(".yaml").exists():
+        opweave.build(path.with_suffix(".yaml"))
     lines = path.read_text(encoding="utf-8").splitlines()
     return [Case(path.stem, **json.loads(line)) for line in lines if line.strip()]
 
