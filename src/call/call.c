@@ -236,6 +236,19 @@ static OWI_NOINLINE void finish_preparing(owi_results *results) {
   }
 }
 
+static void describe_results(owi_results *results, ow_shapes *shapes) {
+  if (!validate(results)) {
+    return;
+  }
+  if (shapes == NULL || (shapes->at == NULL && shapes->capacity > 0)) {
+    OWI_REFUSE(&results->walk.call, "the room for the results is NULL");
+    return;
+  }
+  shapes->count = 0;
+  results->shapes = shapes;
+  go_through_results(results, DESCRIBING);
+}
+
 ow_status owi_run(ow_context *context, const owi_definition *definition, owi_scope *op,
                   ow_outputs outputs, ow_preparation *plan) {
   if (context == NULL) {
@@ -256,8 +269,10 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   walk->moves = NULL;
   walk->lookups = NULL;
   walk->irregular = false;
-  if (validate(&results) &&
-      owi_check_list(call, definition->output_name, (const void *)outputs.at, outputs.count)) {
+  if (plan != NULL && plan->shapes != NULL) {
+    describe_results(&results, plan->shapes);
+  } else if (validate(&results) && owi_check_list(call, definition->output_name,
+                                                  (const void *)outputs.at, outputs.count)) {
     if (definition->workspace != NULL) {
       definition->workspace(walk, follow_formula);
     }
@@ -285,17 +300,7 @@ ow_status owi_describe(ow_context *context, const owi_definition *definition, ow
     return OW_ERROR_ARGUMENT;
   }
   owi_results results;
-  owi_call *call = &results.walk.call;
   begin(&results, context, definition, op);
-  if (!validate(&results)) {
-    return call->status;
-  }
-  if (shapes == NULL || (shapes->at == NULL && shapes->capacity > 0)) {
-    OWI_REFUSE(call, "the room for the results is NULL");
-    return call->status;
-  }
-  shapes->count = 0;
-  results.shapes = shapes;
-  go_through_results(&results, DESCRIBING);
-  return call->status;
+  describe_results(&results, shapes);
+  return results.walk.call.status;
 }

@@ -11,6 +11,7 @@ struct ow_preparation {
   owi_builder builder;
   size_t checks_end; // The steps up to here check what the others assume of the tensors' contents.
   bool defers;       // It cannot be made in advance: each run is to make the one-shot call.
+  ow_shapes *shapes; // If set, the call only describes its results there.
 };
 
 // An op's arguments and `let` values. Each op's source file completes the type for itself.

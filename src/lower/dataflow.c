@@ -155,6 +155,7 @@ static void evaluate_phase(owi_builder *builder, const owi_box *tile, void *give
 
 static owi_tiling tiling_of(job *own, owi_tile_body *body, owi_axes whole, const owi_box *box) {
   owi_tiling tiling = {.body = body, .job = own, .scratch = OWI_LARGEST_SCRATCH};
+  whole |= owi_joined_axes(own->flow);
   for (int d = 0; d < box->rank; d++) {
     tiling.least[d] = owi_has_axis(whole, d) ? box->extents[d] : 0;
   }
@@ -219,7 +220,7 @@ static void tile_dataflow(owi_builder *builder, owi_dataflow *flow) {
   find_homes(flow);
 
   // Only hoisted values may have had an axis, or a reduction along it.
-  owi_axes used = 0;
+  owi_axes used = owi_joined_axes(flow);
   flow->reduced = 0;
   for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
     used |= node->uses > 0 ? (owi_axes)node->axes | node->reduced : 0;
@@ -235,7 +236,7 @@ static void tile_dataflow(owi_builder *builder, owi_dataflow *flow) {
     }
   }
   if (keeps_columns(&own, box)) {
-    tiling.least[box->rank - 1] = LEAST_COLUMNS;
+    tiling.least[box->rank - 1] = owi_greatest(tiling.least[box->rank - 1], LEAST_COLUMNS);
   }
   tiling.too_large = tile_finely;
   tiling.most_points = most_points(&own);
@@ -243,8 +244,9 @@ static void tile_dataflow(owi_builder *builder, owi_dataflow *flow) {
   owi_tile(builder, box, &tiling);
 }
 
-void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
+void owi_simplify_dataflow(owi_dataflow *flow) {
   owi_box *box = &flow->box;
+  owi_find_uses(flow, OWI_NO_NODE);
   const bool reduces = assign_roles(flow);
   owi_merge_box(box, 0);
   if (box->rank > 1) {
@@ -255,10 +257,13 @@ void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
     lengthen_rows(box);
   }
   flow->reduced = find_axes(flow);
+}
+
+void owi_lower_dataflow(owi_builder *builder, owi_dataflow *flow) {
+  owi_simplify_dataflow(flow);
   if (OW_SMALL_STACK) {
     tile_dataflow(builder, flow);
   } else {
-    owi_find_uses(flow, OWI_NO_NODE);
     owi_hoist(builder, flow, tile_dataflow);
   }
 }

@@ -17,6 +17,8 @@ typedef enum owi_node_kind {
   OWI_COUNTER, // An affine int64: its memory's address is no address, but the value.
   OWI_CAST,
   OWI_MAP,
+  OWI_SELECT,   // Its first input or its second, by a third or else by the sign of its counter.
+  OWI_JOIN,     // The input that its counter names. That moves along one axis, which stays whole.
   OWI_REDUCE,   // If it locates, its memory counts the positions,
   OWI_POSITION, // and this follows it.
   OWI_STORE
@@ -31,6 +33,8 @@ typedef struct owi_node {
   union {
     const owi_map *map;
     const owi_reducer *reducer;
+    // Of a select or a join. The operands of the tile are its result, its inputs and its counter.
+    void (*merge)(owi_builder *builder, const owi_box *tile);
   };
   union {
     uint8_t inputs[OWI_MAX_ARGUMENTS];
@@ -62,6 +66,9 @@ typedef struct owi_dataflow {
   const owi_lookup *lookups;
   owi_operand *indices[OWI_MAX_LOOKUPS]; // NULL for those that no gather uses.
 } owi_dataflow;
+
+// Orders and merges the axes of a box with no roles yet, and finds each node's `axes` and `uses`.
+void owi_simplify_dataflow(owi_dataflow *flow);
 
 // No store writes an element twice, or has a value that varies where it does not. No result of a
 // reduction, of which there are at most 32, varies along an axis of another. It is rewritten.

@@ -31,6 +31,14 @@ void owi_find_uses(owi_dataflow *flow, int root) {
   }
 }
 
+owi_axes owi_joined_axes(const owi_dataflow *flow) {
+  owi_axes joined = 0;
+  for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
+    joined |= node->kind == OWI_JOIN ? owi_axes_along(&flow->box, node->memory) : 0;
+  }
+  return joined;
+}
+
 // ---- Places
 
 static owi_operand place_of(const evaluation *e, const owi_node *node) {
@@ -180,6 +188,21 @@ static OWI_NOINLINE void apply(const evaluation *e, const owi_node *node,
                                   sizeof *matrix + (size_t)operand_count * sizeof(ptrdiff_t)});
 }
 
+static OWI_NOINLINE void merge(const evaluation *e, const owi_node *node,
+                               const owi_operand *result) {
+  owi_operand *operands = e->flow->arguments;
+  int count = 0;
+  operands[count++] = *result;
+  for (int i = 0; i < node->input_count; i++) {
+    operands[count++] = input_of(e, node, i);
+  }
+  if (node->memory != NULL) {
+    operands[count++] = *node->memory;
+  }
+  const owi_box box = owi_sub_box(e->tile, node->axes, operands, count);
+  node->merge(e->builder, &box);
+}
+
 // ---- Reductions
 
 static void fill(const evaluation *e, owi_node *node, const void *value) {
@@ -265,6 +288,8 @@ static void evaluate(const evaluation *e, owi_node *node) {
   case OWI_GATHER: gather(e, node, &result); break;
   case OWI_COUNTER: count(e, node, &result); break;
   case OWI_MAP: apply(e, node, &result); break;
+  case OWI_SELECT:
+  case OWI_JOIN: merge(e, node, &result); break;
   case OWI_REDUCE: accumulate(e, node); break;
   default:
     e->flow->arguments[0] = input_of(e, node, 0);

@@ -11,6 +11,9 @@
 // Counts the uses of each value by node `root` or, if that is OWI_NO_NODE, by the stores.
 void owi_find_uses(owi_dataflow *flow, int root);
 
+// No tile cuts these.
+owi_axes owi_joined_axes(const owi_dataflow *flow);
+
 // A guess, which only decides whether threads share the tiles.
 static inline size_t owi_point_work(const owi_dataflow *flow) {
   return flow->count > 4 ? 8 : 4;

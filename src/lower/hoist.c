@@ -19,7 +19,8 @@
 typedef struct job {
   owi_dataflow *flow;
   owi_dataflow_tiler *tiler;
-  size_t bytes; // The scratch that the hoisted values may take.
+  size_t bytes;   // The scratch that the hoisted values may take.
+  owi_axes whole; // No block cuts these.
   int count;
   uint8_t hoisted[MOST_HOISTED]; // Those that the rest reads, in order.
 } job;
@@ -89,7 +90,7 @@ static bool fit_hoisted(const job *own, owi_box *block) {
       axes = bytes > largest ? node->axes : axes;
       largest = bytes > largest ? bytes : largest;
     }
-    if (total <= own->bytes || !halve(block, axes & ~own->flow->reduced)) {
+    if (total <= own->bytes || !halve(block, axes & ~own->whole)) {
       return total <= own->bytes;
     }
   }
@@ -128,7 +129,7 @@ static void tile_blocks(owi_builder *builder, const owi_box *box, void *given) {
     return;
   }
   const ptrdiff_t most = owi_greatest(points_of(own.flow, box) / LEAST_BLOCKS, LEAST_BLOCK_POINTS);
-  while (points_of(own.flow, &block) > most && halve(&block, ~own.flow->reduced)) {
+  while (points_of(own.flow, &block) > most && halve(&block, ~own.whole)) {
   }
   own.bytes /= 2;
   owi_tiling tiling = {.body = lower_block,
@@ -165,6 +166,7 @@ void owi_hoist(owi_builder *builder, owi_dataflow *flow, owi_dataflow_tiler *til
     find_hoisted(&own, points);
   }
   if (own.count > 0) {
+    own.whole = flow->reduced | owi_joined_axes(flow);
     hoist(builder, &own);
   } else {
     tiler(builder, flow);

@@ -90,6 +90,21 @@ static void select_tile(owi_builder *builder, const owi_box *tile, void *job) {
   }
 }
 
+static void select_within_tile(owi_builder *builder, const owi_box *tile, bool is_affine) {
+  owi_box box = *tile;
+  box.operands[CONDITION].dtype = OW_BOOL;
+  owi_merge_box(&box, 2);
+  select_tile(builder, &box, &is_affine);
+}
+
+void owi_select_by_mask(owi_builder *builder, const owi_box *tile) {
+  select_within_tile(builder, tile, false);
+}
+
+void owi_select_by_sign(owi_builder *builder, const owi_box *tile) {
+  select_within_tile(builder, tile, true);
+}
+
 static void lower_in_tiles(owi_builder *builder, const owi_box *box, bool is_affine) {
   owi_tiling tiling = {.body = select_tile,
                        .job = &is_affine,

@@ -17,4 +17,8 @@ typedef struct owi_condition {
 void owi_lower_select(owi_builder *builder, const owi_condition *condition, owi_move *chosen,
                       owi_move *other);
 
+// The same within a tile, over the destination, the two sources and a mask or an affine condition.
+void owi_select_by_mask(owi_builder *builder, const owi_box *tile);
+void owi_select_by_sign(owi_builder *builder, const owi_box *tile);
+
 #endif

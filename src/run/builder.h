@@ -23,19 +23,20 @@ typedef uint64_t owi_word;
 typedef struct owi_builder {
   const ow_context *context; // NULL keeps a one-shot call's steps on this thread, and untraced.
   ow_isa isa;
-  int depth; // How many steps are open.
+  bool streams; // Something in the open steps writes past the caches.
+  int depth;    // How many steps are open.
   char *arena;
   size_t capacity;
   size_t used; // It goes on counting past `capacity`, though nothing more is written.
 
   // Finds the slot of the tensor at `data`. NULL in a one-shot call, whose addresses are absolute.
   owi_address (*find_slot)(struct owi_builder *builder, const void *data);
+  const struct owi_recorder *recorder; // Takes the boxes of a graph's node. See walk/recorder.h.
 
   size_t scratch_limit; // That of the outermost open step, or 0.
   size_t scratch_used;
   size_t scratch_peak;
   char *scratch; // For one-shot steps that share it; otherwise each takes its own.
-  bool streams;  // Something in the open steps writes past the caches.
 } owi_builder;
 
 static inline owi_builder owi_new_builder(const ow_context *context, ow_isa isa, owi_word *arena,

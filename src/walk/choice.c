@@ -1,6 +1,7 @@
 #include "walk/choice.h"
 
 #include "common/mask.h"
+#include "walk/recorder.h"
 
 static void decide(const owi_call *call, owi_choice *choice, bool condition) {
   choice->when_true = owi_ok(call) && condition;
@@ -88,6 +89,8 @@ void owi_write_choice(owi_call *call, owi_choice *choice, const owi_place *place
   call->replay = true;
   if (call->writing) {
     owi_flush(walk);
-    owi_lower_select(walk->builder, &choice->condition, &choice->true_side, false_side);
+    const owi_recorder *recorder = walk->builder->recorder;
+    (recorder != NULL ? recorder->select : owi_lower_select)(walk->builder, &choice->condition,
+                                                             &choice->true_side, false_side);
   }
 }

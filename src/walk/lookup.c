@@ -2,6 +2,7 @@
 
 #include "common/address.h"
 #include "lower/scan.h"
+#include "walk/recorder.h"
 
 // ---- Ranges
 
@@ -43,8 +44,9 @@ static void check_assumptions(owi_call *call) {
   for (int k = 0; k < walk->lookup_count && owi_ok(call) && !call->writing && !walk->again; ++k) {
     const owi_lookup *array = &walk->lookups->at[k];
     if (owi_is_assumed(walk, OWI_MAX_AXES + k)) {
-      owi_lower_range_check(walk->builder, &array->indices, walk->extents, walk->rank,
-                            array->range);
+      const owi_recorder *recorder = walk->builder->recorder;
+      (recorder != NULL ? recorder->range_check : owi_lower_range_check)(
+          walk->builder, &array->indices, walk->extents, walk->rank, array->range);
     }
   }
 }
@@ -290,6 +292,11 @@ static void keep_table(owi_call *call, int lookup) {
 
 static void lower_waiting_move(owi_walk *walk) {
   owi_lookups *lookups = walk->lookups;
+  const owi_recorder *recorder = walk->builder->recorder;
+  if (recorder != NULL) {
+    recorder->indexed(walk->builder, walk->move, lookups->at, walk->lookup_count, lookups->write);
+    return;
+  }
   for (int k = 0; k < walk->lookup_count; ++k) {
     if (lookups->at[k].to != 0 || lookups->at[k].from != 0) {
       keep_table(&walk->call, k);

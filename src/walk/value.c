@@ -2,6 +2,7 @@
 
 #include "common/layout.h"
 #include "kernels/cast/kernels.h"
+#include "walk/recorder.h"
 
 #include <string.h>
 
@@ -365,7 +366,8 @@ static void lower_values(owi_walk *walk) {
   owi_builder own = *walk->builder;
   own.arena = (char *)(flow.arguments + values->most_arguments);
   own.capacity = (size_t)((char *)flow.box.operands - own.arena);
-  owi_lower_dataflow(owi_keeps_steps(&own) ? walk->builder : &own, &flow);
+  (own.recorder != NULL ? own.recorder->dataflow
+                        : owi_lower_dataflow)(owi_keeps_steps(&own) ? walk->builder : &own, &flow);
 }
 
 // Which of the axes that reductions run along a value varies on. Gives up if that is so of the

@@ -1,6 +1,7 @@
 #include "walk/walk.h"
 
 #include "common/layout.h"
+#include "walk/recorder.h"
 #include <opweave/index.h>
 
 // Moves the innermost cut that has positions left on to them.
@@ -82,6 +83,18 @@ static void apply_periods(owi_walk *walk, const owi_cut *cut, owi_form *form) {
   while (++form < walk->coordinate.at + walk->coordinate.count) {
     ++form->first;
   }
+}
+
+void owi_flush(owi_walk *walk) {
+  if (walk->move != walk->moves) {
+    const owi_recorder *recorder = walk->builder->recorder;
+    (recorder != NULL ? recorder->moves : owi_lower_moves)(walk->builder, walk->moves,
+                                                           (size_t)(walk->move - walk->moves));
+  }
+  if (walk->finish != NULL) {
+    walk->finish(walk);
+  }
+  owi_forget_boxes(walk);
 }
 
 static OWI_NOINLINE bool build_box(owi_walk *walk) {

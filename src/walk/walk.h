@@ -206,14 +206,6 @@ static inline void owi_forget_boxes(owi_walk *walk) {
 }
 
 // Lowers the boxes that are waiting.
-static inline void owi_flush(owi_walk *walk) {
-  if (walk->move != walk->moves) {
-    owi_lower_moves(walk->builder, walk->moves, (size_t)(walk->move - walk->moves));
-  }
-  if (walk->finish != NULL) {
-    walk->finish(walk);
-  }
-  owi_forget_boxes(walk);
-}
+void owi_flush(owi_walk *walk);
 
 #endif
