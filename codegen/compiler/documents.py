@@ -9,9 +9,9 @@ from ..model import Definition, DtypeSet, Entry, Example, Source, TensorLiteral,
 from ..pictures import render_pictures
 from ..render import Files, render
 from .api import Interface
-from .classify import FormulaClass
 from .emit import text
 from .ops import Op
+from .variation import FormulaClass
 
 _CLASSES = {
     FormulaClass.AFFINE: ("affine", "an offset and a stride for each axis, on the strided engine"),

@@ -107,9 +107,9 @@ class Generator(Node):
 
 @dataclass(frozen=True)
 class Table(Node):
-    """`body` listed for each value of `variable` = `key`, where `args` are (key, body)."""
+    """`body` listed for each value of `names` = `keys`, where `args` are (*keys, body)."""
 
-    variable: Variable
+    names: tuple[Variable, ...]
 
 
 @dataclass(frozen=True)
@@ -329,6 +329,8 @@ class Sweep:
     """Its moves may have lookups, or add."""
     chosen: bool = False
     """Its value is a conditional that the engine can choose by."""
+    slopes: tuple[Node, ...] = ()
+    """Points that first differ in a dimension whose slope is not 0 write different elements."""
 
     @property
     def output(self) -> Node:

@@ -19,7 +19,7 @@ from .emit.functions import Functions, SharedFunctions
 from .emit.value_loops import ReferenceWriter
 from .emit.value_plans import PlanWriter, may_give_up
 from .emit.values import Value, declaration, dtype_mask
-from .ir import Computation, Statement, Sweep, statements_in
+from .ir import Computation, Statement, Sweep, Table, descendants, expressions_in, statements_in
 from .ops import Op
 
 _TEXT = {"wrapped": text.wrapped, "comment": text.comment, "string": text.string}
@@ -153,6 +153,10 @@ class _OpSource:
         workspace = ["values"] * bool(op.entry.compute) + ["lookups"] * any(
             s.indexed for s in loops
         )
+        # Shipped ops that only move data are promised to take less stack than long tables do.
+        has_tables = any(isinstance(n, Table) for n in descendants(*expressions_in(plan or ())))
+        if workspace == ["lookups"] and has_tables and not self._interface.library.shipped:
+            workspace = ["long_tables"]
         return render(
             "ops/op.c.j2",
             op=op,

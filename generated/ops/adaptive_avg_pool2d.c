@@ -95,30 +95,30 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
-    const owi_form bound = owi_form_div(call,
+    const owi_form quotient = owi_form_fraction(call,
         owi_form_mul(call, owi_form_at(call, "i", i, owi_sub(call, 0, 2)),
             owi_at(call, "size", op->size, 0)), owi_at(call, "plane", op->output_size, 0));
-    const owi_form bound2 = ceil_div_forms(call,
+    const owi_form bound = ceil_div_forms(call,
         owi_form_mul(call, owi_form_add(call, owi_form_at(call, "i", i, owi_sub(call, 0, 2)),
             owi_const(1)), owi_at(call, "size", op->size, 0)),
         owi_at(call, "plane", op->output_size, 0));
     owi_form_list point;
     const owi_window window = owi_open_window(call,
-        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound2, bound)),
+        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound, quotient)),
             1)), &point);
-    const owi_form y = owi_form_add(call, bound, point.at[0]);
-    const owi_form bound3 = owi_form_div(call,
+    const owi_form y = owi_form_add(call, quotient, point.at[0]);
+    const owi_form quotient2 = owi_form_fraction(call,
         owi_form_mul(call, owi_form_at(call, "i", i, owi_sub(call, 1, 2)),
             owi_at(call, "size", op->size, 1)), owi_at(call, "plane", op->output_size, 1));
-    const owi_form bound4 = ceil_div_forms(call,
+    const owi_form bound2 = ceil_div_forms(call,
         owi_form_mul(call, owi_form_add(call, owi_form_at(call, "i", i, owi_sub(call, 1, 2)),
             owi_const(1)), owi_at(call, "size", op->size, 1)),
         owi_at(call, "plane", op->output_size, 1));
     owi_form_list point2;
     const owi_window window2 = owi_open_window(call,
-        OW_INTS(owi_range_length(call, 0, owi_pin_form(call, owi_form_sub(call, bound4, bound3)),
-            1)), &point2);
-    const owi_form x = owi_form_add(call, bound3, point2.at[0]);
+        OW_INTS(owi_range_length(call, 0,
+            owi_pin_form(call, owi_form_sub(call, bound2, quotient2)), 1)), &point2);
+    const owi_form x = owi_form_add(call, quotient2, point2.at[0]);
     OWI_EMPTY(owi_form_list, at);
     owi_form_extend(call, &at, owi_form_slice(i, 0, -2));
     owi_form_push(call, &at, y);
@@ -143,7 +143,7 @@ static const owi_definition definition = {
     .formula = copy_elements,
 #else
     .formula = plan_moves,
-    .workspace = owi_with_values,
+    .workspace = owi_with_values_and_lookups,
     .fallback = copy_elements,
 #endif
 };

@@ -11,6 +11,9 @@
 // Beyond these, a plan leaves all to its runs.
 #define MOST_TENSORS 1024
 #define MOST_STEP_BYTES ((size_t)1 << 20)
+#define MORE_FOR_EACH_ELEMENT \
+  12 // Of an output, which may have a table's entry and its share of steps.
+#define MOST_ELEMENTS ((int64_t)1 << 22)
 
 // The plan does not suit a run in which the distance to tensor `a`, less `low`, is below `width`.
 // That is from tensor `b` or, where `mask` is 0, from NULL, which a span must keep clear of.
@@ -147,10 +150,18 @@ static bool check_lists(owi_call *call, const ow_op *op, const ow_value *args) {
   return owi_ok(call);
 }
 
+static size_t most_step_bytes(owi_tensor_cursor cursor) {
+  int64_t elements = 0;
+  for (const ow_tensor *tensor; (tensor = owi_next_tensor(&cursor)) != NULL;) {
+    elements = is_written(&cursor) ? owi_max(elements, ow_numel(tensor)) : elements;
+  }
+  return MOST_STEP_BYTES + MORE_FOR_EACH_ELEMENT * (size_t)owi_min(elements, MOST_ELEMENTS);
+}
+
 static ow_status write_plan(owi_call *call, const ow_op *op, const preparation *made, char *memory,
                             size_t capacity, ow_plan_size *size) {
   const owi_tensor_cursor tensors = made->tensors;
-  const bool defers = made->plan.defers || made->plan.builder.used > MOST_STEP_BYTES;
+  const bool defers = made->plan.defers || made->plan.builder.used > most_step_bytes(tensors);
   const size_t steps_end = HEAD_BYTES + (defers ? 0 : made->plan.builder.used);
   const size_t hazard_count = defers ? 0 : list_hazards(NULL, tensors);
   const size_t hazards_end = steps_end + owi_whole_words(hazard_count * sizeof(hazard));

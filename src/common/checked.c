@@ -31,17 +31,9 @@ int64_t owi_mod(owi_call *call, int64_t a, int64_t b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-int64_t owi_shift_right(owi_call *call, int64_t a, int64_t bits) {
-  if (bits < 0) {
-    owi_fail(call, OW_ERROR_OVERFLOW, "%d is shifted by the negative count %d", a, bits);
-    return 0;
-  }
-  return a >> owi_min(bits, 63);
-}
-
-int64_t owi_shift_left(owi_call *call, int64_t a, int64_t bits) {
-  const int64_t shifted = bits >= 0 && bits < 64 ? (int64_t)((uint64_t)a << bits) : 0;
-  return owi_shift_right(call, shifted, bits) == a ? shifted : owi_overflow(call, a, "<<", bits);
+int64_t owi_negative_shift(owi_call *call, int64_t a, int64_t bits) {
+  owi_fail(call, OW_ERROR_OVERFLOW, "%d is shifted by the negative count %d", a, bits);
+  return 0;
 }
 
 int64_t owi_bad_dim(owi_call *call, int64_t dim, int64_t rank) {

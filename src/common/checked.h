@@ -45,8 +45,16 @@ static inline uint64_t owi_magnitude(int64_t a) {
 int64_t owi_div(owi_call *call, int64_t a, int64_t b);
 int64_t owi_mod(owi_call *call, int64_t a, int64_t b);
 
-int64_t owi_shift_left(owi_call *call, int64_t a, int64_t bits);
-int64_t owi_shift_right(owi_call *call, int64_t a, int64_t bits);
+OWI_COLD int64_t owi_negative_shift(owi_call *call, int64_t a, int64_t bits);
+
+static inline int64_t owi_shift_right(owi_call *call, int64_t a, int64_t bits) {
+  return bits < 0 ? owi_negative_shift(call, a, bits) : a >> owi_min(bits, 63);
+}
+
+static inline int64_t owi_shift_left(owi_call *call, int64_t a, int64_t bits) {
+  const int64_t shifted = bits >= 0 && bits < 64 ? (int64_t)((uint64_t)a << bits) : 0;
+  return owi_shift_right(call, shifted, bits) == a ? shifted : owi_overflow(call, a, "<<", bits);
+}
 
 double owi_true_div(owi_call *call, double a, double b);
 int64_t owi_truncate(owi_call *call, double a);

@@ -18,7 +18,7 @@ static void run_copy(char *const *at, const void *given) {
   own->kernel(at[OWI_TO], at[OWI_FROM], &own->block);
 }
 
-inline owi_step *owi_open_copy(owi_builder *builder, const owi_copy *copy,
+OWI_INLINE owi_step *open_copy(owi_builder *builder, const owi_copy *copy,
                                const owi_address *addresses, int count, size_t parameter_bytes) {
   const owi_nest *nest = &copy->nest;
   const int rank = owi_lists_axes(builder) ? nest->rank : copy->outer_rank;
@@ -44,11 +44,15 @@ inline owi_step *owi_open_copy(owi_builder *builder, const owi_copy *copy,
   return step;
 }
 
+owi_step *owi_open_copy(owi_builder *builder, const owi_copy *copy, const owi_address *addresses,
+                        int count, size_t parameter_bytes) {
+  return open_copy(builder, copy, addresses, count, parameter_bytes);
+}
+
 OWI_INLINE owi_step *write_copy(owi_builder *builder, const owi_copy *copy, owi_address to,
                                 owi_address from) {
   const owi_address addresses[] = {to, from};
-  owi_step *step =
-      owi_open_copy(builder, copy, addresses, 2, sizeof(parameters) + copy->table_bytes);
+  owi_step *step = open_copy(builder, copy, addresses, 2, sizeof(parameters) + copy->table_bytes);
   if (step != NULL) {
     parameters *own = owi_body_of(step);
     step->routine = run_copy;

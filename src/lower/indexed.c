@@ -4,6 +4,7 @@
 #include "common/compiler.h"
 #include "common/sums.h"
 #include "lower/moves.h"
+#include "lower/pick.h"
 #include "lower/wide_sums.h"
 
 // Drops the lookups that come to the same offset everywhere. Returns how many are left.

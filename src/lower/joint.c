@@ -107,7 +107,7 @@ static OWI_NOINLINE bool lower_jointly(owi_builder *builder, ow_isa isa, const o
   owi_start_copy(&copy, isa, owi_nest_of(group->moves, 0));
   copy.tables = &tables;
   const owi_joint_kind kind = owi_choose_joint_kernel(&copy, &stack, pieces, group->count);
-  if (builder != NULL && kind == OWI_STITCHED) {
+  if (builder != NULL && lead != NULL && kind == OWI_STITCHED) {
     owi_add_copy(builder, &copy, group->moves->to, lead->from);
   } else if (builder != NULL && kind != OWI_APART) {
     add_joint_kernel(builder, group, &copy, pieces, kind == OWI_STACKED ? &stack : NULL);

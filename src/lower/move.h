@@ -45,6 +45,15 @@ static inline bool owi_fills(const owi_move *move) {
   return move->from.slot == OWI_FILL.slot;
 }
 
+// Makes the destination the source too.
+static inline void owi_read_back(owi_move *move) {
+  move->from = move->to;
+  move->from_dtype = move->to_dtype;
+  for (int d = 0; d < move->rank; d++) {
+    move->axes[d].from = move->axes[d].to;
+  }
+}
+
 static inline bool owi_casts(const owi_move *move) {
   return move->to_dtype != move->from_dtype;
 }

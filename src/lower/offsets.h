@@ -2,7 +2,7 @@
 #ifndef OPWEAVE_LOWER_OFFSETS_H
 #define OPWEAVE_LOWER_OFFSETS_H
 
-#include "lower/pick.h"
+#include "lower/lookup.h"
 
 // Sums the offsets that `which` lookups, a bit each, give one side of a tile. The result is int64
 // scratch, packed along their axes and `axes`.

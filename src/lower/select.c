@@ -166,11 +166,7 @@ static OWI_NOINLINE void transpose_first(owi_builder *builder, owi_move *move,
   if (is_transposed(move) && !owi_same_address(other->from, move->to)) {
     owi_move copy = *move;
     owi_lower_moves(builder, &copy, 1);
-    move->from = move->to;
-    move->from_dtype = move->to_dtype;
-    for (int d = 0; d < move->rank; d++) {
-      move->axes[d].from = move->axes[d].to;
-    }
+    owi_read_back(move);
   }
 }
 

@@ -2,7 +2,7 @@
 #ifndef OPWEAVE_LOWER_WIDE_SUMS_H
 #define OPWEAVE_LOWER_WIDE_SUMS_H
 
-#include "lower/pick.h"
+#include "lower/lookup.h"
 
 void owi_lower_wide_sums(owi_builder *builder, owi_indexed *move);
 

@@ -147,7 +147,7 @@ static OWI_NOINLINE void run_as_tasks(const ow_context *context, const owi_step 
   if (context != NULL && context->trace != NULL) {
     owi_trace_step(context, step, all.share.parts);
   }
-  if (all.share.parts > 1) {
+  if (context != NULL && all.share.parts > 1) {
     context->parallel_for(context->pool, run_task, &all, all.share.parts);
   } else {
     run_task(&all, 0);

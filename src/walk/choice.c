@@ -3,15 +3,10 @@
 #include "common/mask.h"
 #include "walk/recorder.h"
 
-static void decide(const owi_call *call, owi_choice *choice, bool condition) {
-  choice->when_true = owi_ok(call) && condition;
-  choice->when_false = owi_ok(call) && !condition;
-}
-
 void owi_choose_by_mask(owi_call *call, owi_choice *choice, const owi_place *mask) {
   owi_walk *walk = owi_walk_of(call);
   if (!owi_ok(call)) {
-    decide(call, choice, false);
+    owi_decide(call, choice, false);
     return;
   }
   const bool can_select = !walk->cautious && owi_dtype_in(mask->tensor->dtype, OWI_MASK_DTYPES);
@@ -26,8 +21,9 @@ void owi_choose_by_mask(owi_call *call, owi_choice *choice, const owi_place *mas
     choice->condition = (owi_condition){owi_operand_at(walk, mask), false};
     choice->when_true = choice->when_false = true;
   } else {
-    decide(call, choice,
-           owi_read_integer(call, mask->name, owi_first_element(mask), mask->tensor->dtype) != 0);
+    owi_decide(call, choice,
+               owi_read_integer(call, mask->name, owi_first_element(mask), mask->tensor->dtype) !=
+                   0);
   }
 }
 
@@ -55,7 +51,7 @@ void owi_choose_by_order(owi_call *call, owi_choice *choice, owi_form a, owi_for
     choice->when_true = choice->when_false = true;
   } else {
     owi_shrink_to(call, &lead, same_answer);
-    decide(call, choice, less);
+    owi_decide(call, choice, less);
   }
 }
 
@@ -66,28 +62,33 @@ bool owi_false_side(owi_call *call, owi_choice *choice) {
   return choice->when_false;
 }
 
+bool owi_place_choice(owi_call *call, owi_choice *choice, const owi_place *place, bool can_select) {
+  owi_walk *walk = owi_walk_of(call);
+  const bool placed = owi_set_destination(call, &choice->true_side, place) &&
+                      owi_set_destination(call, walk->move, place);
+  if (!placed && owi_ok(call)) {
+    return false;
+  }
+  if (!placed || !can_select || (walk->order == OWI_IN_ORDER && !owi_writes_once(walk->move))) {
+    owi_recover(call);
+    walk->cautious = true;
+    owi_abandon_box(walk);
+    return false;
+  }
+  call->replay = true;
+  return call->writing;
+}
+
 void owi_write_choice(owi_call *call, owi_choice *choice, const owi_place *place) {
   owi_walk *walk = owi_walk_of(call);
   if (!choice->when_true || !choice->when_false) {
     owi_write_to(call, place);
     return;
   }
-  owi_move *false_side = walk->move;
-  const bool placed = owi_set_destination(call, &choice->true_side, place) &&
-                      owi_set_destination(call, false_side, place);
-  if (!placed && owi_ok(call)) {
-    return;
-  }
   // A side that cuts the box along a slanted edge leaves rows that the condition had better cut.
   const bool sliced = choice->condition.is_affine && walk->cut_count != choice->earlier_cuts;
-  if (!placed || sliced || (walk->order == OWI_IN_ORDER && !owi_writes_once(false_side))) {
-    owi_recover(call);
-    walk->cautious = true;
-    owi_abandon_box(walk);
-    return;
-  }
-  call->replay = true;
-  if (call->writing) {
+  owi_move *false_side = walk->move;
+  if (owi_place_choice(call, choice, place, !sliced)) {
     owi_flush(walk);
     const owi_recorder *recorder = walk->builder->recorder;
     (recorder != NULL ? recorder->select : owi_lower_select)(walk->builder, &choice->condition,

@@ -1,7 +1,7 @@
 // Division of a form by a constant.
 #include "walk/form.h"
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
+uint64_t owi_greatest_common_divisor(uint64_t a, uint64_t b) {
   while (b != 0) {
     const uint64_t rest = a % b;
     a = b;
@@ -14,7 +14,7 @@ static bool split_a_periodic_axis(owi_walk *walk, owi_form remainder, uint64_t d
   for (int term = remainder.first; term < remainder.first + remainder.count; ++term) {
     const int axis = walk->variables[term];
     const uint64_t period =
-        divisor / greatest_common_divisor(owi_magnitude(walk->slopes[term]), divisor);
+        divisor / owi_greatest_common_divisor(owi_magnitude(walk->slopes[term]), divisor);
     if (axis < OWI_MAX_AXES && period <= (uint64_t)walk->extents[axis] / 2 &&
         owi_split_axis(walk, axis, (ptrdiff_t)period)) {
       return true;

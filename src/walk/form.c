@@ -41,7 +41,7 @@ static inline void add_combined_term(owi_walk *walk, owi_form *result, int varia
   }
 }
 
-static uint64_t add_margins(int16_t a, int16_t b) {
+static uint64_t add_margins(int a, int b) {
   return (a | b) == OWI_FAR ? OWI_UNBOUNDED : (uint64_t)(a + b);
 }
 
@@ -85,7 +85,7 @@ static OWI_NOINLINE owi_form combine(owi_walk *walk, owi_form a, owi_form b, boo
   return result;
 }
 
-inline owi_form owi_difference(owi_walk *walk, owi_form a, owi_form b) {
+owi_form owi_difference(owi_walk *walk, owi_form a, owi_form b) {
   return b.count == 0 ? a : a.count == 0 ? scale(walk, b, -1) : combine(walk, a, b, true);
 }
 

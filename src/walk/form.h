@@ -23,6 +23,8 @@ owi_form owi_form_neg(owi_call *call, owi_form a);
 owi_form owi_form_div(owi_call *call, owi_form a, int64_t divisor);
 owi_form owi_form_mod(owi_call *call, owi_form a, int64_t divisor);
 
+uint64_t owi_greatest_common_divisor(uint64_t a, uint64_t b);
+
 // The answers hold for the whole box.
 bool owi_form_less(owi_call *call, owi_form a, owi_form b);
 bool owi_form_equal(owi_call *call, owi_form a, owi_form b);

@@ -74,19 +74,24 @@ static owi_form add_lookup(owi_walk *walk, int64_t first_value, size_t entries) 
 
 // ---- Tables
 
-static bool sum_varies_along(const owi_walk *walk, const owi_sum *sum, int axis) {
-  bool varies = sum->slopes[axis] != 0 && walk->extents[axis] > 1;
-  for (int variable = OWI_MAX_AXES; variable < OWI_MAX_AXES + walk->lookup_count; ++variable) {
-    varies |= sum->slopes[variable] != 0 && owi_varies_along(walk, variable, axis);
+// Longer ones would leave the first-level cache.
+#define LONGEST_TABLE 1024
+
+static owi_axes axes_of(const owi_walk *walk, const owi_sum *sum) {
+  owi_axes axes = 0;
+  for (int variable = 0; variable < OWI_MAX_AXES + walk->lookup_count; ++variable) {
+    for (int axis = 0; sum->slopes[variable] != 0 && axis < walk->rank; ++axis) {
+      axes |= (owi_axes)owi_varies_along(walk, variable, axis) << axis;
+    }
   }
-  return varies;
+  return axes;
 }
 
-// Shrinks the box, from the outside in, until `sum` has at most `room` points to tell apart.
-static void fit_table(owi_walk *walk, const owi_sum *sum, ptrdiff_t room) {
+// Shrinks the box, from the outside in, until it has at most `room` points along `axes`.
+static void fit_table(owi_walk *walk, owi_axes axes, ptrdiff_t room) {
   int axis = walk->rank - 1;
   for (; axis >= 0; --axis) {
-    if (sum_varies_along(walk, sum, axis)) {
+    if (owi_has_axis(axes, axis)) {
       if (walk->extents[axis] > room) {
         break;
       }
@@ -94,7 +99,7 @@ static void fit_table(owi_walk *walk, const owi_sum *sum, ptrdiff_t room) {
     }
   }
   for (int outer = 0; outer <= axis; ++outer) {
-    if (sum_varies_along(walk, sum, outer)) {
+    if (owi_has_axis(axes, outer)) {
       owi_cut_axis(walk, outer, outer == axis ? room : 1);
     }
   }
@@ -105,18 +110,28 @@ static void add_looked_up(const owi_walk *walk, int lookup, uint64_t slope,
                           const ptrdiff_t *extents, owi_table table) {
   const owi_lookup *array = &walk->lookups->at[lookup];
   const uint64_t origin = (uint64_t)walk->lookups->origins[lookup].value;
+  const bool wide = array->indices.dtype == OW_INT64;
+  const int64_t wrap = array->wrap;
+  int inner = walk->rank - 1;
+  while (inner >= 0 && extents[inner] == 1) {
+    --inner;
+  }
+  const ptrdiff_t length = inner >= 0 ? extents[inner] : 1;
+  const ptrdiff_t stride = inner >= 0 ? array->indices.strides[inner] : 0;
   ptrdiff_t point[OWI_MAX_AXES] = {0};
-  uintptr_t element = array->indices.at.offset;
-  for (size_t k = 0; k < table.count; ++k) {
-    int64_t index = owi_index_at(element, array->indices.dtype == OW_INT64);
-    index += index < 0 ? array->wrap : 0;
-    table.at[k] = (int64_t)((uint64_t)table.at[k] + slope * ((uint64_t)index - origin));
-    for (int axis = walk->rank - 1; axis >= 0; --axis) {
+  uintptr_t first = array->indices.at.offset;
+  for (int64_t *row = table.at; row < table.at + table.count; row += length) {
+    for (ptrdiff_t k = 0; k < length; ++k) {
+      int64_t index = owi_index_at(first + (uintptr_t)(k * stride), wide);
+      index += index < 0 ? wrap : 0;
+      row[k] = (int64_t)((uint64_t)row[k] + slope * ((uint64_t)index - origin));
+    }
+    for (int axis = inner - 1; axis >= 0; --axis) {
       if (++point[axis] < extents[axis]) {
-        element += (uintptr_t)array->indices.strides[axis];
+        first += (uintptr_t)array->indices.strides[axis];
         break;
       }
-      element -= (uintptr_t)(array->indices.strides[axis] * (extents[axis] - 1));
+      first -= (uintptr_t)(array->indices.strides[axis] * (extents[axis] - 1));
       point[axis] = 0;
     }
   }
@@ -136,35 +151,13 @@ static void repeat_with_slope(owi_table table, size_t period, uint64_t slope) {
   }
 }
 
-static owi_table tabulate_sum(owi_call *call, const owi_sum *sum) {
-  owi_walk *walk = owi_walk_of(call);
-  owi_table table = {walk->lookups->entries + entries_in_use(walk), 0};
-  for (int variable = OWI_MAX_AXES; variable < OWI_MAX_AXES + walk->lookup_count; ++variable) {
-    if (sum->slopes[variable] != 0 && owi_is_assumed(walk, variable)) {
-      owi_may_read(call);
-    }
-  }
-  if (!owi_ok(call)) {
-    return table;
-  }
-  // A table leaves half of the room to later ones. A single value needs no lookup at all.
-  const bool has_lookup = walk->lookup_count < OWI_MAX_LOOKUPS;
-  const size_t room = has_lookup ? (OWI_MAX_ENTRIES - entries_in_use(walk)) / 2 : 0;
-  fit_table(walk, sum, room > 1 ? (ptrdiff_t)room : 1);
-
-  if (has_lookup) {
-    walk->lookups->at[walk->lookup_count].indices =
-        (owi_operand){.at = owi_absolute(table.at), .dtype = OW_INT64};
-  }
-  ptrdiff_t extents[OWI_MAX_AXES];
-  table.at[table.count++] = (int64_t)sum->value;
+// Lists the values of `sum` at `at`, and returns how many there are.
+static size_t list_values(const owi_walk *walk, const owi_sum *sum, const ptrdiff_t *extents,
+                          int64_t *at) {
+  owi_table table = {at, 1};
+  at[0] = (int64_t)sum->value;
   for (int axis = walk->rank - 1; axis >= 0; --axis) {
     const size_t inner = table.count;
-    extents[axis] = sum_varies_along(walk, sum, axis) ? walk->extents[axis] : 1;
-    if (has_lookup) {
-      walk->lookups->at[walk->lookup_count].indices.strides[axis] =
-          extents[axis] > 1 ? (ptrdiff_t)(inner * sizeof(int64_t)) : 0;
-    }
     table.count *= (size_t)extents[axis];
     repeat_with_slope(table, inner, sum->slopes[axis]);
   }
@@ -173,13 +166,60 @@ static owi_table tabulate_sum(owi_call *call, const owi_sum *sum) {
       add_looked_up(walk, k, sum->slopes[OWI_MAX_AXES + k], extents, table);
     }
   }
+  return table.count;
+}
+
+static owi_table tabulate_sums(owi_call *call, const owi_sum *sums, size_t count) {
+  owi_walk *walk = owi_walk_of(call);
+  owi_lookups *lookups = walk->lookups;
+  owi_table table = {lookups->entries + entries_in_use(walk), 0};
+  owi_axes axes = 0;
+  for (const owi_sum *sum = sums; sum < sums + count; ++sum) {
+    axes |= axes_of(walk, sum);
+    for (int variable = OWI_MAX_AXES; variable < OWI_MAX_AXES + walk->lookup_count; ++variable) {
+      if (sum->slopes[variable] != 0 && owi_is_assumed(walk, variable)) {
+        owi_may_read(call);
+      }
+    }
+  }
+  if (!owi_ok(call)) {
+    return table;
+  }
+  // A table leaves half of the room to later ones. A single value needs no lookup at all.
+  const bool has_lookup = walk->lookup_count < OWI_MAX_LOOKUPS;
+  const size_t left = has_lookup ? lookups->room - entries_in_use(walk) : 0;
+  const size_t room = left / (count > 2 ? count : 2);
+  fit_table(walk, axes, room < 1 ? 1 : room < LONGEST_TABLE ? (ptrdiff_t)room : LONGEST_TABLE);
+
+  owi_operand indices = {.at = owi_absolute(table.at), .dtype = OW_INT64};
+  ptrdiff_t extents[OWI_MAX_AXES];
+  ptrdiff_t stride = sizeof(int64_t);
+  for (int axis = walk->rank - 1; axis >= 0; --axis) {
+    extents[axis] = owi_has_axis(axes, axis) ? walk->extents[axis] : 1;
+    indices.strides[axis] = extents[axis] > 1 ? stride : 0;
+    stride *= extents[axis];
+  }
+  if (has_lookup) {
+    lookups->at[walk->lookup_count].indices = indices;
+  }
+  for (size_t k = 0; k < count; ++k) {
+    table.count = list_values(walk, &sums[k], extents, table.at + k * table.count);
+  }
   return table;
 }
 
 owi_table owi_tabulate(owi_call *call, owi_form form) {
   owi_sum sum = {0};
   owi_add_form(owi_walk_of(call), &sum, form, 1);
-  return tabulate_sum(call, &sum);
+  return tabulate_sums(call, &sum, 1);
+}
+
+owi_table owi_tabulate_all(owi_call *call, owi_forms keys) {
+  owi_sum sums[OWI_MAX_KEYS] = {{0}};
+  for (size_t k = 0; k < keys.count; ++k) {
+    owi_add_form(owi_walk_of(call), &sums[k], keys.at[k], 1);
+  }
+  return tabulate_sums(call, sums, keys.count);
 }
 
 owi_form owi_look_up(owi_call *call, owi_table table) {
@@ -187,7 +227,7 @@ owi_form owi_look_up(owi_call *call, owi_table table) {
   if (!owi_ok(call)) {
     return owi_const(0);
   }
-  if (walk->lookup_count == OWI_MAX_LOOKUPS || entries_in_use(walk) == OWI_MAX_ENTRIES) {
+  if (walk->lookup_count == OWI_MAX_LOOKUPS || entries_in_use(walk) == walk->lookups->room) {
     return owi_const(table.at[0]);
   }
   return add_lookup(walk, table.at[0], table.count);
@@ -222,7 +262,7 @@ static owi_form load_directly(owi_call *call, const owi_place *place) {
 
 static owi_form load_into_table(owi_call *call, const owi_place *place) {
   const ow_tensor *tensor = place->tensor;
-  const owi_table table = tabulate_sum(call, &place->offset);
+  const owi_table table = tabulate_sums(call, &place->offset, 1);
   for (size_t k = 0; k < table.count && owi_ok(call); ++k) {
     const char *element =
         (const char *)tensor->data + table.at[k] * (int64_t)owi_width(tensor->dtype);
@@ -290,8 +330,43 @@ static void keep_table(owi_call *call, int lookup) {
   }
 }
 
+// The entries of a table that displaces only the source; or none.
+static owi_table gathering_table(const owi_lookups *lookups, int lookup) {
+  const size_t first = lookup > 0 ? lookups->entries_end[lookup - 1] : 0;
+  const owi_lookup *array = &lookups->at[lookup];
+  const bool gathers = array->from != 0 && array->to == 0 && array->wrap == 0;
+  return (owi_table){lookups->entries + first, gathers ? lookups->entries_end[lookup] - first : 0};
+}
+
+// Tables that run along the same axes become one, which counts the source's elements.
+static void join_tables(owi_walk *walk, int first, int second) {
+  owi_lookup *a = &walk->lookups->at[first];
+  owi_lookup *b = &walk->lookups->at[second];
+  const owi_table sums = gathering_table(walk->lookups, first);
+  const owi_table terms = gathering_table(walk->lookups, second);
+  bool alike = terms.count > 0 && terms.count <= sums.count;
+  for (int axis = 0; axis < walk->rank; ++axis) {
+    alike &= walk->extents[axis] == 1 || a->indices.strides[axis] == b->indices.strides[axis];
+  }
+  if (alike) {
+    const ptrdiff_t width = owi_bytes_of(walk->move->from_dtype);
+    const uint64_t scales[] = {(uint64_t)(a->from / width), (uint64_t)(b->from / width)};
+    for (size_t k = 0; k < terms.count; ++k) {
+      sums.at[k] = (int64_t)((uint64_t)sums.at[k] * scales[0] + (uint64_t)terms.at[k] * scales[1]);
+    }
+    a->range = owi_scan_indices(NULL, walk->builder->isa, &a->indices, walk->extents, walk->rank);
+    a->from = width;
+    b->from = 0;
+  }
+}
+
 static void lower_waiting_move(owi_walk *walk) {
   owi_lookups *lookups = walk->lookups;
+  for (int second = 1; !OWI_LEAN && second < walk->lookup_count; ++second) {
+    for (int first = 0; first < second; ++first) {
+      join_tables(walk, first, second);
+    }
+  }
   const owi_recorder *recorder = walk->builder->recorder;
   if (recorder != NULL) {
     recorder->indexed(walk->builder, walk->move, lookups->at, walk->lookup_count, lookups->write);
@@ -338,7 +413,9 @@ void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place) 
   walk->finish = lower_waiting_move;
 }
 
-void owi_start_lookups(owi_lookups *lookups) {
+void owi_start_lookups(owi_lookups *lookups, int64_t *entries, size_t count) {
+  lookups->entries = entries;
+  lookups->room = count - OWI_MAX_KEYS;
   lookups->margins = margins;
   lookups->check_assumptions = check_assumptions;
   lookups->keep_table = keep_table;

@@ -9,7 +9,7 @@
 #include "common/cell.h"
 #include "walk/place.h"
 
-void owi_start_lookups(owi_lookups *lookups);
+void owi_start_lookups(owi_lookups *lookups, int64_t *entries, size_t count);
 
 // The values of bool or integer elements.
 owi_form owi_load(owi_call *call, const owi_place *place);
@@ -26,6 +26,12 @@ typedef struct owi_table {
 
 owi_table owi_tabulate(owi_call *call, owi_form form);
 owi_form owi_look_up(owi_call *call, owi_table table);
+
+// For a function of several forms. The values of each follow those of the one before.
+owi_table owi_tabulate_all(owi_call *call, owi_forms keys);
+
+// owi_form_div, but by a table where that would cut the box into slivers.
+owi_form owi_form_fraction(owi_call *call, owi_form a, int64_t divisor);
 
 // owi_write_to for formulas with lookups or `+=`.
 void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place);

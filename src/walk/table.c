@@ -44,3 +44,23 @@ void owi_reduce_table(owi_call *call, owi_table table, int64_t divisor) {
               : owi_mod(call, number, divisor);
   }
 }
+
+// Splitting an axis into periods leaves a box for each change of the quotient within one.
+#define MOST_BOXES 4
+
+owi_form owi_form_fraction(owi_call *call, owi_form a, int64_t divisor) {
+  const owi_walk *walk = owi_walk_of(call);
+  bool is_regular = divisor == 0 || owi_origin_of(walk, a) == NULL;
+  for (int term = a.first; divisor != 0 && is_regular && term < a.first + a.count; ++term) {
+    const uint64_t step = owi_magnitude(walk->slopes[term]);
+    const uint64_t common = owi_greatest_common_divisor(step, owi_magnitude(divisor));
+    is_regular = walk->extents[walk->variables[term]] <= MOST_BOXES ||
+                 step / common <= MOST_BOXES || owi_magnitude(divisor) / common <= MOST_BOXES;
+  }
+  if (is_regular) {
+    return owi_form_div(call, a, divisor);
+  }
+  const owi_table table = owi_tabulate(call, a);
+  owi_divide_table(call, table, divisor);
+  return owi_look_up(call, table);
+}

@@ -8,8 +8,8 @@
 
 #define OWI_MAX_VARIABLES (OWI_MAX_AXES + OWI_MAX_LOOKUPS)
 
-// Of all the tables of a box.
-#define OWI_MAX_ENTRIES (OW_SMALL_STACK ? 32 : 512)
+// The most integers that a table is a function of.
+#define OWI_MAX_KEYS 4
 
 // How far below and above its value a variable or a form goes, or may go.
 typedef struct owi_margins {
@@ -41,8 +41,9 @@ typedef struct owi_lookups {
   owi_lookup at[OWI_MAX_LOOKUPS];
   owi_origin origins[OWI_MAX_LOOKUPS];
   size_t entries_end[OWI_MAX_LOOKUPS]; // The entries that are in use up to each lookup.
-  int64_t entries[OWI_MAX_ENTRIES + 1];
-  owi_write write; // Of the move that is waiting.
+  int64_t *entries;                    // Of all the tables of a box,
+  size_t room;                         // which has this many and OWI_MAX_KEYS more.
+  owi_write write;                     // Of the move that is waiting.
 } owi_lookups;
 
 #endif

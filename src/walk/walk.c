@@ -63,7 +63,9 @@ static void apply_cut(owi_walk *walk, const owi_cut *cut) {
     walk->apply_periods(walk, cut, form);
   } else {
     form->value += cut->start * walk->slopes[axis];
-    form->up = form->count == 1 ? owi_near((uint64_t)cut->count - 1) : form->up;
+    if (form->count == 1) {
+      form->up = owi_near((uint64_t)cut->count - 1);
+    }
     walk->extents[axis] = cut->count;
   }
 }
@@ -125,6 +127,7 @@ bool owi_first_box(owi_call *call, ow_ints shape, owi_order order) {
   }
   walk->shape = shape;
   walk->order = order;
+  walk->apart = 0;
   walk->cautious = false;
   walk->cut_count = 0;
   walk->leading_rank = 0;
@@ -193,10 +196,21 @@ static void narrow(owi_walk *walk, int axis, ptrdiff_t count) {
   walk->scanned = 0;
 }
 
+static bool is_apart(const owi_walk *walk, int axis) {
+  for (size_t d = 0; !OWI_FOR_SIZE && d < walk->coordinate.count; ++d) {
+    if (axis < walk->coordinate.at[d].first + walk->coordinate.at[d].count) {
+      return (walk->apart >> d & 1U) != 0;
+    }
+  }
+  return false;
+}
+
 void owi_cut_axis(owi_walk *walk, int axis, ptrdiff_t count) {
   if (walk->order == OWI_IN_ORDER && count < walk->extents[axis]) {
     for (int outer = 0; outer < axis; ++outer) {
-      narrow(walk, outer, 1);
+      if (!is_apart(walk, outer)) {
+        narrow(walk, outer, 1);
+      }
     }
   }
   narrow(walk, axis, count);

@@ -88,6 +88,7 @@ typedef struct owi_walk {
   // The loop.
   ow_ints shape;
   owi_order order;
+  uint16_t apart; // See owi_mark_apart.
   bool again;     // The box was abandoned, so the same cuts are to be tried again.
   bool cautious;  // Trying both sides of a choice has failed. See choice.h.
   bool irregular; // The call failed only because its formula cannot be planned.
@@ -143,6 +144,14 @@ bool owi_next_box(owi_call *call);
 
 #define OWI_FOR_EACH_BOX(call, shape, order) \
   for (bool owi_more = owi_first_box(call, shape, order); owi_more; owi_more = owi_next_box(call))
+
+// Points of an ordered loop that first differ in a dimension whose slope is not 0 write different
+// elements, so boxes need not keep their order along it.
+static inline void owi_mark_apart(owi_call *call, ow_ints slopes) {
+  for (size_t d = 0; d < slopes.count; ++d) {
+    owi_walk_of(call)->apart |= (uint16_t)((slopes.at[d] != 0) << d);
+  }
+}
 
 // The loop's coordinate in the box.
 static inline owi_forms owi_coordinate(const owi_call *call) {

@@ -6,6 +6,9 @@
 // An op with lookups has a small batch of moves, which leaves them its share of the stack.
 #define MOVES_BESIDE_LOOKUPS (OW_SMALL_STACK ? 1 : 2)
 
+// Of all the tables of a box.
+#define ENTRIES(count) ((OW_SMALL_STACK ? 32 : (count)) + OWI_MAX_KEYS)
+
 // For the usual dataflow, and for the largest.
 #define VALUE_BYTES (OW_SMALL_STACK ? 2048 : 6656)
 #define MOST_VALUE_BYTES (3 * VALUE_BYTES)
@@ -31,14 +34,25 @@ void owi_with_moves(owi_walk *walk, owi_walk_user *user) {
       OWI_MOVES_ARENA_BYTES);
 }
 
-void owi_with_lookups(owi_walk *walk, owi_walk_user *user) {
+static inline __attribute__((always_inline)) void use_lookups(owi_walk *walk, owi_walk_user *user,
+                                                              int64_t *entries, size_t count) {
   owi_lookups lookups;
   owi_move moves[MOVES_BESIDE_LOOKUPS];
   owi_word arena[OWI_WORDS(OWI_INDEXED_ARENA_BYTES)];
-  owi_start_lookups(&lookups);
+  owi_start_lookups(&lookups, entries, count);
   walk->lookups = &lookups;
   use(walk, user, moves, OWI_COUNT(moves), arena, sizeof arena);
   walk->lookups = NULL;
+}
+
+void owi_with_lookups(owi_walk *walk, owi_walk_user *user) {
+  int64_t entries[ENTRIES(512)];
+  use_lookups(walk, user, entries, OWI_COUNT(entries));
+}
+
+void owi_with_long_tables(owi_walk *walk, owi_walk_user *user) {
+  int64_t entries[ENTRIES(4096)];
+  use_lookups(walk, user, entries, OWI_COUNT(entries));
 }
 
 // The nodes, their operands and the arena all share `memory`. False if it was too small.
@@ -72,7 +86,8 @@ void owi_with_values(owi_walk *walk, owi_walk_user *user) {
 
 void owi_with_values_and_lookups(owi_walk *walk, owi_walk_user *user) {
   owi_lookups lookups;
-  owi_start_lookups(&lookups);
+  int64_t entries[ENTRIES(1024)];
+  owi_start_lookups(&lookups, entries, OWI_COUNT(entries));
   walk->lookups = &lookups;
   owi_with_values(walk, user);
   walk->lookups = NULL;

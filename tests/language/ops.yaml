@@ -217,6 +217,57 @@ ops:
     examples:
       - {self: [[1, 2], [3, 4]], out: [[1, 2], [4, 3]]}
 
+  - schema: "language::one_hot.out(Tensor self, int classes, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Data that is compared with a coordinate.
+    dtypes: {self: [int64, int32, uint8], out: int64}
+    checks:
+      - self.rank == 2: self must be a matrix
+    shape: self.shape + [classes]
+    copy: out[i] = 1 if self[i[:-1]] == i[-1] else 0
+    examples:
+      - {self: [[2, 0, 5]], classes: 3, out: [[[0, 0, 1], [1, 0, 0], [0, 0, 0]]]}
+
+  - schema: "language::between.out(Tensor self, Tensor low, Tensor high, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A condition on two indices and a coordinate.
+    like: matrix
+    dtypes: {low: index_types, high: low}
+    copy: out[y, x] = self[y, x] if low[y] + x <= high[x] else 0
+    examples:
+      - {self: [[1, 2], [3, 4]], low: [0, 1], high: [0, 2], out: [[1, 2], [0, 4]]}
+
+  - schema: "language::rows_or_padding.out(Tensor self, Tensor index, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A condition on an index guards its use.
+    like: matrix
+    dtypes: {index: index_types}
+    shape: [index.numel, columns]
+    copy: out[y, x] = self[flat(index)[y], x] if 0 <= flat(index)[y] < rows else 7
+    examples:
+      - {self: [[1, 2], [3, 4]], index: [1, -1, 0, 2], out: [[3, 4], [7, 7], [1, 2], [7, 7]]}
+      - {self: {shape: [0, 2]}, index: [1, -1], out: [[7, 7], [7, 7]]}
+
+  - schema: "language::stretch.out(Tensor self, int height, int width, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Steps of a fraction.
+    like: matrix
+    shape: [height, width]
+    copy: out[y, x] = self[y * rows // height, x * columns // width]
+    examples:
+      - {self: [[1, 2, 3, 4, 5]], height: 2, width: 7, out: [[1, 1, 2, 3, 3, 4, 5], [1, 1, 2, 3, 3, 4, 5]]}
+
+  - schema: "language::cropped_sums.out(Tensor self, int length, int hop, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Bounds around a store, whose collisions must keep their order.
+    dtypes: {self: [float32, int32], out: self}
+    checks:
+      - self.rank == 3: self must be (batch, taps, frames)
+    shape: "[self.shape[0], length]"
+    copy: |
+      out[i] = 0
+      for n, tap, frame in coords(self.shape):
+        if 0 <= frame * hop + tap - 1 < length:
+          out[n, frame * hop + tap - 1] += self[n, tap, frame]
+    examples:
+      - {self: [[[1, 2, 3], [10, 20, 30]]], length: 2, hop: 1, out: [[12, 23]]}
+      - {self: [[[1, 2, 3], [10, 20, 30]]], length: 2, hop: 0, out: [[60, 0]]}
+
   - schema: "language::positions.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
     doc: Computed values.
     like: matrix

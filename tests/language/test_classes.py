@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from codegen import compiler
-from codegen.compiler.classify import FormulaClass
+from codegen.compiler.variation import FormulaClass
 from codegen.generate import compile_library
 from codegen.loader import SHIPPED_SCHEMA
 
@@ -50,7 +50,8 @@ def test_each_wrong_formula_is_of_the_class_it_is_named_for():
         ("skew", "piecewise affine", "`i[1] >= i[0]` draws a slanted edge"),
         ("bit_reverse", "indexed", "is listed in a table by `x`"),
         ("paged_rows", "indexed", "`slots[i[0]]` is read from an index tensor"),
-        ("swizzle", "general", "`i[0] ^ i[1]` is neither affine nor"),
+        ("swizzle", "indexed", "is listed in a table by `i[0]` and `i[1]`"),
+        ("one_hot", "indexed", "compares what is looked up"),
         ("positions", "general", "computes each element's value"),
     ],
 )

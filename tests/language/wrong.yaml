@@ -71,7 +71,11 @@ ops:
   - schema: "wrong::general.out(Tensor self, int read=0, int write=0, int divisor=1, int factor=1, *, Tensor(a!) out) -> Tensor(a!)"
     like: faulty
     let:
-      source(k, row): k ^ row
+      source(k, row): k
+    copy: |
+      out[i] = 0
+      for a, b, c, d, k in coords([1, 1, 1, 1, n]):
+        out[k + write] = self[(a ^ b ^ c ^ d ^ k) + read + k * factor - k * factor + 0 // divisor]
     examples:
       - {self: [1, 2, 3, 4], out: [1, 2, 3, 4]}
       - {self: [1, 2, 3, 4], read: 1, refused with: index 4 is out of range for dimension 0 of self}

@@ -11,6 +11,13 @@ from .loops import unravelled
 from .statements import branch
 from .values import Value
 
+_RELATIONS = {
+    "<": "OWI_IS_LESS",
+    ">=": "OWI_IS_AT_LEAST",
+    "==": "OWI_IS_EQUAL",
+    "!=": "OWI_IS_UNEQUAL",
+}
+
 
 def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
     """The shape of all its loops together, and of each."""
@@ -76,6 +83,9 @@ def write_plan(emitter: Emitter, sweep: Sweep) -> None:
     head = f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
     box = emitter.inner()
     _bind_coordinate(box, sweep, shapes, Value("owi_coordinate(call)", INTS, form=True))
+    if sweep.slopes:
+        slopes = ", ".join(box.value(slope).code for slope in sweep.slopes)
+        box.block.add(f"owi_mark_apart(call, OW_INTS({slopes}));")
     _guarded(
         box,
         sweep.guards,
@@ -113,6 +123,11 @@ def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
     emitter.block.add(f"owi_choice {choice};")
     if ir.is_op(test, "element"):
         emitter.block.add(f"owi_choose_by_mask(call, &{choice}, {_place(emitter, test)});")
+    elif sweep.indexed:
+        assert isinstance(test, ir.Apply)
+        left, right = (emitter.value(arg).as_form for arg in test.args)
+        relation = f"{left}, {_RELATIONS[test.op]}, {right}"
+        emitter.block.add(f"owi_choose_by_lookups(call, &{choice}, {relation});")
     else:
         left, right = (emitter.value(arg).as_form for arg in test.args)
         emitter.block.add(f"owi_choose_by_order(call, &{choice}, {left}, {right});")
@@ -131,7 +146,8 @@ def _plan_sides(emitter: Emitter, sweep: Sweep, choice: str) -> None:
         side = emitter.inner()
         _read(side, sweep, source)
         emitter.block.compound((head, side.block))
-    emitter.block.add(f"owi_write_choice(call, &{choice}, {_place(emitter, sweep.target)});")
+    write = "owi_write_lookup_choice" if sweep.indexed else "owi_write_choice"
+    emitter.block.add(f"{write}(call, &{choice}, {_place(emitter, sweep.target)});")
 
 
 # ---- Reference loops

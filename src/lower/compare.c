@@ -1,0 +1,84 @@
+#include "lower/compare.h"
+
+#include "common/address.h"
+#include "lower/select.h"
+#include "lower/stage.h"
+#include "lower/tile.h"
+
+enum { CHOSEN = OWI_FROM, OTHER, COUNTER, INDICES, OPERANDS };
+
+// The kernel's operands are the mask, the counter and the indices.
+typedef struct comparing {
+  owi_axis rows; // From the counter to the mask.
+  owi_axis columns;
+  ptrdiff_t index_strides[2];
+  uint32_t scale;
+  uint32_t most;
+  bool wide;
+} comparing;
+
+static void compare(char *const *at, const void *parameters) {
+  const comparing own = *(const comparing *)parameters;
+  const uint32_t step = (uint32_t)own.columns.from;
+  for (ptrdiff_t row = 0; row < own.rows.extent; row++) {
+    char *mask = at[0] + row * own.rows.to;
+    const uintptr_t indices = (uintptr_t)(at[2] + row * own.index_strides[0]);
+    uint32_t sum = (uint32_t)((uintptr_t)at[1] + (uintptr_t)row * (uintptr_t)own.rows.from);
+    if (own.index_strides[1] == 0) { // Compilers vectorise this.
+      sum += own.scale * (uint32_t)owi_index_at(indices, own.wide);
+      for (ptrdiff_t column = 0; column < own.columns.extent; column++, sum += step) {
+        mask[column] = (char)(sum <= own.most);
+      }
+      continue;
+    }
+    for (ptrdiff_t column = 0; column < own.columns.extent; column++, sum += step) {
+      const int64_t index =
+          owi_index_at(indices + (uintptr_t)(column * own.index_strides[1]), own.wide);
+      mask[column] = (char)(sum + own.scale * (uint32_t)index <= own.most);
+    }
+  }
+}
+
+static void select_tile(owi_builder *builder, const owi_box *tile, void *job) {
+  const owi_comparison *comparison = job;
+  const owi_operand *given = tile->operands;
+  const owi_axes axes =
+      owi_axes_along(tile, &given[COUNTER]) | owi_axes_along(tile, &given[INDICES]);
+  const owi_operand mask = owi_take_buffer(builder, tile, axes, OW_BOOL);
+
+  owi_operand operands[] = {mask, given[COUNTER], given[INDICES], mask};
+  owi_box box = owi_sub_box(tile, axes, operands, 3);
+  owi_merge_box(&box, 2);
+  const int rows = box.rank - 2;
+  const comparing own = {
+      {box.extents[rows], operands[0].strides[rows], operands[1].strides[rows]},
+      {box.extents[rows + 1], operands[0].strides[rows + 1], operands[1].strides[rows + 1]},
+      {operands[2].strides[rows], operands[2].strides[rows + 1]},
+      comparison->scale,
+      comparison->most,
+      operands[2].dtype == OW_INT64};
+  owi_add_call(builder, &box, &(owi_kernel_call){"compare", compare, 2, 1, &own, sizeof own});
+
+  memcpy(operands, given, COUNTER * sizeof *operands);
+  box = owi_sub_box(tile, OWI_ALL_AXES, operands, COUNTER + 1);
+  owi_select_by_mask(builder, &box);
+}
+
+void owi_lower_comparison(owi_builder *builder, const owi_comparison *comparison,
+                          const owi_move *chosen, const owi_move *other) {
+  const int rank = chosen->rank;
+  owi_operand operands[OPERANDS] = {
+      owi_side_of(chosen, rank, OWI_TO), owi_side_of(chosen, rank, OWI_FROM),
+      owi_side_of(other, rank, OWI_FROM), comparison->counter, comparison->indices};
+  operands[CHOSEN].at = owi_source_of(builder, chosen);
+  operands[OTHER].at = owi_source_of(builder, other);
+  owi_box box = owi_box_of(chosen, rank, operands, OPERANDS);
+  owi_sort_axes(&box, OWI_TO);
+  owi_merge_box(&box, 2);
+  const owi_tiling tiling = {.body = select_tile,
+                             .job = (void *)comparison,
+                             .point_work = owi_width(chosen->to_dtype),
+                             .fits_threads = true,
+                             .scratch = OWI_SMALL_SCRATCH};
+  owi_tile(builder, &box, &tiling);
+}
