@@ -1,7 +1,5 @@
 #include "common/quotient.h"
 
-#include "common/checked.h"
-
 uint64_t owi_long_division(uint64_t a, uint64_t b) {
   if ((a | b) <= UINT32_MAX) {
     return (uint32_t)a / (uint32_t)b;
@@ -20,6 +18,7 @@ uint64_t owi_long_division(uint64_t a, uint64_t b) {
 }
 
 int64_t owi_signed_long_division(int64_t a, int64_t b) {
-  const uint64_t quotient = owi_long_division(owi_magnitude(a), owi_magnitude(b));
+  const uint64_t quotient = owi_long_division(a < 0 ? 0 - (uint64_t)a : (uint64_t)a,
+                                              b < 0 ? 0 - (uint64_t)b : (uint64_t)b);
   return (int64_t)((a < 0) != (b < 0) ? 0 - quotient : quotient);
 }

@@ -93,13 +93,13 @@ static OWI_NOINLINE void add_joint_kernel(owi_builder *builder, const owi_group 
 // Returns false if no kernel beats moving the pieces apart. With no builder, it only tells.
 static OWI_NOINLINE bool lower_jointly(owi_builder *builder, ow_isa isa, const owi_group *group) {
   owi_piece pieces[OWI_MAX_MOVES];
-  const owi_move *lead = NULL;
+  const owi_move *lead = group->moves; // The first that is no fill.
   for (size_t m = 0; m < group->count; m++) {
     if (owi_casts(&group->moves[m])) {
       return false;
     }
     owi_add_piece(pieces, group->moves, m, group->depth);
-    lead = lead == NULL && !owi_fills(&group->moves[m]) ? &group->moves[m] : lead;
+    lead = owi_fills(lead) ? &group->moves[m] : lead;
   }
   owi_tables tables;
   owi_stack stack;
@@ -107,7 +107,7 @@ static OWI_NOINLINE bool lower_jointly(owi_builder *builder, ow_isa isa, const o
   owi_start_copy(&copy, isa, owi_nest_of(group->moves, 0));
   copy.tables = &tables;
   const owi_joint_kind kind = owi_choose_joint_kernel(&copy, &stack, pieces, group->count);
-  if (builder != NULL && lead != NULL && kind == OWI_STITCHED) {
+  if (builder != NULL && kind == OWI_STITCHED) {
     owi_add_copy(builder, &copy, group->moves->to, lead->from);
   } else if (builder != NULL && kind != OWI_APART) {
     add_joint_kernel(builder, group, &copy, pieces, kind == OWI_STACKED ? &stack : NULL);
