@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(opweave VERSION 0.1.0 DESCRIPTION "Tensor data-movement kernels" LANGUAGES C)
+project(opweave VERSION 0.1.0 DESCRIPTION "Tensor kernels, generated from op schemas" LANGUAGES C)
 
 # CMake cannot tell the items of a list apart after an unmatched square bracket.
 foreach(folder IN ITEMS "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")

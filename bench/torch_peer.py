@@ -16,11 +16,10 @@ from .workload import Array, Operands
 NAME = "PyTorch"
 VERSION = str(torch.__version__)
 
-torch.set_grad_enabled(False)
-
 
 def set_threads(count: int) -> None:
     torch.set_num_threads(count)
+    torch.set_grad_enabled(False)
 
 
 def to_torch(value: Any) -> Any:

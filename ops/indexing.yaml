@@ -78,25 +78,39 @@ patterns:
     dtypes: {values: self}
     let:
       updates: values.expand(part_shape)
+      # The same values go wherever one mask is true, so it makes no difference which comes first.
+      paints: len(indices) == 1 and is_mask(indices[0]) and values.rank < len(part_shape) and not accumulate
     shape: self.shape
     copy: |
       out[i] = self[i]
-      for j in coords(part_shape):
-        if accumulate:
-          out[source(j)] += updates[j]
-        elif whole_mask:
-          flat(out)[nth_true(indices[0], j[0])] = updates[j]
-        else:
-          out[source(j)] = updates[j]
+      if paints:
+        for j in coords(self.shape):
+          if indices[0][j[:indices[0].rank]]:
+            out[j] = values.expand(self.shape)[j]
+      else:
+        for j in coords(part_shape):
+          if accumulate:
+            out[source(j)] += updates[j]
+          elif whole_mask:
+            flat(out)[nth_true(indices[0], j[0])] = updates[j]
+          else:
+            out[source(j)] = updates[j]
 
   masked:
-    doc: The `values` of `self` and which of them are `chosen`, both broadcast to `size`.
+    doc: >-
+      The `values` of `self`, broadcast to `size`, make `rows` of `run` elements along which the mask
+      does not change. Of those, `count` are `chosen`.
     needs: [self, mask]
     dtypes: {self: all, mask: [bool], out: self}
     let:
       size: broadcast_shapes([self.shape, mask.shape])
       values: self.expand(size)
-      chosen: mask.expand(size)
+      repeats: first((k for k, n in enumerate(reversed(mask.shape)) if n != 1), len(size))
+      outer: size[:len(size) - repeats]
+      rows: prod(outer)
+      run: prod(size[len(outer):])
+      chosen: mask.expand(outer + [1] * repeats)
+      count: count_true(chosen)
 
 ops:
   # ---- Index tensors
@@ -244,10 +258,10 @@ ops:
   - schema: "aten::masked_select.out(Tensor self, Tensor mask, *, Tensor(a!) out) -> Tensor(a!)"
     doc: The elements of `self` where `mask` is true, as a vector.
     like: masked
-    let:
-      count: count_true(chosen)
-    shape: [count]
-    copy: out[i] = flat(values)[nth_true(chosen, i[0])]
+    shape: [count * run]
+    copy: |
+      for k, c in coords([count, run]):
+        flat(out)[k * run + c] = values.reshape([rows, run])[nth_true(chosen, k), c]
     examples:
       - {self: [[1, 2], [3, 4]], mask: [false, true], out: [2, 4]}
 
@@ -255,14 +269,12 @@ ops:
     doc: Copy `self`, with successive elements of `source` where `mask` is true.
     like: masked
     dtypes: {source: self}
-    let:
-      count: count_true(chosen)
     checks:
-      - count <= source.numel: mask selects {count} elements, but source has only {source.numel}
+      - count * run <= source.numel: mask selects {count * run} elements, but source has only {source.numel}
     shape: size
     copy: |
       out[i] = values[i]
-      for k in range(count):
-        flat(out)[nth_true(chosen, k)] = flat(source)[k]
+      for k, c in coords([count, run]):
+        out.reshape([rows, run])[nth_true(chosen, k), c] = flat(source)[k * run + c]
     examples:
       - {self: [1, 2, 3], mask: [true, false, true], source: [7, 8, 9], out: [7, 2, 8]}

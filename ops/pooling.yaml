@@ -10,7 +10,7 @@ patterns:
     let:
       size: self.shape[-2:]
     checks:
-      - self.rank in [3, 4] and 0 not in self.shape[-3:]: self must be (C, H, W) or (N, C, H, W), where only N may be 0, not {self.shape}
+      - self.rank in [3, 4] and 0 not in size: self must be (C, H, W) or (N, C, H, W), with H and W above 0, not {self.shape}
     shape: self.shape[:-2] + plane
     dim_order: self.dim_order
 
@@ -31,6 +31,7 @@ patterns:
       start(i, d): i[d - 2] * step[d] - pad[d]
       taps(i, d): range(start(i, d) if start(i, d) >= 0 else start(i, d) % gap[d], min(start(i, d) + reach[d], size[d]), gap[d])
     checks:
+      - self.shape[-3] > 0: self of shape {self.shape} has no channels
       - all(len(xs) in [1, 2] for xs in [kernel_size, padding, dilation]) and len(stride) <= 2: kernel_size, stride, padding and dilation must have one or two items
       - min(kernel + step + gap) > 0: kernel_size, stride and dilation must be positive
       - all(0 <= pad[d] <= kernel[d] // 2 for d in range(2)): padding {pad} must be from 0 to half of kernel_size {kernel}

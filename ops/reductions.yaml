@@ -65,7 +65,7 @@ patterns:
     dtypes: {self: floating}
     let:
       precision: unrounded_dtype(self.dtype)
-      freedom: max(count - (1 if correction is None else float(correction)), 0)
+      freedom: max(0, count - (1 if correction is None else float(correction)))
       squares(i, centre): sum((self[source(i, k)] - centre) ** 2 for k in coords(window)).to(float64)
       variance(i, average, centre): max(squares(i, centre) - count * (average - centre) ** 2, 0) / freedom
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from ..diagnostics import Mistake
 from ..model import Entry, Kind
 from . import ir
-from .ir import Node, Statement, Sweep, Variable
+from .ir import Node, Statement, StoreLoop, Variable
 from .types import INTS
 
 READS = ("element", "count_true", "nth_true")
@@ -27,11 +27,11 @@ def reusable_arguments(
         root for node in nodes if ir.is_op(node, *READS) for root in node.args[0].type.roots
     )
     for statement in ir.statements_in(copy):
-        if isinstance(statement, Sweep | ir.Store):
+        if isinstance(statement, StoreLoop | ir.Store):
             reads.subtract(statement.target.args[0].type.roots)
     reads.subtract(_computed_in_place(copy, lets))
     lone = not entry.signature.has_many_results
-    if copy and isinstance(copy[0], Sweep) and lone and not entry.broadcast:
+    if copy and isinstance(copy[0], StoreLoop) and lone and not entry.broadcast:
         reads.subtract(_read_in_place(copy[0], lets))
 
     for output in (output for output in entry.signature.outputs if reads[output.name] > 0):
@@ -43,12 +43,12 @@ def reusable_arguments(
     return frozenset(name for name in tensors if reads[name] == 0)
 
 
-def _read_in_place(sweep: Sweep, lets: Mapping[Variable, Node]) -> Iterator[str]:
-    """The root of each element that `sweep` reads just where it writes."""
-    target, coordinate = sweep.target.args
-    if not sweep.whole or sweep.accumulate or not isinstance(target, ir.Ref):
+def _read_in_place(nest: StoreLoop, lets: Mapping[Variable, Node]) -> Iterator[str]:
+    """The root of each element that `nest` reads just where it writes."""
+    target, coordinate = nest.target.args
+    if not nest.whole or nest.accumulate or not isinstance(target, ir.Ref):
         return
-    values = [sweep.value]
+    values = [nest.value]
     for value in values:
         if ir.is_op(value, "if"):
             values += value.args[1:]

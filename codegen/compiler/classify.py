@@ -6,7 +6,7 @@ from . import ir
 from .choices import plan_choice, plan_lookup_choice
 from .collisions import find_slopes
 from .conversions import TRUE
-from .ir import For, Node, Statement, Sweep, When
+from .ir import For, Node, Statement, StoreLoop, When
 from .types import ELEMENT, Sort
 from .variation import Analysis, Findings, FormulaClass, General, Varies, spelling
 
@@ -34,8 +34,8 @@ def _plan(statements: tuple[Statement, ...], findings: Findings) -> tuple[Statem
     planned: list[Statement] = []
     for statement in statements:
         match statement:
-            case Sweep():
-                planned.append(_plan_sweep(statement, findings))
+            case StoreLoop():
+                planned.append(_plan_store_loop(statement, findings))
             case ir.Computation():
                 planned.append(_plan_computation(statement, findings))
             case When(condition, then, otherwise):
@@ -47,28 +47,28 @@ def _plan(statements: tuple[Statement, ...], findings: Findings) -> tuple[Statem
     return tuple(planned)
 
 
-def _plan_sweep(sweep: Sweep, findings: Findings) -> Sweep:
-    coordinates = (v for loop in sweep.loops for v in ir.pattern_variables(loop.pattern))
+def _plan_store_loop(nest: StoreLoop, findings: Findings) -> StoreLoop:
+    coordinates = (v for loop in nest.loops for v in ir.pattern_variables(loop.pattern))
     analysis = Analysis(dict.fromkeys(coordinates, Varies.AFFINE), findings)
-    if sweep.accumulate:
+    if nest.accumulate:
         findings.reasons["`+=` must keep the order of its additions"] = FormulaClass.INDEXED
-    if not sweep.whole and (sweep.guards or ir.is_op(sweep.value, "if")):
-        sweep = replace(sweep, slopes=find_slopes(sweep))
-    target = analysis.rewrite(sweep.target)
-    if len(sweep.guards) <= 1 and not sweep.accumulate and not analysis.looks_up(sweep.target):
+    if not nest.whole and (nest.guards or ir.is_op(nest.value, "if")):
+        nest = replace(nest, slopes=find_slopes(nest))
+    target = analysis.rewrite(nest.target)
+    if len(nest.guards) <= 1 and not nest.accumulate and not analysis.looks_up(nest.target):
         # A guarded store chooses between its value and what is there already.
-        kept = [ir.apply("if", ELEMENT, guard, sweep.value, sweep.target) for guard in sweep.guards]
-        either = kept[0] if kept else sweep.value
+        kept = [ir.apply("if", ELEMENT, guard, nest.value, nest.target) for guard in nest.guards]
+        either = kept[0] if kept else nest.value
         if choice := plan_choice(either, analysis):
-            return replace(sweep, guards=(), target=target, value=choice, chosen=True)
-        if choice := plan_lookup_choice(either, sweep.target, analysis):
-            return replace(sweep, guards=(), target=target, value=choice, chosen=True, indexed=True)
-    guards = tuple(map(analysis.rewrite, sweep.guards))
-    value = analysis.rewrite(sweep.value)
-    indexed = sweep.accumulate or any(
-        map(analysis.looks_up, (*sweep.guards, sweep.target, sweep.value))
+            return replace(nest, guards=(), target=target, value=choice, chosen=True)
+        if choice := plan_lookup_choice(either, nest.target, analysis):
+            return replace(nest, guards=(), target=target, value=choice, chosen=True, indexed=True)
+    guards = tuple(map(analysis.rewrite, nest.guards))
+    value = analysis.rewrite(nest.value)
+    indexed = nest.accumulate or any(
+        map(analysis.looks_up, (*nest.guards, nest.target, nest.value))
     )
-    return replace(sweep, guards=guards, target=target, value=value, indexed=indexed)
+    return replace(nest, guards=guards, target=target, value=value, indexed=indexed)
 
 
 def _plan_computation(computation: ir.Computation, findings: Findings) -> ir.Computation:

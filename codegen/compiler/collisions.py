@@ -2,16 +2,16 @@
 
 from . import ir
 from .conversions import ZERO
-from .ir import Const, Node, Sweep, Variable
+from .ir import Const, Node, StoreLoop, Variable
 from .types import INT
 
 _ONE = Const(INT, (), 1)
 
 
-def find_slopes(sweep: Sweep) -> tuple[Node, ...]:
+def find_slopes(nest: StoreLoop) -> tuple[Node, ...]:
     """For each dimension but the last, its slope in a subscript that no later one moves, or 0."""
-    patterns = [loop.pattern for loop in sweep.loops]
-    coordinate = sweep.target.args[1]
+    patterns = [loop.pattern for loop in nest.loops]
+    coordinate = nest.target.args[1]
     if not all(isinstance(each, tuple) for each in patterns) or not ir.is_op(coordinate, "items"):
         return ()
     names = list(ir.pattern_variables(tuple(patterns)))

@@ -1,4 +1,4 @@
-"""Types the statements of `copy`, and gathers each store with its loops into a sweep."""
+"""Types the statements of `copy`, and gathers each store with its loops into a store loop."""
 
 import ast
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from . import ir, operators, slips, syntax
 from .checker import Checker
 from .context import Context, bind_pattern
 from .conversions import ZERO, Fault, negated, to_bool, to_iterable, to_stored
-from .ir import For, Loop, Node, Statement, Sweep, Variable, When, apply
+from .ir import For, Loop, Node, Statement, StoreLoop, Variable, When, apply
 from .syntax import quote
 from .types import INT, INTS
 
@@ -64,7 +64,7 @@ class Formula:
 
     def _store(
         self, target: ast.Subscript, value: ast.expr, context: Context, *, accumulate: bool
-    ) -> Sweep:
+    ) -> StoreLoop:
         tensor = self.checker.expression(target.value, context)
         base = tensor.args[0] if ir.is_op(tensor, "reshape") else tensor
         if not isinstance(base, ir.Ref) or base.variable not in self.outputs:
@@ -97,7 +97,9 @@ class Formula:
             faults += self.checker.lengths.faults(node)
         where = syntax.locate(context.source, target)
         self.diagnostics.slips += [Mistake(where, fault) for fault in faults]
-        return Sweep(loops, (), element, stored, accumulate, whole, accumulate and self.wide_sums)
+        return StoreLoop(
+            loops, (), element, stored, accumulate, whole, accumulate and self.wide_sums
+        )
 
 
 def as_loop(statement: For) -> Loop | None:
@@ -113,14 +115,14 @@ def _bound_by(loops: tuple[Loop, ...]) -> set[Variable]:
     return {variable for loop in loops for variable in ir.pattern_variables(loop.pattern)}
 
 
-def _can_sweep(statement: For) -> bool:
+def _can_store_loop(statement: For) -> bool:
     """Whether it and all the loops in it make one rectangle.
 
     A `range` around loops over coordinates stays a plain loop: it usually picks tensors or pieces.
     """
     loops = []
     for inner in ir.statements_in((statement,)):
-        if isinstance(inner, Sweep) and inner.whole:
+        if isinstance(inner, StoreLoop) and inner.whole:
             return False
         if isinstance(inner, For):
             loop = as_loop(inner)
@@ -153,7 +155,7 @@ def _gather(
     gathered: list[Statement] = []
     for statement in statements:
         match statement:
-            case Sweep():
+            case StoreLoop():
                 gathered.append(replace(statement, loops=loops + statement.loops, guards=guards))
             case When(condition) if guards or condition.variables & _bound_by(loops):
                 gathered += _gather(statement.then, loops, (*guards, condition))
@@ -162,7 +164,7 @@ def _gather(
                 gathered.append(
                     When(condition, _gather(then, loops, ()), _gather(otherwise, loops, ()))
                 )
-            case For() if (loop := as_loop(statement)) and (loops or _can_sweep(statement)):
+            case For() if (loop := as_loop(statement)) and (loops or _can_store_loop(statement)):
                 gathered += _gather(statement.body, merged(loops, loop), guards)
             case For():
                 gathered.append(replace(statement, body=_gather(statement.body, (), ())))

@@ -312,7 +312,7 @@ class Loop:
 
 
 @dataclass(frozen=True)
-class Sweep:
+class StoreLoop:
     """One store, and the loops over coordinates around it, outermost first."""
 
     loops: tuple[Loop, ...]
@@ -372,7 +372,7 @@ class Computation:
         return list(dict.fromkeys(node for node in nodes if isinstance(node, Reduce)))
 
 
-Statement = Assign | Evaluate | Refuse | Yield | When | For | Sweep | Computation | Name | Store
+Statement = Assign | Evaluate | Refuse | Yield | When | For | StoreLoop | Computation | Name | Store
 
 
 def statements_in(statements: tuple[Statement, ...]) -> Iterator[Statement]:
@@ -395,7 +395,7 @@ def expressions_in(statements: tuple[Statement, ...]) -> Iterator[Node]:
                 yield from (part for part in parts if isinstance(part, Node))
             case Yield():
                 yield from (statement.dtype, statement.shape, statement.dim_order)
-            case Sweep():
+            case StoreLoop():
                 yield from (loop.shape for loop in statement.loops)
                 yield from (*statement.guards, statement.target, statement.value)
             case Computation():

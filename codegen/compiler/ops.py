@@ -354,7 +354,7 @@ class _Compilation:
 
 def _fit_checks(copy: tuple[Statement, ...]) -> tuple[Statement, ...]:
     """A Scalar argument that is stored must fit the output, even if no element gets it."""
-    waiting = [(s.value, s.output) for s in ir.statements_in(copy) if isinstance(s, ir.Sweep)]
+    waiting = [(s.value, s.output) for s in ir.statements_in(copy) if isinstance(s, ir.StoreLoop)]
     checks: dict[Node, None] = {}
     for value, output in waiting:
         if ir.is_op(value, "if"):

@@ -12,14 +12,14 @@ from ..model import DtypeSet, Kind, Parameter
 from ..render import Files, render
 from .api import Interface
 from .documents import render_reference
-from .emit import statements, sweeps, text
+from .emit import statements, store_loops, text
 from .emit.block import function_text
 from .emit.emitter import Emitter
 from .emit.functions import Functions, SharedFunctions
 from .emit.value_loops import ReferenceWriter
 from .emit.value_plans import PlanWriter, may_give_up
 from .emit.values import Value, declaration, dtype_mask
-from .ir import Computation, Statement, Sweep, Table, descendants, expressions_in, statements_in
+from .ir import Computation, Statement, StoreLoop, Table, descendants, expressions_in, statements_in
 from .ops import Op
 
 _TEXT = {"wrapped": text.wrapped, "comment": text.comment, "string": text.string}
@@ -139,7 +139,7 @@ class _OpSource:
         reference = [self._copy("copy_elements", op.copy, self._write_reference)] if op.copy else []
         planned = [self._copy("plan_moves", plan, self._write_plan)] if plan else []
         loops = [
-            each for each in statements_in(plan or ()) if isinstance(each, Sweep | Computation)
+            each for each in statements_in(plan or ()) if isinstance(each, StoreLoop | Computation)
         ]
         falls_back = any(isinstance(each, Computation) and may_give_up(each) for each in loops)
         if plan is None or falls_back:
@@ -181,15 +181,15 @@ class _OpSource:
         }
         return [header for header, mark in needs.items() if re.search(mark, plan)]
 
-    def _write_reference(self, emitter: Emitter, loop: Sweep | Computation) -> None:
-        if isinstance(loop, Sweep):
-            sweeps.write_reference(emitter, loop)
+    def _write_reference(self, emitter: Emitter, loop: StoreLoop | Computation) -> None:
+        if isinstance(loop, StoreLoop):
+            store_loops.write_reference(emitter, loop)
         else:
             ReferenceWriter().write(emitter, loop)
 
-    def _write_plan(self, emitter: Emitter, loop: Sweep | Computation) -> None:
-        if isinstance(loop, Sweep):
-            sweeps.write_plan(emitter, loop)
+    def _write_plan(self, emitter: Emitter, loop: StoreLoop | Computation) -> None:
+        if isinstance(loop, StoreLoop):
+            store_loops.write_plan(emitter, loop)
         else:
             PlanWriter(self._shared.maps, self.op.entry.c_name).write(emitter, loop)
 
@@ -257,13 +257,13 @@ class _OpSource:
         statements.write(emitter, self.op.shapes)
         return self._function("void infer_shapes(owi_call *call, owi_scope *op)", emitter)
 
-    def _copy(self, name: str, formula: tuple[Statement, ...], sweep: statements.LoopWriter) -> str:
+    def _copy(self, name: str, formula: tuple[Statement, ...], nest: statements.LoopWriter) -> str:
         emitter = self._functions.emitter()
         out, outputs = emitter.block.name("out"), self.op.outputs
         for k, output in enumerate(outputs):
             value = Value(f"&{out}[{k}]" if len(outputs) > 1 else out, output.type)
             emitter.variables[output] = emitter.named(value, output.name)
-        statements.write(emitter, formula, sweep)
+        statements.write(emitter, formula, nest)
         return self._function(
             f"void {name}(owi_call *call, const owi_scope *op, const ow_tensor *out)", emitter
         )

@@ -82,7 +82,7 @@ def _always_evaluated(node: Node) -> Iterator[Node]:
 
 
 class Analysis:
-    """Of the expressions in one sweep, or in one function for one kind of arguments."""
+    """Of the expressions in one store loop, or in one function for one kind of arguments."""
 
     def __init__(
         self, variables: dict[Variable, Varies], findings: Findings, *, is_callee: bool = False

@@ -19,10 +19,10 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
-  if (!((op->self->rank == 3 || op->self->rank == 4) &&
-      !owi_contains(owi_slice(owi_shape(op->self), -3, OWI_END), 0))) {
+  op->size = owi_slice(owi_shape(op->self), -2, OWI_END);
+  if (!((op->self->rank == 3 || op->self->rank == 4) && !owi_contains(op->size, 0))) {
     return OWI_REFUSE(call,
-        "self must be (C, H, W) or (N, C, H, W), where only N may be 0, not %D",
+        "self must be (C, H, W) or (N, C, H, W), with H and W above 0, not %D",
         owi_shape(op->self));
   }
   bool holds = OWI_LEN(op->output_size) == 2;
@@ -39,7 +39,6 @@ static bool validate(owi_call *call, owi_scope *op) {
   if (!holds) {
     return OWI_REFUSE(call, "output_size %D must be two sizes", op->output_size);
   }
-  op->size = owi_slice(owi_shape(op->self), -2, OWI_END);
   return owi_ok(call);
 }
 

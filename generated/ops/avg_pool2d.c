@@ -17,12 +17,12 @@ struct owi_scope {
   bool ceil_mode;
   bool count_include_pad;
   const int64_t *divisor_override;
+  ow_ints size;
   owi_list dilation;
   owi_list kernel;
   owi_list step;
   owi_list gap;
   owi_list pad;
-  ow_ints size;
   owi_list reach;
   owi_list plane;
 };
@@ -80,11 +80,14 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
-  if (!((op->self->rank == 3 || op->self->rank == 4) &&
-      !owi_contains(owi_slice(owi_shape(op->self), -3, OWI_END), 0))) {
+  op->size = owi_slice(owi_shape(op->self), -2, OWI_END);
+  if (!((op->self->rank == 3 || op->self->rank == 4) && !owi_contains(op->size, 0))) {
     return OWI_REFUSE(call,
-        "self must be (C, H, W) or (N, C, H, W), where only N may be 0, not %D",
+        "self must be (C, H, W) or (N, C, H, W), with H and W above 0, not %D",
         owi_shape(op->self));
+  }
+  if (owi_at(call, "self.shape", owi_shape(op->self), -3) <= 0) {
+    return OWI_REFUSE(call, "self of shape %D has no channels", owi_shape(op->self));
   }
   op->dilation.count = 0;
   owi_push(call, &op->dilation, 1);
@@ -130,7 +133,6 @@ static bool validate(owi_call *call, owi_scope *op) {
           owi_items(&op->pad), owi_items(&op->kernel));
     }
   }
-  op->size = owi_slice(owi_shape(op->self), -2, OWI_END);
   op->reach.count = 0;
   for (int64_t d = 0; d < 2 && owi_ok(call); ++d) {
     owi_push(call, &op->reach,

@@ -22,6 +22,7 @@ struct owi_scope {
   owi_list part_shape;
   bool whole_mask;
   ow_tensor updates;
+  bool paints;
 };
 
 static inline int64_t covers(owi_call *call, const ow_tensor *t) {
@@ -127,6 +128,9 @@ static bool validate(owi_call *call, owi_scope *op) {
       owi_given_tensor(call,
           owi_tensor_at(call, "indices", op->indices, 0))->rank == op->self->rank;
   op->updates = owi_expand(call, "values", op->values, owi_items(&op->part_shape));
+  op->paints = OWI_LEN(op->indices) == 1 &&
+      is_mask(owi_tensor_at(call, "indices", op->indices, 0)) &&
+      op->values->rank < OWI_LEN(op->part_shape) && !op->accumulate;
   return owi_ok(call);
 }
 
@@ -188,7 +192,23 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     const owi_cell to = owi_cell_at(call, "self", out, owi_items(&i));
     owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", out, owi_items(&i)));
   }
-  if (op->accumulate) {
+  if (op->paints) {
+    const int64_t count2 = owi_count(call, owi_shape(out));
+    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+      owi_list j;
+      owi_unravel(k, owi_shape(out), &j);
+      if (owi_cell_value(call, "indices",
+          owi_cell_at(call, "indices",
+              owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+              owi_slice(owi_items(&j), 0,
+                  owi_given_tensor(call,
+                      owi_tensor_at(call, "indices", op->indices, 0))->rank))) != 0) {
+        const owi_cell to = owi_cell_at(call, "self", out, owi_items(&j));
+        const ow_tensor view = owi_expand(call, "values", op->values, owi_shape(out));
+        owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "values", &view, owi_items(&j)));
+      }
+    }
+  } else if (op->accumulate) {
     const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
     for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
       owi_list j;
@@ -283,7 +303,27 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     owi_read(call, owi_locate(call, "self", out, i));
     owi_write_all(call, out);
   }
-  if (op->accumulate) {
+  if (op->paints) {
+    OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_IN_ORDER) {
+      const owi_forms j = owi_coordinate(call);
+      owi_choice choice;
+      owi_choose_by_mask(call, &choice,
+          owi_locate(call, "indices",
+              owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+              owi_form_slice(j, 0,
+                  owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0))->rank)));
+      if (choice.when_true) {
+        if (owi_true_side(&choice)) {
+          const ow_tensor view = owi_expand(call, "values", op->values, owi_shape(out));
+          owi_read(call, owi_locate(call, "values", &view, j));
+        }
+        if (owi_false_side(call, &choice)) {
+          owi_read(call, owi_locate(call, "self", out, j));
+        }
+        owi_write_choice(call, &choice, owi_locate(call, "self", out, j));
+      }
+    }
+  } else if (op->accumulate) {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
       owi_read(call, owi_locate(call, "values", &op->updates, j));

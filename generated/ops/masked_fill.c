@@ -12,7 +12,12 @@ struct owi_scope {
   ow_scalar value;
   owi_list size;
   ow_tensor values;
+  int64_t repeats;
+  ow_ints outer;
+  int64_t rows;
+  int64_t run;
   ow_tensor chosen;
+  int64_t count;
 };
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -27,7 +32,37 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_broadcast_with(call, &size, owi_shape(op->mask));
   op->size = size;
   op->values = owi_expand(call, "self", op->self, owi_items(&op->size));
-  op->chosen = owi_expand(call, "mask", op->mask, owi_items(&op->size));
+  int64_t first = OWI_LEN(op->size);
+  bool found = false;
+  for (int64_t k = 0; k < op->mask->rank && !found; ++k) {
+    const int64_t n = op->mask->sizes[op->mask->rank - 1 - k];
+    if (n != 1) {
+      first = k;
+      found = true;
+    }
+  }
+  op->repeats = first;
+  op->outer = owi_slice(owi_items(&op->size), 0, owi_sub(call, OWI_LEN(op->size), op->repeats));
+  int64_t product = 1;
+  for (int64_t k = 0; k < OWI_LEN(op->outer); ++k) {
+    product = owi_mul(call, product, op->outer.at[k]);
+  }
+  op->rows = product;
+  int64_t product2 = 1;
+  const ow_ints list = owi_slice(owi_items(&op->size), OWI_LEN(op->outer), OWI_END);
+  for (int64_t k = 0; k < OWI_LEN(list); ++k) {
+    product2 = owi_mul(call, product2, list.at[k]);
+  }
+  op->run = product2;
+  OWI_EMPTY(owi_list, list2);
+  OWI_EMPTY(owi_list, part);
+  for (int64_t k = 0; k < op->repeats && owi_ok(call); ++k) {
+    owi_push(call, &part, 1);
+  }
+  owi_extend(call, &list2, op->outer);
+  owi_extend(call, &list2, owi_items(&part));
+  op->chosen = owi_expand(call, "mask", op->mask, owi_items(&list2));
+  op->count = owi_count_true(call, &op->chosen);
   return owi_ok(call);
 }
 

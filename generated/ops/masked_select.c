@@ -10,6 +10,10 @@ struct owi_scope {
   const ow_tensor *mask;
   owi_list size;
   ow_tensor values;
+  int64_t repeats;
+  ow_ints outer;
+  int64_t rows;
+  int64_t run;
   ow_tensor chosen;
   int64_t count;
 };
@@ -25,37 +29,75 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_broadcast_with(call, &size, owi_shape(op->mask));
   op->size = size;
   op->values = owi_expand(call, "self", op->self, owi_items(&op->size));
-  op->chosen = owi_expand(call, "mask", op->mask, owi_items(&op->size));
+  int64_t first = OWI_LEN(op->size);
+  bool found = false;
+  for (int64_t k = 0; k < op->mask->rank && !found; ++k) {
+    const int64_t n = op->mask->sizes[op->mask->rank - 1 - k];
+    if (n != 1) {
+      first = k;
+      found = true;
+    }
+  }
+  op->repeats = first;
+  op->outer = owi_slice(owi_items(&op->size), 0, owi_sub(call, OWI_LEN(op->size), op->repeats));
+  int64_t product = 1;
+  for (int64_t k = 0; k < OWI_LEN(op->outer); ++k) {
+    product = owi_mul(call, product, op->outer.at[k]);
+  }
+  op->rows = product;
+  int64_t product2 = 1;
+  const ow_ints list = owi_slice(owi_items(&op->size), OWI_LEN(op->outer), OWI_END);
+  for (int64_t k = 0; k < OWI_LEN(list); ++k) {
+    product2 = owi_mul(call, product2, list.at[k]);
+  }
+  op->run = product2;
+  OWI_EMPTY(owi_list, list2);
+  OWI_EMPTY(owi_list, part);
+  for (int64_t k = 0; k < op->repeats && owi_ok(call); ++k) {
+    owi_push(call, &part, 1);
+  }
+  owi_extend(call, &list2, op->outer);
+  owi_extend(call, &list2, owi_items(&part));
+  op->chosen = owi_expand(call, "mask", op->mask, owi_items(&list2));
   op->count = owi_count_true(call, &op->chosen);
   return owi_ok(call);
 }
 
 static void infer_shapes(owi_call *call, owi_scope *op) {
-  owi_yield(call, op->self->dtype, OW_INTS(op->count), OWI_NO_INTS);
+  owi_yield(call, op->self->dtype, OW_INTS(owi_mul(call, op->count, op->run)), OWI_NO_INTS);
 }
 
 #ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  const int64_t count = owi_count(call, owi_shape(out));
+  const ow_ints shape = OW_INTS(op->count, op->run);
+  const int64_t count = owi_count(call, shape);
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    owi_list i;
-    owi_unravel(k, owi_shape(out), &i);
-    const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
+    owi_list point;
+    owi_unravel(k, shape, &point);
+    const int64_t k2 = point.at[0];
+    const int64_t c = point.at[1];
+    const owi_cell to = owi_reshaped_cell_at(call, "out", out, OW_INTS(ow_numel(out)),
+        OW_INTS(owi_add(call, owi_mul(call, k2, op->run), c)));
     owi_store_cell(call, OWI_ASSIGN, to,
-        owi_reshaped_cell_at(call, "self", &op->values, OW_INTS(ow_numel(&op->values)),
-            OW_INTS(owi_nth_true(call, &op->chosen, owi_at(call, "i", owi_items(&i), 0)))));
+        owi_reshaped_cell_at(call, "self", &op->values, OW_INTS(op->rows, op->run),
+            OW_INTS(owi_nth_true(call, &op->chosen, k2), c)));
   }
 }
 #else
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    const owi_table table = owi_tabulate(call, owi_form_at(call, "i", i, 0));
+  const ow_ints shape = OW_INTS(op->count, op->run);
+  OWI_FOR_EACH_BOX(call, shape, OWI_IN_ORDER) {
+    const owi_forms point = owi_coordinate(call);
+    const owi_form k = point.at[0];
+    const owi_form c = point.at[1];
+    const owi_table table = owi_tabulate(call, k);
     owi_find_trues(call, table, &op->chosen);
     const owi_form listed = owi_look_up(call, table);
-    owi_read(call, owi_locate_reshaped(call, "self", &op->values, OW_INTS(ow_numel(&op->values)),
-        OWI_FORMS(listed)));
-    owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
+    owi_read(call, owi_locate_reshaped(call, "self", &op->values, OW_INTS(op->rows, op->run),
+        OWI_FORMS(listed, c)));
+    owi_store_indexed(call, OWI_ASSIGN,
+        owi_locate_reshaped(call, "out", out, OW_INTS(ow_numel(out)),
+            OWI_FORMS(owi_form_add(call, owi_form_mul(call, k, op->run), c))));
   }
 }
 #endif

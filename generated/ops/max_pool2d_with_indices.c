@@ -15,11 +15,11 @@ struct owi_scope {
   ow_ints padding;
   ow_ints dilation;
   bool ceil_mode;
+  ow_ints size;
   owi_list kernel;
   owi_list step;
   owi_list gap;
   owi_list pad;
-  ow_ints size;
   owi_list reach;
   owi_list plane;
   ow_tensor owi_targets[2];
@@ -70,11 +70,14 @@ static bool check_arguments(owi_call *call, const owi_scope *op) {
 }
 
 static bool validate(owi_call *call, owi_scope *op) {
-  if (!((op->self->rank == 3 || op->self->rank == 4) &&
-      !owi_contains(owi_slice(owi_shape(op->self), -3, OWI_END), 0))) {
+  op->size = owi_slice(owi_shape(op->self), -2, OWI_END);
+  if (!((op->self->rank == 3 || op->self->rank == 4) && !owi_contains(op->size, 0))) {
     return OWI_REFUSE(call,
-        "self must be (C, H, W) or (N, C, H, W), where only N may be 0, not %D",
+        "self must be (C, H, W) or (N, C, H, W), with H and W above 0, not %D",
         owi_shape(op->self));
+  }
+  if (owi_at(call, "self.shape", owi_shape(op->self), -3) <= 0) {
+    return OWI_REFUSE(call, "self of shape %D has no channels", owi_shape(op->self));
   }
   bool all = true;
   ow_ints items[] = {op->kernel_size, op->padding, op->dilation};
@@ -118,7 +121,6 @@ static bool validate(owi_call *call, owi_scope *op) {
           owi_items(&op->pad), owi_items(&op->kernel));
     }
   }
-  op->size = owi_slice(owi_shape(op->self), -2, OWI_END);
   op->reach.count = 0;
   for (int64_t d = 0; d < 2 && owi_ok(call); ++d) {
     owi_push(call, &op->reach,

@@ -84,8 +84,9 @@ static bool validate(owi_call *call, owi_scope *op) {
   }
   op->count = product;
   op->precision = unrounded_dtype(op->self->dtype);
-  op->freedom = owi_float_max((double)op->count - (op->correction == NULL ? (double)1
-      : owi_scalar_to_float(call, *op->correction)), (double)0);
+  op->freedom = owi_float_max((double)0,
+      (double)op->count - (op->correction == NULL ? (double)1
+          : owi_scalar_to_float(call, *op->correction)));
   return owi_ok(call);
 }
 

@@ -84,8 +84,8 @@ static bool validate(owi_call *call, owi_scope *op) {
   op->count = product;
   op->precision = unrounded_dtype(op->self->dtype);
   op->correction = (int64_t)op->unbiased;
-  op->freedom = owi_float_max((double)op->count - (false ? (double)1 : (double)op->correction),
-      (double)0);
+  op->freedom = owi_float_max((double)0,
+      (double)op->count - (false ? (double)1 : (double)op->correction));
   return owi_ok(call);
 }
 

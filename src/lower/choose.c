@@ -86,6 +86,12 @@ static void use_runs(owi_copy *copy, bool streams) {
   use_kernel(copy, name, kernel != NULL ? kernel : owi_any_runs, copy->nest.rank, depth);
 }
 
+static bool transposes_triples(const owi_block *block) {
+  const ptrdiff_t width = block->width;
+  return (width == 3 || width == 6 || width == 12) && block->columns.to == width &&
+         owi_length(block->rows.from) == width && block->rows.extent >= OWI_LANE / 2;
+}
+
 // Runs, with the loops arranged so that no cache line is fetched twice, and the innermost is long.
 static void arrange_runs(owi_copy *copy, bool streams) {
   owi_nest *nest = &copy->nest;
@@ -106,7 +112,12 @@ static void arrange_runs(owi_copy *copy, bool streams) {
   use_runs(copy, streams);
   if (needs_blocks && copy->block.columns.extent > CROSSWISE_COLUMNS) {
     copy->block.inner = copy->kernel;
-    use_kernel(copy, "blocked runs", run_in_blocks, nest->rank, 2);
+    if (OWI_VECTORS && copy->vectors != NULL && transposes_triples(&copy->block)) {
+      owi_kernel *kernel = copy->vectors->triple_transposes[floor_log2(nest->width / 3)];
+      use_kernel(copy, "triple transpose", kernel, nest->rank, 2);
+    } else {
+      use_kernel(copy, "blocked runs", run_in_blocks, nest->rank, 2);
+    }
   }
 }
 

@@ -17,18 +17,31 @@ typedef struct comparing {
   bool wide;
 } comparing;
 
+// Sets the bytes of a row at which a sum that counts up from `first` is at most `most`.
+static void mark_stretch(char *mask, uint32_t length, uint32_t first, uint32_t most) {
+  if (first <= most) {
+    memset(mask, 1, most - first < length ? most - first + 1 : length);
+  }
+  const uint32_t start = 0 - first; // Where it wraps around to 0.
+  if (start < length) {
+    memset(mask + start, 1, most < length - start ? most + 1 : length - start);
+  }
+}
+
 static void compare(char *const *at, const void *parameters) {
   const comparing own = *(const comparing *)parameters;
   const uint32_t step = (uint32_t)own.columns.from;
+  const bool has_stretches = own.index_strides[1] == 0 && (step == 1 || step == UINT32_MAX);
+  if (has_stretches) { // The mask is packed.
+    memset(at[0], 0, (size_t)(own.rows.extent * own.columns.extent));
+  }
   for (ptrdiff_t row = 0; row < own.rows.extent; row++) {
     char *mask = at[0] + row * own.rows.to;
     const uintptr_t indices = (uintptr_t)(at[2] + row * own.index_strides[0]);
     uint32_t sum = (uint32_t)((uintptr_t)at[1] + (uintptr_t)row * (uintptr_t)own.rows.from);
-    if (own.index_strides[1] == 0) { // Compilers vectorise this.
+    if (has_stretches) {
       sum += own.scale * (uint32_t)owi_index_at(indices, own.wide);
-      for (ptrdiff_t column = 0; column < own.columns.extent; column++, sum += step) {
-        mask[column] = (char)(sum <= own.most);
-      }
+      mark_stretch(mask, (uint32_t)own.columns.extent, step == 1 ? sum : own.most - sum, own.most);
       continue;
     }
     for (ptrdiff_t column = 0; column < own.columns.extent; column++, sum += step) {

@@ -3,7 +3,8 @@
 #if OWI_VECTORS
 #define KERNELS(casts)                                                                         \
   {                                                                                            \
-    .rows = &owi_rows_simd, .transposes = owi_transposes_simd, .shuffles = owi_shuffles_simd,  \
+    .rows = &owi_rows_simd, .transposes = owi_transposes_simd,                                 \
+    .triple_transposes = owi_triple_transposes_simd, .shuffles = owi_shuffles_simd,            \
     .stitches = &owi_stitches_simd, .find_cast = (casts), .find_select = owi_find_select_simd, \
     .find_adders = owi_find_adders_simd,                                                       \
     .pick_runs = {owi_scatter_runs_simd, owi_gather_runs_simd},                                \

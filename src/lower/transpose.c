@@ -15,7 +15,7 @@
 #define ROWS_PER_SET 6
 
 // Less than this stays in the nearest cache, however its rows fall.
-#define CROWDS_FROM_BYTES 2048
+#define CONFLICTS_FROM_BYTES 2048
 
 // The processor's prefetcher follows rows of this many bytes.
 #define PREFETCHED_ROW 2048
@@ -157,14 +157,14 @@ typedef struct profile {
   owi_row_spacing style;
 } profile;
 
-// A sweep keeps a few rows of its own side in the cache, and all the block's rows of the other.
-static bool is_too_crowded_to_sweep(const profile *p) {
+// A pass keeps a few rows of its own side in the cache, and all the block's rows of the other.
+static bool conflicts_in_either_pass(const profile *p) {
   return owi_greatest(p->source_rows, p->output_rows) < owi_least(8 * p->side, 64) ||
          p->source_rows < p->side;
 }
 
-// A sweep takes the more crowded side as its own, unless source rows are long enough to prefetch.
-// With room on both, bytes and short rows from a table do better along the output.
+// A pass takes the side with more cache conflicts as its own, unless source rows are long enough to
+// prefetch. With room on both, bytes and short rows from a table do better along the output.
 static bool prefers_source(const profile *p) {
   if (p->from_bytes >= PREFETCHED_ROW && p->output_rows >= 16 && (p->style & OWI_EVEN_OUTPUT)) {
     return true;
@@ -199,7 +199,7 @@ static const char *pick_kernel(const owi_copy *copy, const profile *p, bool may_
     table->kernel = p->to_bytes > OWI_LANE && p->from_bytes >= OWI_LANE
                         ? kernels->overlapping[p->style == OWI_EVEN]
                         : kernels->thin[p->to_bytes < OWI_LANE][p->from_bytes < OWI_LANE];
-  } else if (is_too_crowded_to_sweep(p) && p->from_bytes >= OWI_LINE && may_buffer) {
+  } else if (conflicts_in_either_pass(p) && p->from_bytes >= OWI_LINE && may_buffer) {
     name = "buffered transpose";
     table->kernel = kernels->by_squares[p->style == OWI_EVEN];
     from_fewest = 4 * p->side;
@@ -219,7 +219,7 @@ static const char *pick_kernel(const owi_copy *copy, const profile *p, bool may_
 
 static profile profile_of(const owi_transposition *table, ptrdiff_t width, ptrdiff_t to_bytes,
                           ptrdiff_t from_bytes) {
-  const bool is_small = to_bytes / width * from_bytes <= CROWDS_FROM_BYTES;
+  const bool is_small = to_bytes / width * from_bytes <= CONFLICTS_FROM_BYTES;
   return (profile){.width = width,
                    .side = OWI_LANE / width,
                    .to_bytes = to_bytes,

@@ -121,7 +121,12 @@ static void add_looked_up(const owi_walk *walk, int lookup, uint64_t slope,
   ptrdiff_t point[OWI_MAX_AXES] = {0};
   uintptr_t first = array->indices.at.offset;
   for (int64_t *row = table.at; row < table.at + table.count; row += length) {
-    for (ptrdiff_t k = 0; k < length; ++k) {
+    const bool is_plain = !OWI_LEAN && wide && wrap == 0 && slope == 1 && stride == sizeof *row;
+    for (ptrdiff_t k = 0; is_plain && k < length; ++k) { // In a form that compilers vectorise.
+      const uint64_t index = (uint64_t)owi_index_at(first + (uintptr_t)k * sizeof *row, true);
+      row[k] = (int64_t)((uint64_t)row[k] + index - origin);
+    }
+    for (ptrdiff_t k = 0; !is_plain && k < length; ++k) {
       int64_t index = owi_index_at(first + (uintptr_t)(k * stride), wide);
       index += index < 0 ? wrap : 0;
       row[k] = (int64_t)((uint64_t)row[k] + slope * ((uint64_t)index - origin));

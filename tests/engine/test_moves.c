@@ -26,7 +26,7 @@ static kernel_use kernels[] = {
     {"stitch", 8, true, 0},          {"transpose", 8, true, 0},
     {"thin transpose", 8, true, 0},  {"buffered transpose", 8, true, 0},
     {"joint shuffle", 8, true, 0},   {"joint stitch", 16, true, 0},
-    {"joint transpose", 8, true, 0},
+    {"joint transpose", 8, true, 0}, {"triple transpose", 0, true, 0},
 };
 
 static const ow_dtype tile_dtypes[] = {OW_UINT8, OW_INT16, OW_FLOAT32, OW_INT64};
@@ -93,6 +93,26 @@ static void random_borders(void **state) {
 
 static void random_transpositions(void **state) {
   check_scenes(*state, draw_transposition, 2000, 1000);
+}
+
+static void draw_triples(scene *s, ptrdiff_t elements) {
+  const ow_dtype dtype = tile_dtypes[draw(s, 3)];
+  const ptrdiff_t part = (ptrdiff_t)owi_width(dtype);
+  const ptrdiff_t extents[] = {1 + draw(s, elements), 1 + draw(s, 60), 3};
+  const ptrdiff_t to[] = {(3 * extents[1] + draw(s, 2)) * part, 3 * part, part};
+  const ptrdiff_t from[] = {(draw(s, 2) * 6 - 3) * part,
+                            (draw(s, 2) * 2 - 1) * (3 * extents[0] + draw(s, 2)) * part, part};
+  owi_move *move = &s->moves[s->count++];
+  *move = (owi_move){.to_dtype = dtype, .from_dtype = dtype, .rank = 3};
+  for (int d = 0; d < 3; d++) {
+    move->axes[d] = (owi_axis){extents[d], to[d], from[d]};
+  }
+  move->to = owi_absolute(add_tensor(s, extents, to, 3, dtype));
+  move->from = owi_absolute(add_tensor(s, extents, from, 3, dtype));
+}
+
+static void random_transpositions_of_triples(void **state) {
+  check_scenes(*state, draw_triples, 300, 400);
 }
 
 // A matrix with the given strides, in elements.
@@ -165,6 +185,7 @@ static int run_on(ow_isa isa) {
       cmocka_unit_test_prestate(random_pieces, &context),
       cmocka_unit_test_prestate(random_borders, &context),
       cmocka_unit_test_prestate(random_transpositions, &context),
+      cmocka_unit_test_prestate(random_transpositions_of_triples, &context),
       cmocka_unit_test_prestate(transposes_with_every_ragged_edge, &context),
       cmocka_unit_test_prestate(transposes_with_conflicting_strides, &context),
       cmocka_unit_test_prestate(outputs_beyond_the_caches, &context),

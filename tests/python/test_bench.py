@@ -120,7 +120,7 @@ def test_publishing_replaces_the_figures_and_keeps_the_prose(tmp_path, monkeypat
 
 
 def test_the_command_writes_a_table_and_a_chart(tmp_path, monkeypatch, capsys):
-    options = ["--name", "vit patches|rotary", "--peers", "numpy", "--seconds", "0.001"]
+    options = ["--name", "vit patches|rotary halves", "--peers", "numpy", "--seconds", "0.001"]
     monkeypatch.setattr(sys, "argv", ["bench", *options, "--out", str(tmp_path)])
     command.main()
     assert "2/2 rotary halves" in capsys.readouterr().out

@@ -1,4 +1,4 @@
-"""Tensor data-movement kernels for NumPy arrays and PyTorch tensors, with PyTorch's results."""
+"""Tensor kernels for NumPy arrays and PyTorch tensors, with PyTorch's results."""
 
 from . import ops
 from ._build import build

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .. import ir
-from ..ir import Computation, Node, Statement, Sweep, present_if
+from ..ir import Computation, Node, Statement, StoreLoop, present_if
 from ..types import Sort
 from . import lists, text
 from .emitter import Emitter, Item
 from .loops import iterate
 from .values import Value
 
-LoopWriter = Callable[[Emitter, Sweep | Computation], None]
+LoopWriter = Callable[[Emitter, StoreLoop | Computation], None]
 
 _FORMAT_LETTERS = {
     Sort.BOOL: "b",
@@ -27,7 +27,7 @@ _FORMAT_LETTERS = {
 
 
 def write(
-    emitter: Emitter, statements: tuple[Statement, ...], sweep: LoopWriter | None = None
+    emitter: Emitter, statements: tuple[Statement, ...], nest: LoopWriter | None = None
 ) -> None:
     for statement in statements:
         match statement:
@@ -43,12 +43,12 @@ def write(
                 named = f"_named(call, {text.string(name)}, op->owi_targets" if name else "(call"
                 emitter.block.add(f"owi_yield{named}, {listed});")
             case ir.When():
-                _when(emitter, statement, sweep)
+                _when(emitter, statement, nest)
             case ir.For():
-                _for(emitter, statement, sweep)
-            case Sweep() | Computation():
-                assert sweep is not None
-                sweep(emitter, statement)
+                _for(emitter, statement, nest)
+            case StoreLoop() | Computation():
+                assert nest is not None
+                nest(emitter, statement)
 
 
 def branch(
@@ -67,19 +67,19 @@ def branch(
     emitter.block.compound(*parts)
 
 
-def _when(emitter: Emitter, statement: ir.When, sweep: LoopWriter | None) -> None:
+def _when(emitter: Emitter, statement: ir.When, nest: LoopWriter | None) -> None:
     branch(
         emitter,
         statement.condition,
-        lambda inner: write(inner, statement.then, sweep),
-        (lambda inner: write(inner, statement.otherwise, sweep)) if statement.otherwise else None,
+        lambda inner: write(inner, statement.then, nest),
+        (lambda inner: write(inner, statement.otherwise, nest)) if statement.otherwise else None,
     )
 
 
-def _for(emitter: Emitter, statement: ir.For, sweep: LoopWriter | None) -> None:
+def _for(emitter: Emitter, statement: ir.For, nest: LoopWriter | None) -> None:
     def body(loop: Emitter, item: Item) -> None:
         loop.bind(statement.pattern, item)
-        write(loop, statement.body, sweep)
+        write(loop, statement.body, nest)
 
     iterate(emitter, statement.source, body, statement.pattern)
 

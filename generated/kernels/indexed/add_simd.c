@@ -46,8 +46,8 @@ KERNEL void row_add_float32(char *restrict to, const char *restrict from, size_t
     store_float32(to, load_float32(to) + load_float32(from),
                   load_float32(to + half) + load_float32(from + half));
   }
-  if (count > 0) {
-    owi_find_adders_portable(OW_FLOAT32).row(to, from, count);
+  for (; count > 0; count--, to += 4, from += 4) {
+    write_first(to, (vbits)((vf32)read_first(to, 4) + (vf32)read_first(from, 4)), 4);
   }
 }
 

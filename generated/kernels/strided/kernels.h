@@ -72,7 +72,7 @@ typedef struct owi_transpose_block {
 
 typedef void owi_transpose_kernel(char *to, const char *from, const owi_transpose_block *tiles);
 
-// The sides on which a sweep takes rows as evenly spaced. The last takes output rows of a cache line
+// The sides on which a pass takes rows as evenly spaced. The last takes output rows of a cache line
 // and, along the source, elements of 4 bytes or more.
 typedef enum owi_row_spacing {
   OWI_TABLED,
@@ -84,11 +84,11 @@ typedef enum owi_row_spacing {
 } owi_row_spacing;
 
 typedef struct owi_transpose_kernels {
-  // These take output rows of a vector, and source rows of a lane. They sweep along a few rows of
+  // These take output rows of a vector, and source rows of a lane. They pass along a few rows of
   // one side at a time, and come back to each cache line of the other.
   owi_transpose_kernel *along_source[OWI_ROW_SPACINGS];
   owi_transpose_kernel *along_output[OWI_ROW_SPACINGS];
-  owi_transpose_kernel *by_squares[2]; // For crowded strides. Source rows of a cache line; tabled, or even.
+  owi_transpose_kernel *by_squares[2]; // For strides that conflict. Source rows of a cache line; tabled, or even.
   owi_transpose_kernel *overlapping[2]; // Output rows of one to two lanes; tabled, or even.
   owi_transpose_kernel *thin[2][2]; // [to][from]: 0 takes rows of a lane, 1 only rows of half to one.
 } owi_transpose_kernels;
@@ -154,6 +154,8 @@ typedef struct owi_stitch_kernels {
 
 extern const owi_row_kernels owi_rows_simd;
 extern const owi_transpose_kernels owi_transposes_simd[4];
+// Transposes rows and columns of elements of 3, 6 or 12 bytes. Those at the edges go to `inner`.
+extern owi_kernel *const owi_triple_transposes_simd[3];
 extern const owi_shuffle_kernel owi_shuffles_simd[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
 extern const owi_stitch_kernels owi_stitches_simd;
 

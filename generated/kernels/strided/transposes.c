@@ -33,7 +33,7 @@ INLINE void look_up(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t count)
   }
 }
 
-// How a sweep is specialised.
+// How a pass is specialised.
 typedef struct style {
   ptrdiff_t width;
   int tiles;    // Side by side in the output: 2, or 4, which write whole cache lines.
@@ -301,6 +301,88 @@ INLINE void thin_source(char *to, const char *from, const owi_transpose_block *t
     }
   }
 }
+
+// ---- Triples, such as RGB pixels, which are padded to four parts in registers
+
+// The bytes of a source row that a block takes. A line of each of its output rows stays cached.
+#define TRIPLE_ROW_BYTES 384
+
+// A lane holds 12 bytes. Each load and store touches 4 more, which belong to the next elements.
+INLINE void transpose_triple_tile(char *to, const char *from, ptrdiff_t to_stride,
+                                  ptrdiff_t from_stride, ptrdiff_t part, const vector *masks) {
+  const ptrdiff_t side = 4 / part;
+  vector rows[4];
+  OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+    rows[i] = load_lanes(from + i * from_stride, from + (side + i) * from_stride);
+    rows[i] = side > 1 ? shuffle(rows[i], masks[0]) : rows[i];
+  }
+  transpose_lanes(rows, 4 * part);
+  OWI_UNROLL for (ptrdiff_t i = 0; i < side; i++) {
+    char *row = to + i * to_stride;
+    store_lanes(row, row + 12, side > 1 ? shuffle(rows[i], masks[1]) : rows[i]);
+  }
+}
+
+INLINE void transpose_triples(char *to, const char *from, const owi_block *block, ptrdiff_t part) {
+  static const char patterns[2][2][OWI_LANE] = {
+      {{0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11}, {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14}},
+      {{0, 1, 2, 3, 4, 5, 5, 5, 6, 7, 8, 9, 10, 11, 11, 11}, {0, 1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13}}};
+  const vector masks[] = {splat(patterns[part > 1][0], OWI_LANE), splat(patterns[part > 1][1], OWI_LANE)};
+  const ptrdiff_t width = 3 * part;
+  const ptrdiff_t side = 4 / part;
+  const ptrdiff_t spare = part == 1 ? 2 : 1; // The elements that those 4 bytes fall in.
+  owi_block edge = *block;
+  if (edge.rows.from < 0) {
+    to += (edge.rows.extent - 1) * edge.rows.to;
+    from += (edge.rows.extent - 1) * edge.rows.from;
+    edge.rows = (owi_axis){edge.rows.extent, -edge.rows.to, width};
+  }
+  const owi_axis down = edge.rows;
+  const owi_axis across = edge.columns;
+  const ptrdiff_t height = (down.extent - spare) / side * side;
+  const ptrdiff_t length = (across.extent - spare) / (2 * side) * (2 * side);
+  for (ptrdiff_t top = 0; top < height; top += TRIPLE_ROW_BYTES / width) {
+    const ptrdiff_t bottom = least(top + TRIPLE_ROW_BYTES / width, height);
+    for (ptrdiff_t x = 0; x < length; x += 2 * side) {
+      const char *rows = from + x * across.from + top * width;
+      for (ptrdiff_t i = 0; i < 2 * side; i++) {
+        const uintptr_t later = (uintptr_t)rows + (uintptr_t)(i + 16) * (uintptr_t)across.from;
+        OWI_UNROLL for (uintptr_t at = 0; at <= TRIPLE_ROW_BYTES; at += OWI_LINE) {
+          __builtin_prefetch(owi_pointer(later + at), 0, 2);
+        }
+      }
+      // Each pass asks for the next line of a share of the output rows.
+      const ptrdiff_t share = x / (2 * side) % 2 * (side / 2);
+      for (ptrdiff_t y = top; y < bottom; y += side, rows += 12) {
+        char *tile = to + y * down.to + x * width;
+        OWI_UNROLL for (ptrdiff_t i = 0; i < (side + 1) / 2; i++) {
+          __builtin_prefetch(owi_pointer((uintptr_t)(tile + (share + i) * down.to) + OWI_LINE));
+        }
+        transpose_triple_tile(tile, rows, down.to, across.from, part, masks);
+      }
+    }
+    edge.rows.extent = bottom - top;
+    edge.columns.extent = across.extent - length;
+    block->inner(to + top * down.to + length * width, from + top * width + length * across.from, &edge);
+  }
+  edge.rows.extent = down.extent - height;
+  edge.columns = across;
+  block->inner(to + height * down.to, from + height * width, &edge);
+}
+
+KERNEL void triples_of_1(char *to, const char *from, const owi_block *block) {
+  transpose_triples(to, from, block, 1);
+}
+
+KERNEL void triples_of_2(char *to, const char *from, const owi_block *block) {
+  transpose_triples(to, from, block, 2);
+}
+
+KERNEL void triples_of_4(char *to, const char *from, const owi_block *block) {
+  transpose_triples(to, from, block, 4);
+}
+
+owi_kernel *const owi_triple_transposes_simd[] = {triples_of_1, triples_of_2, triples_of_4};
 
 KERNEL void along_source_tabled_1(char *to, const char *from, const owi_transpose_block *tiles) {
   const owi_transpose_block t = *tiles;

@@ -1,10 +1,10 @@
-"""Writes a sweep in either of its two ways: as a plan of boxes, or as a reference loop."""
+"""Writes a store loop in either of its two ways: as a plan of boxes, or as a reference loop."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from .. import ir
-from ..ir import Node, Sweep
+from ..ir import Node, StoreLoop
 from ..types import INTS
 from .emitter import Emitter
 from .loops import unravelled
@@ -19,9 +19,9 @@ _RELATIONS = {
 }
 
 
-def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
+def _shape(emitter: Emitter, nest: StoreLoop) -> tuple[Value, list[Value]]:
     """The shape of all its loops together, and of each."""
-    shapes = [emitter.named(emitter.value(loop.shape, "shape"), "shape") for loop in sweep.loops]
+    shapes = [emitter.named(emitter.value(loop.shape, "shape"), "shape") for loop in nest.loops]
     if len(shapes) <= 1:
         return emitter.borrowed(shapes[0]) if shapes else Value("OWI_NO_INTS", INTS), shapes
     whole = emitter.block.name("shape")
@@ -32,12 +32,12 @@ def _shape(emitter: Emitter, sweep: Sweep) -> tuple[Value, list[Value]]:
 
 
 def _bind_coordinate(
-    emitter: Emitter, sweep: Sweep, shapes: list[Value], coordinate: Value
+    emitter: Emitter, nest: StoreLoop, shapes: list[Value], coordinate: Value
 ) -> None:
     if len(shapes) > 1:
         coordinate = emitter.borrowed(emitter.named(coordinate, "point"))
     start = "0"
-    for loop, shape in zip(sweep.loops, shapes, strict=True):
+    for loop, shape in zip(nest.loops, shapes, strict=True):
         part = coordinate
         if len(shapes) > 1:
             end = f"{start} + {shape.count.code}".removeprefix("0 + ")
@@ -66,30 +66,30 @@ def _each_source(emitter: Emitter, value: Node, write: Callable[[Emitter, Node],
         write(emitter, value)
 
 
-def _store(sweep: Sweep) -> str:
-    return f"OWI_ACCUMULATE{'_WIDE' * sweep.wide}" if sweep.accumulate else "OWI_ASSIGN"
+def _store(nest: StoreLoop) -> str:
+    return f"OWI_ACCUMULATE{'_WIDE' * nest.wide}" if nest.accumulate else "OWI_ASSIGN"
 
 
 # ---- Plans
 
 
-def _out(emitter: Emitter, sweep: Sweep) -> str:
-    return emitter.value(sweep.output).code
+def _out(emitter: Emitter, nest: StoreLoop) -> str:
+    return emitter.value(nest.output).code
 
 
-def write_plan(emitter: Emitter, sweep: Sweep) -> None:
-    shape, shapes = _shape(emitter, sweep)
-    order = "OWI_ANY_ORDER" if sweep.whole else "OWI_IN_ORDER"
+def write_plan(emitter: Emitter, nest: StoreLoop) -> None:
+    shape, shapes = _shape(emitter, nest)
+    order = "OWI_ANY_ORDER" if nest.whole else "OWI_IN_ORDER"
     head = f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
     box = emitter.inner()
-    _bind_coordinate(box, sweep, shapes, Value("owi_coordinate(call)", INTS, form=True))
-    if sweep.slopes:
-        slopes = ", ".join(box.value(slope).code for slope in sweep.slopes)
+    _bind_coordinate(box, nest, shapes, Value("owi_coordinate(call)", INTS, form=True))
+    if nest.slopes:
+        slopes = ", ".join(box.value(slope).code for slope in nest.slopes)
         box.block.add(f"owi_mark_apart(call, OW_INTS({slopes}));")
     _guarded(
         box,
-        sweep.guards,
-        lambda inner: (_plan_choice if sweep.chosen else _plan_move)(inner, sweep),
+        nest.guards,
+        lambda inner: (_plan_choice if nest.chosen else _plan_move)(inner, nest),
     )
     emitter.block.compound((head, box.block))
 
@@ -98,32 +98,32 @@ def _place(emitter: Emitter, element: Node) -> str:
     return emitter.element(element, as_place=True)[0]
 
 
-def _read(emitter: Emitter, sweep: Sweep, source: Node) -> None:
+def _read(emitter: Emitter, nest: StoreLoop, source: Node) -> None:
     if ir.is_op(source, "element"):
         emitter.block.add(f"owi_read(call, {_place(emitter, source)});")
     else:
-        dtype = f"{_out(emitter, sweep)}->dtype"
+        dtype = f"{_out(emitter, nest)}->dtype"
         emitter.block.add(f"owi_read_scalar(call, {emitter.value(source).code}, {dtype});")
 
 
-def _plan_move(emitter: Emitter, sweep: Sweep) -> None:
-    _each_source(emitter, sweep.value, lambda inner, source: _read(inner, sweep, source))
-    if sweep.indexed:
-        write = f"owi_store_indexed(call, {_store(sweep)}, {_place(emitter, sweep.target)});"
-    elif sweep.whole and isinstance(sweep.target.args[0], ir.Ref):
-        write = f"owi_write_all(call, {_out(emitter, sweep)});"
+def _plan_move(emitter: Emitter, nest: StoreLoop) -> None:
+    _each_source(emitter, nest.value, lambda inner, source: _read(inner, nest, source))
+    if nest.indexed:
+        write = f"owi_store_indexed(call, {_store(nest)}, {_place(emitter, nest.target)});"
+    elif nest.whole and isinstance(nest.target.args[0], ir.Ref):
+        write = f"owi_write_all(call, {_out(emitter, nest)});"
     else:
-        write = f"owi_write_to(call, {_place(emitter, sweep.target)});"
+        write = f"owi_write_to(call, {_place(emitter, nest.target)});"
     emitter.block.add(write)
 
 
-def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
-    test, *sources = sweep.value.args
+def _plan_choice(emitter: Emitter, nest: StoreLoop) -> None:
+    test, *sources = nest.value.args
     choice = emitter.block.name("choice")
     emitter.block.add(f"owi_choice {choice};")
     if ir.is_op(test, "element"):
         emitter.block.add(f"owi_choose_by_mask(call, &{choice}, {_place(emitter, test)});")
-    elif sweep.indexed:
+    elif nest.indexed:
         assert isinstance(test, ir.Apply)
         left, right = (emitter.value(arg).as_form for arg in test.args)
         relation = f"{left}, {_RELATIONS[test.op]}, {right}"
@@ -131,44 +131,44 @@ def _plan_choice(emitter: Emitter, sweep: Sweep) -> None:
     else:
         left, right = (emitter.value(arg).as_form for arg in test.args)
         emitter.block.add(f"owi_choose_by_order(call, &{choice}, {left}, {right});")
-    if sweep.target not in sources:
-        _plan_sides(emitter, sweep, choice)
+    if nest.target not in sources:
+        _plan_sides(emitter, nest, choice)
         return
     storing = emitter.inner()
-    _plan_sides(storing, sweep, choice)
-    side = "when_false" if sources[0] == sweep.target else "when_true"
+    _plan_sides(storing, nest, choice)
+    side = "when_false" if sources[0] == nest.target else "when_true"
     emitter.block.compound((f"if ({choice}.{side})", storing.block))
 
 
-def _plan_sides(emitter: Emitter, sweep: Sweep, choice: str) -> None:
+def _plan_sides(emitter: Emitter, nest: StoreLoop, choice: str) -> None:
     heads = (f"if (owi_true_side(&{choice}))", f"if (owi_false_side(call, &{choice}))")
-    for head, source in zip(heads, sweep.value.args[1:], strict=True):
+    for head, source in zip(heads, nest.value.args[1:], strict=True):
         side = emitter.inner()
-        _read(side, sweep, source)
+        _read(side, nest, source)
         emitter.block.compound((head, side.block))
-    write = "owi_write_lookup_choice" if sweep.indexed else "owi_write_choice"
-    emitter.block.add(f"{write}(call, &{choice}, {_place(emitter, sweep.target)});")
+    write = "owi_write_lookup_choice" if nest.indexed else "owi_write_choice"
+    emitter.block.add(f"{write}(call, &{choice}, {_place(emitter, nest.target)});")
 
 
 # ---- Reference loops
 
 
-def write_reference(emitter: Emitter, sweep: Sweep) -> None:
-    if not sweep.wide:
-        _write_loop(emitter, sweep, "owi_store", _store(sweep))
+def write_reference(emitter: Emitter, nest: StoreLoop) -> None:
+    if not nest.wide:
+        _write_loop(emitter, nest, "owi_store", _store(nest))
         return
     sums, more = emitter.block.name("sums"), emitter.block.name("more")
     emitter.block.add(f"owi_sums {sums};")
-    emitter.block.add(f"owi_start_sums_of(&{sums}, {_out(emitter, sweep)});")
+    emitter.block.add(f"owi_start_sums_of(&{sums}, {_out(emitter, nest)});")
     window = emitter.inner()
-    _write_loop(window, sweep, "owi_add", f"&{sums}")
+    _write_loop(window, nest, "owi_add", f"&{sums}")
     head = f"for (bool {more} = true; {more}; {more} = owi_next_sums(&{sums}))"
     emitter.block.compound((head, window.block))
 
 
-def _write_loop(emitter: Emitter, sweep: Sweep, function: str, manner: str) -> None:
+def _write_loop(emitter: Emitter, nest: StoreLoop, function: str, manner: str) -> None:
     def move_one_element(inner: Emitter) -> None:
-        to = inner.block.constant("owi_cell", "to", inner.element(sweep.target)[0])
+        to = inner.block.constant("owi_cell", "to", inner.element(nest.target)[0])
 
         def store(side: Emitter, source: Node) -> None:
             is_cell = ir.is_op(source, "element")
@@ -176,14 +176,14 @@ def _write_loop(emitter: Emitter, sweep: Sweep, function: str, manner: str) -> N
             kind = "cell" if is_cell else "scalar"
             side.block.add(f"{function}_{kind}(call, {manner}, {to}, {code});")
 
-        _each_source(inner, sweep.value, store)
+        _each_source(inner, nest.value, store)
 
-    shape, shapes = _shape(emitter, sweep)
+    shape, shapes = _shape(emitter, nest)
     count = emitter.block.constant("int64_t", "count", f"owi_count(call, {shape.code})")
     loop = emitter.inner()
     k = loop.block.name("k")
-    pattern = sweep.loops[0].pattern if len(sweep.loops) == 1 else None
-    _bind_coordinate(loop, sweep, shapes, unravelled(loop, k, shape, pattern))
-    _guarded(loop, sweep.guards, move_one_element)
+    pattern = nest.loops[0].pattern if len(nest.loops) == 1 else None
+    _bind_coordinate(loop, nest, shapes, unravelled(loop, k, shape, pattern))
+    _guarded(loop, nest.guards, move_one_element)
     head = f"for (int64_t {k} = 0; {k} < {count} && owi_ok(call); ++{k})"
     emitter.block.compound((head, loop.block))
