@@ -91,7 +91,9 @@ double owi_fold_magnitude(const owi_fold *fold) {
   if (fold->kind == OWI_FOLD_PROD) {
     return isfinite(fold->total.real) ? fold->total.real * count : 0;
   }
-  const double growth = (1 + sqrt(count) / 4) / (fold->kind == OWI_FOLD_MEAN ? count : 1);
+  // Narrower floats add up in float64, where the errors of a long sum do not show.
+  const double units = 1 + (is_double ? count / 8 : sqrt(count) / 4);
+  const double growth = units / (fold->kind == OWI_FOLD_MEAN ? count : 1);
   return isinf(fold->largest * growth) ? DBL_MAX : fold->largest * growth;
 }
 
