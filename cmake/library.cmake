@@ -11,7 +11,8 @@ set(OW_MESSAGES ${OPWEAVE_MESSAGES})
 configure_file(cmake/config.h.in include/opweave/config.h)
 
 _opweave_glob(runtime_sources
-  src/common/*.c src/run/*.c src/lower/*.c src/walk/*.c src/call/*.c generated/kernels/*.c)
+  src/common/*.c src/run/*.c src/lower/*.c src/walk/*.c src/call/*.c src/graph/*.c
+  generated/kernels/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/kernels/map/[^/]+$") # They go with the ops.
 set(public_includes
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

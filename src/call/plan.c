@@ -1,6 +1,6 @@
 // A plan is the steps of a call, and what they take for granted. A run in which that does not hold
 // makes the one-shot call instead, which refuses what it must and plans for the rest.
-#include <opweave/plan.h>
+#include "call/plan.h"
 
 #include "call/call.h"
 #include "call/saved.h"
@@ -17,7 +17,7 @@
 
 // The plan does not suit a run in which the distance to tensor `a`, less `low`, is below `width`.
 // That is from tensor `b` or, where `mask` is 0, from NULL, which a span must keep clear of.
-typedef struct hazard {
+typedef struct owi_hazard {
   uint32_t a;
   uint32_t b;
   uintptr_t mask;
@@ -25,23 +25,18 @@ typedef struct hazard {
   uintptr_t width;
 } hazard;
 
-// Its steps follow, then its hazards and its arguments.
-struct ow_plan {
-  const owi_step *checks_end; // NULL if each run makes the one-shot call.
-  const owi_step *steps_end;
-  const hazard *hazards;
-  const hazard *hazards_end;
-  ow_boxed_call *call;
-  const ow_value *args;
-  size_t count;
-};
-
 #define HEAD_BYTES owi_whole_words(sizeof(ow_plan))
 
 typedef struct preparation {
   ow_preparation plan; // First, so that its builder's address leads here.
   owi_tensor_cursor tensors;
 } preparation;
+
+static OWI_NOINLINE ow_status call_afresh(ow_context *context, const ow_plan *plan,
+                                          void *const *data, void *scratch) {
+  owi_save_arguments(scratch, plan->args, plan->count, data);
+  return plan->call(context, scratch, plan->count);
+}
 
 // ---- Preparing
 
@@ -129,7 +124,7 @@ static bool check_tensors(owi_call *call, const ow_op *op, owi_tensor_cursor cur
   return true;
 }
 
-static bool check_lists(owi_call *call, const ow_op *op, const ow_value *args) {
+bool owi_check_lists(owi_call *call, const ow_op *op, const ow_value *args) {
   for (size_t k = 0; k < op->parameter_count && owi_ok(call); ++k) {
     const ow_value *value = &args[k];
     const char *name = op->parameters[k].name;
@@ -178,6 +173,7 @@ static ow_status write_plan(owi_call *call, const ow_op *op, const preparation *
       .steps_end = (const owi_step *)(memory + steps_end),
       .hazards = hazards,
       .hazards_end = hazards + (defers ? 0 : list_hazards(hazards, tensors)),
+      .run_otherwise = call_afresh,
       .call = op->call,
       .args = (const ow_value *)(memory + hazards_end),
       .count = tensors.count};
@@ -203,7 +199,7 @@ ow_status ow_prepare(ow_context *context, const ow_op *op, const ow_value *args,
   }
   preparation made = {.tensors = {args, count, 0, 0}};
   size_t tensor_count = 0;
-  if (!check_lists(&call, op, args) || !check_tensors(&call, op, made.tensors, &tensor_count)) {
+  if (!owi_check_lists(&call, op, args) || !check_tensors(&call, op, made.tensors, &tensor_count)) {
     return call.status;
   }
   const bool has_room = capacity > HEAD_BYTES;
@@ -217,12 +213,6 @@ ow_status ow_prepare(ow_context *context, const ow_op *op, const ow_value *args,
 }
 
 // ---- Running
-
-static OWI_NOINLINE ow_status call_afresh(ow_context *context, const ow_plan *plan,
-                                          void *const *data, void *scratch) {
-  owi_save_arguments(scratch, plan->args, plan->count, data);
-  return plan->call(context, scratch, plan->count);
-}
 
 static inline owi_bases bases_of(const ow_plan *plan, void *const *data, bool *unsuited) {
   return (owi_bases){(char *const *)data,
@@ -245,7 +235,8 @@ static OWI_NOINLINE ow_status run_after_checks(ow_context *context, const ow_pla
     owi_run_steps(context, (const owi_step *)((const char *)plan + HEAD_BYTES), plan->checks_end,
                   &bases);
   }
-  return unsuited ? call_afresh(context, plan, data, scratch) : run_unchecked(context, plan, data);
+  return unsuited ? plan->run_otherwise(context, plan, data, scratch)
+                  : run_unchecked(context, plan, data);
 }
 
 static OWI_COLD OWI_NOINLINE ow_status refuse_run(ow_context *context) {
