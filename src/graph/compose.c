@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-// A value that is constant along rows this long costs little to compute again in each tile.
-#define LONG_ROW 16
+// See lower/hoist.h.
+#define HOISTED_REUSE 8
 
 // Where the box lies in a patch.
 typedef struct position {
@@ -245,13 +245,17 @@ static bool consume_axis(composer *c, position *at, int reduced, owi_axes *spare
   return goes_on(c);
 }
 
-// Whether tiles that lie along `spare` axes would do much of the same work again.
+// Whether each tile along `spare` axes would do the same work again. Lowering hoists what more of
+// them share.
 static bool repeats_work(const owi_walk *walk, int rank, owi_axes spare) {
-  ptrdiff_t row = 1;
-  for (; rank > 0 && (owi_has_axis(spare, rank - 1) || walk->extents[rank - 1] == 1); rank--) {
-    row *= walk->extents[rank - 1];
+  ptrdiff_t reuse = 1;
+  for (int axis = 0; axis < rank; axis++) {
+    reuse *= owi_has_axis(spare, axis) ? owi_least(walk->extents[axis], HOISTED_REUSE) : 1;
   }
-  return row < LONG_ROW && spare % (1U << rank) != 0;
+  while (rank > 0 && (owi_has_axis(spare, rank - 1) || walk->extents[rank - 1] == 1)) {
+    rank--;
+  }
+  return reuse < HOISTED_REUSE && spare % (1U << rank) != 0;
 }
 
 // Finds the axes of the box for those that the producer's `nodes` reduce.
