@@ -264,7 +264,7 @@ bool owi_record_node(owi_graph *graph, owi_id node) {
     memcpy(graph->call.context->message, context.message, sizeof context.message);
     owi_accept(graph, status);
   }
-  if (own.plan.defers) {
+  if (own.plan.defers || own.plan.builder.used > 0) {
     bar(&own, "its plan depends on its inputs' contents");
   }
   if (own.node->barrier != NULL) {

@@ -2,7 +2,7 @@ add_library(graph_sketches STATIC drawing.c sketch.c trial.c)
 target_include_directories(graph_sketches PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(graph_sketches PUBLIC opweave_harness opweave::runtime)
 
-foreach(name IN ITEMS random)
+foreach(name IN ITEMS fusion random refusals)
   opweave_add_test(graph_${name} test_${name}.c)
   target_link_libraries(graph_${name} PRIVATE graph_sketches)
 endforeach()
