@@ -60,7 +60,7 @@ class Result:
 
 
 @dataclass
-class _Runner:
+class Runner:
     contender: str
     idiom: Idiom
     opweave_threads: int = 1
@@ -96,29 +96,29 @@ def measure(case: Case, peers: Sequence[Peer], threads: int, seconds: float) -> 
     """Spends about `seconds` on each contender, and more if the case seems lost."""
     operands = Operands(case)
     bound = opweave.bind(case.op, *operands.args, out=operands.out, **operands.kwargs)
-    runners = [_Runner(OPWEAVE, Idiom("bind", bound), threads)]
+    runners = [Runner(OPWEAVE, Idiom("bind", bound), threads)]
     if threads > 1:
-        runners.append(_Runner(ONE_THREAD, Idiom("bind", bound)))
-    runners += [_Runner(peer.NAME, idiom) for peer in peers for idiom in peer.idioms(operands)]
+        runners.append(Runner(ONE_THREAD, Idiom("bind", bound)))
+    runners += [Runner(peer.NAME, idiom) for peer in peers for idiom in peer.idioms(operands)]
     _check(operands, runners)
     opweave.set_num_threads(threads)
     steps = bound.trace()
-    runners.append(_Runner(MEMCPY, Idiom("memcpy", _memcpy(operands.traffic))))
+    runners.append(Runner(MEMCPY, Idiom("memcpy", memcpy_of(operands.traffic))))
 
-    runners = _race(runners, seconds)
+    runners = race(runners, seconds)
     best = {runner.contender: runner.best for runner in runners}
     lost_to = _winners(runners)
     for _ in range(_RERUNS):
         if lost_to:
             again = [r for r in runners if r.contender in (OPWEAVE, MEMCPY, *lost_to)]
-            lost_to = _winners(_race(again, _RERUN_LENGTH * seconds))
+            lost_to = _winners(race(again, _RERUN_LENGTH * seconds))
             best |= {r.contender: min(r.best, best[r.contender]) for r in again}
     idioms = {runner.contender: runner.idiom.label for runner in runners}
     isas = sorted({step.isa for step in steps})
     return Result(case, operands.output_bytes, _kernels(steps), isas, best, idioms, lost_to)
 
 
-def _memcpy(size: int) -> Callable[[], None]:
+def memcpy_of(size: int) -> Callable[[], None]:
     """Assigning to a memoryview calls the C library, at about the overhead of a bound call."""
     to, source = aligned_array([size], np.uint8), aligned_array([size], np.uint8)
     to.fill(0)
@@ -138,20 +138,20 @@ def _results(operands: Operands, idiom: Idiom, junk: int) -> Sequence[Array]:
     return idiom.results(returned) if idiom.results else operands.outputs
 
 
-def _check(operands: Operands, runners: Sequence[_Runner]) -> None:
+def _check(operands: Operands, runners: Sequence[Runner]) -> None:
     """Holds each runner to opweave's result. Without peers, NumPy is the witness."""
     if all(runner.contender in (OPWEAVE, ONE_THREAD) for runner in runners):
         witness = next(numpy_peer.idioms(operands), None)
         if witness is None:
             raise WrongResult("no peer can make this call, so its result cannot be checked")
-        runners = [*runners, _Runner(numpy_peer.NAME, witness)]
+        runners = [*runners, Runner(numpy_peer.NAME, witness)]
 
     opweave.set_num_threads(runners[0].opweave_threads)
     expected = [array.copy() for array in _results(operands, runners[0].idiom, junk=0x5A)]
     for runner in runners[1:]:
         opweave.set_num_threads(runner.opweave_threads)
         actual = _results(operands, runner.idiom, junk=0xA5)
-        agrees = _close if operands.case.computes else _same
+        agrees = close if operands.case.computes else _same
         if not actual or not all(map(agrees, actual, expected)):
             raise WrongResult(f"opweave and {runner.contender} ({runner.idiom.label}) disagree")
 
@@ -163,7 +163,7 @@ def _same(a: Array, b: Array) -> bool:
     return np.array_equal(a.ravel().view(bits), b.ravel().view(bits))
 
 
-def _close(a: Array, b: Array) -> bool:
+def close(a: Array, b: Array) -> bool:
     """Sums taken in another order differ by a share of their terms, not of their result.
 
     PyTorch resizes at positions that it works out in float32, which costs about 2e-4.
@@ -176,11 +176,11 @@ def _close(a: Array, b: Array) -> bool:
     return np.allclose(a, b, tolerance, tolerance * scale, equal_nan=True)
 
 
-def _race(runners: Sequence[_Runner], seconds: float) -> list[_Runner]:
+def race(runners: Sequence[Runner], seconds: float) -> list[Runner]:
     """Lets the runners take turns, and returns each contender's fastest."""
     for runner in runners:
         runner.best = math.inf
-    fastest: dict[str, _Runner] = {}
+    fastest: dict[str, Runner] = {}
     end = time.perf_counter() + seconds * len({runner.contender for runner in runners})
     turns = 0
     gc.disable()
@@ -199,6 +199,6 @@ def _race(runners: Sequence[_Runner], seconds: float) -> list[_Runner]:
     return list(fastest.values())
 
 
-def _winners(runners: Sequence[_Runner]) -> list[str]:
+def _winners(runners: Sequence[Runner]) -> list[str]:
     ours = next(runner.best for runner in runners if runner.contender == OPWEAVE)
     return [r.contender for r in runners if r.contender != MEMCPY and ours > MARGIN * r.best]

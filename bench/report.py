@@ -50,12 +50,12 @@ def _number(ratio: float | None) -> str:
     return "" if ratio is None else f"{ratio:.2f}"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{seconds * 1e6:,.{2 if seconds < 1e-4 else 0}f} µs"
 
 
@@ -70,7 +70,7 @@ def progress_line(result: Result) -> str:
     lost = f"  LOST to {', '.join(result.lost_to)}" if result.lost_to else ""
     call = f"  {result.case.describe()}" if result.case.workload == "models" else ""
     return (
-        f"{result.case.name:<20}{_duration(result.seconds[OPWEAVE]):>11}"
+        f"{result.case.name:<20}{duration(result.seconds[OPWEAVE]):>11}"
         f"{result.of_memcpy():6.2f} of memcpy{speeds}{lost}  [{result.kernels}]{call}"
     )
 
@@ -111,7 +111,7 @@ def speeds(run: Run) -> str:
         [name, str(len(results)), *(cell(results, contender) for contender in run.contenders)]
         for name, results in run.groups().items()
     )
-    return _table(["Set", "Cases", *run.contenders], rows)
+    return table(["Set", "Cases", *run.contenders], rows)
 
 
 def _lead(results: Sequence[Result], rival: str) -> str:
@@ -126,7 +126,7 @@ def leads(run: Run) -> str:
         [name, *(_lead(results, rival) for rival in rivals)]
         for name, results in run.groups().items()
     )
-    return _table(["Times as fast as", *rivals], rows) if rivals else ""
+    return table(["Times as fast as", *rivals], rows) if rivals else ""
 
 
 def executorch_leads(run: Run) -> str:
@@ -139,7 +139,7 @@ def executorch_leads(run: Run) -> str:
 
     rows = [[name, *(cell(each, kind) for kind in kinds)] for name, each in run.groups().items()]
     header = ["Times as fast as", *(f"Its {kind} kernels" for kind in kinds)]
-    return _table(header, rows) if "ExecuTorch" in run.peers else ""
+    return table(header, rows) if "ExecuTorch" in run.peers else ""
 
 
 def lost_cases(run: Run) -> str:
@@ -159,10 +159,10 @@ def _cases(run: Run, results: Sequence[Result]) -> str:
 
     def row(result: Result) -> list[str]:
         ratios = [result.of_memcpy(c) if c in result.seconds else None for c in contenders]
-        time = _duration(result.seconds[OPWEAVE])
+        time = duration(result.seconds[OPWEAVE])
         return [_title(result), time, *map(_number, ratios), result.kernels]
 
-    return _table(["Case", "Time", *contenders, "Kernels"], map(row, results))
+    return table(["Case", "Time", *contenders, "Kernels"], map(row, results))
 
 
 def overview(run: Run) -> str:
