@@ -1,12 +1,16 @@
 // Mirrors an image, splits its channels and cuts it into tiles, and times each op against memcpy.
+// Then it makes a model's input of the image, op by op and fused.
+#include "model_input.h"
 #include "ppm.h"
 #include "scene.h"
 #include "speed.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <opweave/opweave.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_TILE = 128, GAP = 4 };
 
@@ -148,6 +152,53 @@ static void run_and_time(pipeline *p) {
   }
 }
 
+// memcpy is given as much traffic as the fused pass has: the crop is read, and the floats written.
+static void time_model_input(model_input *input, const image *picture, bool fused) {
+  const char *problem = prepare_model_input(input, picture, fused);
+  if (problem) {
+    fail("image", problem);
+  }
+  const size_t read = (size_t)ow_numel(&input->result) * ow_dtype_size(picture->pixels.dtype);
+  timing best;
+  if (!race_memcpy(make_model_input, input, (read + bytes_of(&input->result)) / 2, &best)) {
+    fail("image", "it is too large for this machine's memory");
+  }
+  printf("%-19s %4zu %7zu %14zu %9.1f %10.1f %10.2f\n", fused ? "fused" : "op by op",
+         input->op_count, input->pass_count, input->size.scratch_bytes, best.work * 1e6,
+         best.copy * 1e6, best.copy / best.work);
+}
+
+static void find_path(char *path, const char *folder, const char *name) {
+  if (snprintf(path, FILENAME_MAX, "%s/%s", folder, name) >= FILENAME_MAX) {
+    fail(folder, "the name is too long");
+  }
+}
+
+static void show_fusion(const image *picture, const char *folder) {
+  printf("Crop, mirror, split into planes and normalise, as a graph:\n\n");
+  printf("%-19s %4s %7s %14s %9s %10s %10s\n", "", "ops", "passes", "scratch bytes", "us",
+         "memcpy us", "of memcpy");
+  model_input apart;
+  model_input fused;
+  time_model_input(&apart, picture, false);
+  time_model_input(&fused, picture, true);
+  const size_t bytes = bytes_of(&fused.result);
+  if (memcmp(apart.result.data, fused.result.data, bytes) != 0) {
+    fail("opweave", "the fused result differs");
+  }
+  printf("\nBoth give the same bits.\n\n");
+
+  char path[FILENAME_MAX];
+  find_path(path, folder, "model_input.f32");
+  FILE *file = fopen(path, "wb");
+  if (!file || fwrite(fused.result.data, 1, bytes, file) != bytes || fclose(file) != 0) {
+    fail(path, strerror(errno));
+  }
+  printf("Wrote %s\n", path);
+  free_model_input(&apart);
+  free_model_input(&fused);
+}
+
 static void write_pictures(const pipeline *p, int white, const char *folder) {
   const struct {
     const char *name;
@@ -158,9 +209,7 @@ static void write_pictures(const pipeline *p, int white, const char *folder) {
   };
   for (size_t i = 0; i < sizeof pictures / sizeof pictures[0]; i++) {
     char path[FILENAME_MAX];
-    if (snprintf(path, sizeof path, "%s/%s", folder, pictures[i].name) >= (int)sizeof path) {
-      fail(folder, "the name is too long");
-    }
+    find_path(path, folder, pictures[i].name);
     const char *problem = write_pnm(path, &(image){pictures[i].pixels, white});
     if (problem) {
       fail(path, problem);
@@ -195,6 +244,7 @@ int main(int argc, char **argv) {
          ow_isa_name(p.context.isa));
   run_and_time(&p);
   printf("\n");
+  show_fusion(&picture, argv[1]);
   write_pictures(&p, picture.white, argv[1]);
   free_pipeline(&p);
   return EXIT_SUCCESS;

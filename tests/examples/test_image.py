@@ -24,8 +24,18 @@ def read_picture(path):
     return np.frombuffer(samples, ">u2" if int(white) > 255 else "u1").reshape(height, width, -1)
 
 
-def check_pictures(folder, done, pixels):
+def check_model_input(folder, pixels, white):
+    height, width = pixels.shape[:2]
+    crop = pixels[height // 16 :, width // 16 :][: height - height // 8, : width - width // 8]
+    mean, spread = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
+    expected = (crop[:, ::-1].astype(np.float32) / np.float32(white) - mean) / spread
+    actual = np.fromfile(folder / "model_input.f32", np.float32)
+    np.testing.assert_array_equal(actual, expected.transpose(2, 0, 1).ravel())
+
+
+def check_pictures(folder, done, pixels, white=255):
     assert done.returncode == 0, done.stderr
+    check_model_input(folder, pixels, white)
     mirrored = pixels[:, ::-1]
     np.testing.assert_array_equal(read_picture(folder / "mirrored.ppm"), mirrored)
     for channel, name in enumerate(["red", "green", "blue"]):
@@ -47,6 +57,7 @@ def test_draws_a_picture_if_given_none(tmp_path):
     check_pictures(tmp_path, done, pixels)
     for op in ("flip", "split_with_sizes_copy", "tile_crop"):
         assert re.search(rf" {op}( +\d+\.\d+){{3}}\n", done.stdout)
+    assert re.search(r"\nop by op +8 +8 .*\nfused +8 +1 ", done.stdout)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +70,7 @@ def test_reads_any_ppm(tmp_path, magic, height, width, white):
     header = f"{magic} # An editor's name\r\n#\n{width}\t{height}# 9 9\n{white}\n"
     raw = pixels.astype(">u2" if white > 255 else "u1").tobytes()
     samples = raw if magic == "P6" else " ".join(map(str, pixels.flat)).encode()
-    check_pictures(tmp_path, run_example(tmp_path, header.encode() + samples), pixels)
+    check_pictures(tmp_path, run_example(tmp_path, header.encode() + samples), pixels, white)
 
 
 @pytest.mark.parametrize(
