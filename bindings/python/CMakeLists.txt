@@ -4,8 +4,9 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumP
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(opweave_python NB_SUPPRESS_WARNINGS NOMINSIZE LTO
-  src/arguments.cpp src/array.cpp src/call.cpp src/dlpack.cpp src/function.cpp src/module.cpp
-  src/numpy.cpp src/plan.cpp src/pytorch.cpp src/registry.cpp src/values.cpp)
+  src/arguments.cpp src/array.cpp src/call.cpp src/dlpack.cpp src/function.cpp src/graph.cpp
+  src/module.cpp src/numpy.cpp src/plan.cpp src/pytorch.cpp src/registry.cpp src/trace.cpp
+  src/values.cpp)
 set_target_properties(opweave_python PROPERTIES OUTPUT_NAME _native CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(opweave_python PRIVATE opweave::opweave Python::NumPy)
 _opweave_set_float_rules(opweave_python)

@@ -54,6 +54,16 @@ Outputs outputs_of(const ow_op &op) {
   return outputs;
 }
 
+ow_tensors tensors_in(const ow_value &value) {
+  switch (value.kind) {
+  case OW_KIND_TENSOR: return {&value.as.tensor, 1};
+  case OW_KIND_OUTPUT: return {&value.as.output, 1};
+  case OW_KIND_TENSORS: return value.as.tensors;
+  case OW_KIND_OUTPUTS: return {value.as.outputs.at, value.as.outputs.count};
+  default: return {};
+  }
+}
+
 Arguments::Arguments(const ow_op &op, Given passed)
     : op_(op), outputs_(outputs_of(op)), values_(op.parameter_count, &memory_), arrays_(&memory_) {
   const std::pmr::vector<nb::handle> given = match(passed);
@@ -155,6 +165,26 @@ void Arguments::set_output(nb::handle output, Access access) {
   }
 }
 
+std::vector<ow_dtype> Arguments::result_dtypes(size_t count) const {
+  const nb::handle wanted = out_dtype_;
+  if (wanted.is_none()) {
+    return {};
+  }
+  return about(op_, "out_dtype", [&] {
+    if (!is_list(wanted)) {
+      return std::vector<ow_dtype>(count, to_dtype(wanted));
+    }
+    const nb::tuple items = list_items(wanted);
+    if (items.size() != count) {
+      throw Unsuitable("must list one dtype for each of the " + std::to_string(count) +
+                       " results, not " + std::to_string(items.size()));
+    }
+    std::vector<ow_dtype> dtypes(count);
+    convert_items(items, dtypes.data(), to_dtype);
+    return dtypes;
+  });
+}
+
 void Arguments::set(size_t position, nb::handle value) {
   const ow_parameter &parameter = op_.parameters[position];
   values_[position] = about(op_, parameter.name, [&] { return convert(parameter, value); });
@@ -229,6 +259,7 @@ ow_tensor *Arguments::share(const ow_parameter &parameter, nb::handle object, Ac
   const bool first = arrays_.empty();
   Array &array = arrays_.emplace_front(parameter.name, object, access).array;
   library_ = first ? array.library() : library_;
+  value_ = array.library() == Library::graph ? array.object() : value_;
   has_pytorch_ |= array.library() == Library::pytorch;
 
   // In floating point, as nothing has yet checked that the product fits.

@@ -30,6 +30,9 @@ struct Outputs {
 
 Outputs outputs_of(const ow_op &op);
 
+// An argument as a list of tensors.
+ow_tensors tensors_in(const ow_value &value);
+
 // Owns everything that its values point to. Whatever goes wrong is a Refusal.
 class Arguments {
 public:
@@ -38,6 +41,9 @@ public:
   Arguments &operator=(const Arguments &) = delete;
 
   const ow_value *values() const { return values_.data(); }
+
+  // The dtype that `out_dtype` asks of each result, or none if it is None.
+  std::vector<ow_dtype> result_dtypes(size_t count) const;
   nb::handle out_dtype() const { return out_dtype_; }
 
   // An array or a list of them. Invalid until one has been given or set.
@@ -45,6 +51,7 @@ public:
   void set_output(nb::handle output, Access access);
 
   Library library() const { return library_; } // Of the first array.
+  nb::handle value() const { return value_; }  // One that is a graph's Value, or an invalid handle.
   bool has_pytorch() const { return has_pytorch_; }
   double elements() const { return elements_; } // In all of the arrays.
 
@@ -85,6 +92,7 @@ private:
   std::pmr::forward_list<NamedArray> arrays_; // A list, so that its tensors never move.
   nb::object out_dtype_ = nb::none();
   nb::object output_;
+  nb::handle value_;
   Access output_access_ = Access::write;
   Library library_ = Library::numpy;
   bool has_pytorch_ = false;

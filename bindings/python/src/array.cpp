@@ -11,18 +11,21 @@ Library library_of(nb::handle object) {
   if (numpy::is_array(object)) {
     return Library::numpy;
   }
-  return pytorch::is_tensor(object) ? Library::pytorch : Library::other;
+  if (pytorch::is_tensor(object)) {
+    return Library::pytorch;
+  }
+  return nb::isinstance<Value>(object) ? Library::graph : Library::other;
 }
 
-bool same_elements(const ow_tensor &a, const ow_tensor &b) {
-  bool same = a.data == b.data && a.dtype == b.dtype && a.rank == b.rank;
+} // namespace
+
+bool same_layout(const ow_tensor &a, const ow_tensor &b) {
+  bool same = a.dtype == b.dtype && a.rank == b.rank;
   for (int d = 0; same && d < a.rank; d++) {
     same = a.sizes[d] == b.sizes[d] && (a.sizes[d] <= 1 || a.strides[d] == b.strides[d]);
   }
   return same;
 }
-
-} // namespace
 
 Array::Array(nb::handle object, Access access)
     : object_(numpy::scalar_as_array(object)), library_(library_of(object_)), access_(access),
@@ -38,6 +41,7 @@ nb::object Array::describe(ow_tensor &tensor) const {
   switch (library_) {
   case Library::numpy: numpy::describe(object_, access_, tensor); break;
   case Library::pytorch: pytorch::describe(object_, access_, tensor); break;
+  case Library::graph: tensor = nb::cast<const Value &>(object_).layout; break;
   case Library::other:
     capsule = ask(helper("_arrays", "export"), object_, access_ == Access::write);
     dlpack::describe(capsule, access_, tensor);
@@ -49,7 +53,7 @@ nb::object Array::describe(ow_tensor &tensor) const {
 bool Array::is_unchanged() const {
   ow_tensor now;
   describe(now);
-  return same_elements(now, tensor_);
+  return now.data == tensor_.data && same_layout(now, tensor_);
 }
 
 // Older exporters have no flag with which to own up to a copy.

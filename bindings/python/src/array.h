@@ -4,10 +4,32 @@
 
 #include "dlpack.h"
 
+#include <memory>
+
 namespace opweave {
 
 // Whose array it is.
-enum class Library { numpy, pytorch, other };
+enum class Library { numpy, pytorch, graph, other };
+
+class Trace;
+
+// What stands for an array while a graph is traced. The capacity of its layout, which no other
+// array's tensor has, is one more than its number.
+struct Value {
+  ow_tensor layout;
+  std::weak_ptr<Trace> trace;
+};
+
+inline bool is_value(const ow_tensor &tensor) {
+  return tensor.capacity != 0;
+}
+
+inline size_t number_of(const ow_tensor &value) {
+  return value.capacity - 1;
+}
+
+// Whether two tensors have the same dtype, shape and strides.
+bool same_layout(const ow_tensor &a, const ow_tensor &b);
 
 // A tensor over the memory of a Python array, which it keeps alive.
 class Array {
@@ -15,6 +37,7 @@ public:
   Array(nb::handle object, Access access);
 
   ow_tensor *tensor() { return &tensor_; }
+  const ow_tensor *tensor() const { return &tensor_; }
   nb::handle object() const { return object_; }
   Library library() const { return library_; }
   Access access() const { return access_; }

@@ -9,9 +9,6 @@
 namespace opweave {
 namespace {
 
-// Below this, a call is over in microseconds, sooner than another thread could wake to the GIL.
-constexpr double large_elements = 262144;
-
 // An empty tensor can be cut into more pieces than there is memory to describe.
 constexpr size_t most_results = size_t{1} << 20;
 
@@ -26,12 +23,24 @@ struct Context : ow_context {
 
 } // namespace
 
-template <typename Action> ow_status Call::without_gil_if_large(Action action) const {
-  if (arguments_.elements() < large_elements) {
-    return action();
+std::vector<ow_tensor> describe_results(const Op &op, const ow_context &settings,
+                                        const Describer &describe) {
+  Context context(settings, op);
+  const Outputs outputs = outputs_of(op);
+  std::vector<ow_tensor> layouts(outputs.any_number ? 16 : outputs.count);
+  for (;;) {
+    ow_shapes results = {layouts.data(), layouts.size(), 0};
+    const ow_status status = describe(context, results);
+    if (status == OW_OK) {
+      layouts.resize(results.count);
+      return layouts;
+    }
+    const bool ran_out = status == OW_ERROR_CAPACITY && results.count >= results.capacity;
+    if (!outputs.any_number || !ran_out || layouts.size() >= most_results) {
+      throw Refusal(context.message);
+    }
+    layouts.resize(4 * layouts.size());
   }
-  const nb::gil_scoped_release released;
-  return action();
 }
 
 nb::object Call::run_once(const ow_context &settings) {
@@ -43,6 +52,7 @@ nb::object Call::run_once(const ow_context &settings) {
 }
 
 void Call::bind(const ow_context &settings) {
+  check_untraced();
   check_unwatched();
   provide_output(settings, Access::write);
   arguments_.for_each_array([](const Array &array) { array.check_shared(); });
@@ -67,7 +77,7 @@ nb::object Call::run_bound(const ow_context &settings) {
 void Call::run(const ow_context &settings) const {
   Context context(settings, op_);
   const auto call = [&] { return op_.call(&context, arguments_.values(), op_.parameter_count); };
-  if (without_gil_if_large(call) != OW_OK) {
+  if (without_gil_if_large(arguments_.elements(), call) != OW_OK) {
     throw Refusal(context.message);
   }
 }
@@ -82,10 +92,17 @@ void Call::run_plan(const ow_context &settings) const {
   Context context(settings, op_);
   const std::shared_ptr<Plan> plan = plan_;
   Plan::Memory scratch = plan->take_scratch();
-  const ow_status status = without_gil_if_large([&] { return plan->run(context, scratch); });
+  const ow_status status =
+      without_gil_if_large(arguments_.elements(), [&] { return plan->run(context, scratch); });
   plan->return_scratch(std::move(scratch));
   if (status != OW_OK) {
     throw Refusal(context.message);
+  }
+}
+
+void Call::check_untraced() const {
+  if (value().is_valid()) {
+    throw refusal(op_, "a value of a graph has no elements, and can only be passed to a call");
   }
 }
 
@@ -110,23 +127,12 @@ void Call::note_writes() const {
 }
 
 std::vector<ow_tensor> Call::result_layouts(const ow_context &settings) const {
-  Context context(settings, op_);
-  const Outputs outputs = outputs_of(op_);
-  std::vector<ow_tensor> layouts(outputs.any_number ? 16 : outputs.count);
-  for (;;) {
-    ow_shapes results = {layouts.data(), layouts.size(), 0};
-    const ow_status status = without_gil_if_large(
-        [&] { return op_.shape(&context, arguments_.values(), op_.parameter_count, &results); });
-    if (status == OW_OK) {
-      layouts.resize(results.count);
-      return layouts;
-    }
-    const bool ran_out = status == OW_ERROR_CAPACITY && results.count >= results.capacity;
-    if (!outputs.any_number || !ran_out || layouts.size() >= most_results) {
-      throw Refusal(context.message);
-    }
-    layouts.resize(4 * layouts.size());
-  }
+  check_untraced();
+  return describe_results(op_, settings, [&](ow_context &context, ow_shapes &results) {
+    return without_gil_if_large(arguments_.elements(), [&] {
+      return op_.shape(&context, arguments_.values(), op_.parameter_count, &results);
+    });
+  });
 }
 
 // Allocates the output, unless one was given.
@@ -136,7 +142,7 @@ void Call::provide_output(const ow_context &settings, Access access) {
     return;
   }
   std::vector<ow_tensor> layouts = result_layouts(settings);
-  const std::vector<ow_dtype> dtypes = result_dtypes(layouts.size());
+  const std::vector<ow_dtype> dtypes = arguments_.result_dtypes(layouts.size());
   const auto allocate_result = [&](size_t k) {
     layouts[k].dtype = dtypes.empty() ? layouts[k].dtype : dtypes[k];
     return about(op_, "the result", [&] { return allocate(layouts[k], arguments_.library()); });
@@ -150,27 +156,6 @@ void Call::provide_output(const ow_context &settings, Access access) {
     results.append(allocate_result(k));
   }
   arguments_.set_output(results, access);
-}
-
-// The dtype that `out_dtype` asks of each result, or none if it is None.
-std::vector<ow_dtype> Call::result_dtypes(size_t count) const {
-  const nb::handle wanted = arguments_.out_dtype();
-  if (wanted.is_none()) {
-    return {};
-  }
-  return about(op_, "out_dtype", [&] {
-    if (!is_list(wanted)) {
-      return std::vector<ow_dtype>(count, to_dtype(wanted));
-    }
-    const nb::tuple items = list_items(wanted);
-    if (items.size() != count) {
-      throw Unsuitable("must list one dtype for each of the " + std::to_string(count) +
-                       " results, not " + std::to_string(items.size()));
-    }
-    std::vector<ow_dtype> dtypes(count);
-    convert_items(items, dtypes.data(), to_dtype);
-    return dtypes;
-  });
 }
 
 void Call::check_dtypes() const {
@@ -188,7 +173,7 @@ void Call::check_dtypes() const {
       given.emplace_back(op_.parameters[k].name, outputs.at[item]->dtype);
     }
   }
-  const std::vector<ow_dtype> dtypes = result_dtypes(given.size());
+  const std::vector<ow_dtype> dtypes = arguments_.result_dtypes(given.size());
   for (size_t k = 0; k < given.size(); k++) {
     if (const auto [name, dtype] = given[k]; dtype != dtypes[k]) {
       throw refusal(op_, std::string("out_dtype is ") + ow_dtype_name(dtypes[k]) + ", but " + name +

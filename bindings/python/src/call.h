@@ -6,7 +6,23 @@
 #include "plan.h"
 #include "registry.h"
 
+#include <functional>
+
 namespace opweave {
+
+// A small call is over in microseconds, sooner than another thread could wake to the GIL.
+template <typename Action> ow_status without_gil_if_large(double elements, Action action) {
+  if (elements < 262144) {
+    return action();
+  }
+  const nb::gil_scoped_release released;
+  return action();
+}
+
+// Asks `describe` for the results of an op, with as much room as they take.
+using Describer = std::function<ow_status(ow_context &, ow_shapes &)>;
+std::vector<ow_tensor> describe_results(const Op &op, const ow_context &settings,
+                                        const Describer &describe);
 
 // Whatever goes wrong is a Refusal.
 class Call {
@@ -26,18 +42,17 @@ public:
   nb::object run_bound(const ow_context &settings);
 
   const Op &op() const { return op_; }
+  nb::handle value() const { return arguments_.value(); }
 
 private:
   void provide_output(const ow_context &settings, Access access);
-  std::vector<ow_dtype> result_dtypes(size_t count) const;
   void check_dtypes() const;
+  void check_untraced() const;
   void check_unwatched() const;
   void note_writes() const;
   void prepare(const ow_context &settings);
   void run(const ow_context &settings) const;
   void run_plan(const ow_context &settings) const;
-
-  template <typename Action> ow_status without_gil_if_large(Action action) const;
 
   const Op &op_;
   Arguments arguments_;

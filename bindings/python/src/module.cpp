@@ -1,11 +1,14 @@
 // The extension module, opweave._native.
 #include "call.h"
 #include "function.h"
+#include "graph.h"
 #include "numpy.h"
 #include "registry.h"
 #include "values.h"
 
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
 
 #ifdef OPWEAVE_HAS_OPENMP
 #include <opweave/openmp.h>
@@ -42,7 +45,24 @@ size_t get_num_threads() {
 }
 
 nb::object call(const Op &op, Given given) {
-  return Call(op, given).run_once(settings);
+  Call own(op, given);
+  if (!own.value().is_valid()) {
+    return own.run_once(settings);
+  }
+  const std::shared_ptr<Trace> trace = nb::cast<const Value &>(own.value()).trace.lock();
+  if (trace == nullptr) {
+    throw refusal(op, "a value belongs to a graph that is gone");
+  }
+  return trace->add_call(op, given, settings);
+}
+
+// Its first argument is the trace, for a call that may have no Value to tell.
+nb::object call_within(const Op &op, Given given) {
+  if (given.positional == 0) {
+    throw nb::type_error("the second argument must be a trace");
+  }
+  return nb::cast<Trace &>(nb::handle(*given.values))
+      .add_call(op, {given.values + 1, given.positional - 1, given.keywords}, settings);
 }
 
 nb::object bind(const Op &op, Given given) {
@@ -79,7 +99,7 @@ void record_step(void *listener, const ow_step *step) {
   }
 }
 
-nb::list trace(Call &bound) {
+template <typename Bound> nb::list trace(Bound &bound) {
   Recording recording;
   ow_context context = settings;
   context.trace = record_step;
@@ -97,6 +117,89 @@ nb::list add_library(uintptr_t address, bool replace) {
   return add_ops(*reinterpret_cast<const ow_registry *>(address), replace);
 }
 
+// ---- Graphs
+
+ow_tensor layout_of(nb::handle dtype, const std::vector<int64_t> &shape,
+                    const std::vector<int64_t> &strides) {
+  check_rank(static_cast<int64_t>(shape.size()));
+  ow_tensor layout = ow_dense_tensor(nullptr, to_dtype(dtype), {shape.data(), shape.size()});
+  std::copy_n(strides.begin(), std::min(shape.size(), strides.size()), layout.strides);
+  return layout;
+}
+
+template <typename Describe> nb::object add_input(Trace &trace, Describe describe) {
+  try {
+    return trace.add_input(describe());
+  } catch (const Unsuitable &unsuitable) {
+    throw Refusal("graph: input " + std::to_string(trace.input_count()) + " " + unsuitable.what());
+  }
+}
+
+// These two give None if the inputs are not laid out as the program's.
+nb::object run_program(Program &program, nb::handle inputs, nb::handle out) {
+  Ends ends;
+  if (!program.gather(inputs, out, Access::initialize, ends)) {
+    return nb::none();
+  }
+  program.run(ends, program.plan_for(layouts_of(ends), settings), settings);
+  return ends.outputs;
+}
+
+nb::object bind_program(std::shared_ptr<Program> program, nb::handle inputs, nb::handle out,
+                        nb::handle arrange) {
+  Ends ends;
+  if (!program->gather(inputs, out, Access::write, ends)) {
+    return nb::none();
+  }
+  nb::object result = arrange(ends.outputs);
+  return nb::cast(
+      std::make_unique<BoundGraph>(std::move(program), std::move(ends), result, settings));
+}
+
+void add_graph_types(nb::module_ &module) {
+  nb::class_<Value>(module, "Value", "What stands for an array while a graph is traced.")
+      .def_prop_ro("shape",
+                   [](const Value &value) {
+                     return to_tuple({value.layout.sizes, static_cast<size_t>(value.layout.rank)});
+                   })
+      .def_prop_ro("dtype", [](const Value &value) { return ow_dtype_name(value.layout.dtype); })
+      .def_prop_ro("number", [](const Value &value) { return number_of(value.layout); })
+      .def("__bool__",
+           [](const Value &) -> bool { throw Refusal("a value of a graph has no elements yet"); })
+      .def("__repr__", [](nb::handle value) {
+        return nb::str("<{} value of shape {}>").format(value.attr("dtype"), value.attr("shape"));
+      });
+
+  nb::class_<BoundGraph>(module, "BoundGraph", "A graph on arrays, from Graph.bind().")
+      .def(
+          "__call__", [](BoundGraph &bound) { return bound.run_bound(settings); },
+          "Runs the plan on the arrays' present contents, and returns the outputs.")
+      .def("trace", trace<BoundGraph>, "Runs the graph, and returns the steps of its plan.");
+
+  nb::class_<Trace>(module, "Trace")
+      .def(nb::new_([](bool fuses) { return std::make_shared<Trace>(fuses); }))
+      .def("input_like",
+           [](Trace &own, nb::handle array) {
+             return add_input(own, [&] { return *Array(array, Access::read).tensor(); });
+           })
+      .def("input",
+           [](Trace &own, nb::handle dtype, const std::vector<int64_t> &shape,
+              const std::vector<int64_t> &strides) {
+             return add_input(own, [&] { return layout_of(dtype, shape, strides); });
+           })
+      .def("finish", &Trace::finish);
+
+  nb::class_<Program>(module, "Program")
+      .def(nb::init<std::shared_ptr<Trace>, nb::handle>(), nb::arg(), nb::arg().none())
+      .def("run", run_program, nb::arg(), nb::arg().none())
+      .def("bind", bind_program, nb::arg(), nb::arg().none(), nb::arg())
+      .def("prepare", [](Program &own) { own.plan_for(own.trace().ends(), settings); })
+      .def("report", [](const Program &own) { return own.report(settings); })
+      .def("time_preparing",
+           [](const Program &own, size_t tries) { return own.time_preparing(settings, tries); });
+  module.attr("call_within") = make_function(call_within, nullptr);
+}
+
 } // namespace
 } // namespace opweave
 
@@ -109,12 +212,13 @@ NB_MODULE(_native, module) {
   settings = ow_default_context();
 
   add_function_types(module);
+  add_graph_types(module);
 
   nb::class_<Call>(module, "BoundCall", "A call that is checked and planned once, by bind().")
       .def(
           "__call__", [](Call &bound) { return bound.run_bound(settings); },
           "Runs the plan on the arrays' present contents, and returns the output.")
-      .def("trace", trace, "Runs the call, and returns the steps of its plan.")
+      .def("trace", trace<Call>, "Runs the call, and returns the steps of its plan.")
       .def("__repr__",
            [](Call &bound) { return nb::str("<bound call of {}>").format(bound.op().name); });
 
