@@ -6,12 +6,13 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import TypeVar
 
+import delegates
 import numpy as np
 import opweave
 from models import MODELS
@@ -105,9 +106,9 @@ def profile(path: Path, seconds: float) -> tuple[Events, Events]:
     return stock, ours
 
 
-def exported(models: list[str], folder: Path) -> list[Path]:
+def exported(models: list[str], backends: Sequence[str], folder: Path) -> list[Path]:
     """The models' programs. Exporting takes another process, as it defines tile_crop too."""
-    programs = [folder / f"{model}.{backend}.pte" for backend in BACKENDS for model in models]
+    programs = [folder / f"{model}.{backend}.pte" for backend in backends for model in models]
     script = Path(__file__).with_name("export.py")
     edited = max(source.stat().st_mtime for source in (script, script.with_name("models.py")))
     due = [path for path in programs if not path.exists() or path.stat().st_mtime < edited]
@@ -122,6 +123,7 @@ def parse_arguments() -> argparse.Namespace:
     add("models", nargs="*", metavar="MODEL", help=f"{', '.join(MODELS)}; all by default")
     add("--folder", type=Path, required=True, help="keeps the exported models for another run")
     add("--seconds", type=float, default=2, help="for each measurement (default: 2)")
+    add("--delegate", action="store_true", help="time opweave's backend, not its kernels")
     add("--ops", action="store_true", help="give each op a line too")
     add("--threads", action="store_true", help="use ExecuTorch's thread pool, not one thread")
     arguments = parser.parse_args()
@@ -132,10 +134,16 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    programs = exported(arguments.models or list(MODELS), arguments.folder)
+    models = arguments.models or list(MODELS)
+    backends = delegates.BACKENDS if arguments.delegate else BACKENDS
+    programs = exported(models, backends, arguments.folder)
 
     # This registers ExecuTorch's own tile_crop.
     importlib.import_module("executorch.extension.llm.custom_ops.op_tile_crop_aot")
+    if arguments.delegate:
+        by_model = {name: programs[k :: len(models)] for k, name in enumerate(models)}
+        delegates.compare(by_model, arguments.seconds, arguments.threads)
+        return
     print(f"Threads: {runner.use_thread_pool(arguments.threads)}")
 
     columns = f"{'stock':>10}{'opweave':>10}{'gain':>8}"

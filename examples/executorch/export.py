@@ -1,4 +1,4 @@
-"""Writes each file that it is given: MODEL.undelegated.pte or MODEL.xnnpack.pte."""
+"""Writes each file that it is given: MODEL.BACKENDS.pte, as in `vit.xnnpack+opweave.pte`."""
 
 import sys
 import warnings
@@ -10,15 +10,17 @@ from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPar
 from executorch.exir import to_edge_transform_and_lower
 from models import MODELS
 
+PARTITIONERS = {"xnnpack": XnnpackPartitioner, "opweave": opweave.executorch.OpweavePartitioner}
 
-def export(name: str, delegated: bool) -> bytes:
+
+def export(name: str, backends: list[str]) -> bytes:
     torch.manual_seed(0)
     model, inputs = MODELS[name]()
     with torch.no_grad():
         program = torch.export.export(model.eval(), inputs)
     edge = to_edge_transform_and_lower(
         program,
-        partitioner=[XnnpackPartitioner()] if delegated else [],
+        partitioner=[PARTITIONERS[name]() for name in backends if name != "undelegated"],
         constant_methods={"sample_inputs": inputs},
     )
     return bytes(edge.to_executorch().buffer)
@@ -29,10 +31,10 @@ def main() -> None:
     opweave.executorch.define_op("preprocess::tile_crop.out")
     for path in map(Path, sys.argv[1:]):
         print(f"Exporting {path.name}", flush=True)
-        name, backend = path.stem.split(".")
+        name, backends = path.stem.split(".")
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".partial")
-        partial.write_bytes(export(name, delegated=backend == "xnnpack"))
+        partial.write_bytes(export(name, backends.split("+")))
         partial.replace(path)
 
 

@@ -1,4 +1,4 @@
-"""Five architectures at modest sizes, with random weights."""
+"""Architectures at modest sizes, with random weights."""
 
 from collections.abc import Callable
 
@@ -84,8 +84,8 @@ class Swin(nn.Module):
         return self.head(self.coarse(self.merge(x)).mean((1, 2)))
 
 
-class DecoderStep(nn.Module):
-    """One token through ExecuTorch's own Llama, with grouped queries and a KV cache."""
+class Decoder(nn.Module):
+    """ExecuTorch's own Llama, with grouped queries and a KV cache."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -102,8 +102,61 @@ class DecoderStep(nn.Module):
             )
         )
 
-    def forward(self, token: Tensor, position: Tensor) -> Tensor:
-        return self.llama(token, {"input_pos": position})
+    def forward(self, tokens: Tensor, positions: Tensor) -> Tensor:
+        return self.llama(tokens, {"input_pos": positions})
+
+
+class VisionTransformer(nn.Module):
+    """Four blocks of ViT-Ti/16."""
+
+    WIDTH = 192
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.embed = nn.Conv2d(3, self.WIDTH, 16, stride=16)
+        self.token = nn.Parameter(torch.randn(1, 1, self.WIDTH))
+        self.position = nn.Parameter(torch.randn(1, 197, self.WIDTH))
+        block = nn.TransformerEncoderLayer(
+            self.WIDTH, 3, 4 * self.WIDTH, 0, "gelu", batch_first=True, norm_first=True
+        )
+        self.blocks = nn.TransformerEncoder(block, 4, enable_nested_tensor=False)
+        self.head = nn.Sequential(nn.LayerNorm(self.WIDTH), nn.Linear(self.WIDTH, 1000))
+
+    def forward(self, image: Tensor) -> Tensor:
+        x = torch.cat([self.token, self.embed(image).flatten(2).mT], 1) + self.position
+        return self.head(self.blocks(x)[:, 0])
+
+
+class Detector(nn.Module):
+    """The top-down neck and the head of a YOLOv8-like detector, on features at three scales."""
+
+    BINS = 16
+    CLASSES = 80
+
+    def __init__(self, widths: tuple[int, ...] = (32, 64, 128)) -> None:
+        super().__init__()
+        inputs = [*map(sum, zip(widths, [*widths[1:], 0], strict=True))]
+        self.merges = nn.ModuleList(map(nn.Conv2d, inputs, widths, [1] * len(widths)))
+        outputs = 4 * self.BINS + self.CLASSES
+        self.heads = nn.ModuleList(nn.Conv2d(width, outputs, 1) for width in widths)
+
+    def decode(self, raw: Tensor, stride: int) -> Tensor:
+        """Each cell's box, as its centre and size, and its scores."""
+        bins, scores = raw.flatten(2).split([4 * self.BINS, self.CLASSES], 1)
+        odds = bins.unflatten(1, (4, self.BINS)).softmax(2)
+        before, after = (odds * torch.arange(self.BINS)[:, None]).sum(2).chunk(2, 1)
+        rows, columns = torch.meshgrid(*map(torch.arange, raw.shape[2:]), indexing="ij")
+        centres = torch.stack([columns, rows]).flatten(1) + 0.5 + (after - before) / 2
+        return torch.cat([centres * stride, (before + after) * stride, scores.sigmoid()], 1)
+
+    def forward(self, *features: Tensor) -> Tensor:
+        found: list[Tensor] = []
+        coarser: list[Tensor] = []
+        for level in reversed(range(len(features))):
+            x = functional.silu(self.merges[level](torch.cat([features[level], *coarser], 1)))
+            coarser = [functional.interpolate(x, scale_factor=2)]
+            found.insert(0, self.decode(self.heads[level](x), 8 << level))
+        return torch.cat(found, 2)
 
 
 def _pointwise(inputs: int, outputs: int) -> list[nn.Module]:
@@ -153,7 +206,19 @@ def swin() -> Sample:
 
 
 def llama() -> Sample:
-    return DecoderStep(), (torch.tensor([[17]]), torch.tensor([500]))
+    return Decoder(), (torch.tensor([[17]]), torch.tensor([500]))
+
+
+def prefill() -> Sample:
+    return Decoder(), (torch.randint(4096, (1, 64)), torch.arange(64))
+
+
+def vit() -> Sample:
+    return VisionTransformer(), (torch.randn(1, 3, 224, 224),)
+
+
+def detector() -> Sample:
+    return Detector(), tuple(torch.randn(1, 32 << k, 80 >> k, 80 >> k) for k in range(3))
 
 
 def shufflenet() -> Sample:
@@ -184,5 +249,6 @@ def preprocessor() -> Sample:
 
 
 MODELS: dict[str, Callable[[], Sample]] = {
-    build.__name__: build for build in (swin, llama, shufflenet, upscaler, preprocessor)
+    build.__name__: build
+    for build in (vit, swin, llama, prefill, detector, shufflenet, upscaler, preprocessor)
 }

@@ -78,7 +78,7 @@ def test_a_missing_file_is_named():
     [
         ("PATH", "", "needs a C compiler.*apt install gcc"),
         ("CC", "no-such-cc", "CC names no-such-cc.*apt install gcc"),
-        ("CC", "cc --no-such-option", "(?s)the C compiler failed.*\n.*no-such-option"),
+        ("CC", "cc --no-such-option", "(?s)the compiler failed.*\n.*no-such-option"),
         ("OPWEAVE_CACHE", __file__, "cannot build in .*OPWEAVE_CACHE"),
     ],
 )

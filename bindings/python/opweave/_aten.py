@@ -82,6 +82,9 @@ class Translator:
     def __init__(self) -> None:
         self._bases = _by_base(tuple(list_ops()))
 
+    def has(self, name: str) -> bool:
+        return name in self._bases.get(name.partition(".")[0], [])
+
     def match(self, target: Any) -> _Match | None:
         """The op that has the arguments of an overload, and its name or that of its copy."""
         if not isinstance(target, torch._ops.OpOverload) or target._schema.is_mutable:
@@ -107,7 +110,7 @@ class Translator:
         match = self.match(node.target)
         if match is None:
             return _ON_SHAPES.get(node.target, node.target)(*args, **kwargs)
-        given = _bind(node.target._schema.arguments, args, kwargs)
+        given = bind_arguments(node.target._schema.arguments, args, kwargs)
         given = {name: value for name, value in given.items() if name in match.parameters}
         if "storage_offset" in given:
             given["self"] = _as_in_memory(trace, node.args[0], given["self"])
@@ -132,7 +135,9 @@ def _is_python(node: Node) -> bool:
     return node.target is operator.getitem or (on_sizes and not is_op)
 
 
-def _bind(parameters: Sequence[Any], args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+def bind_arguments(
+    parameters: Sequence[Any], args: Sequence[Any], kwargs: dict[str, Any]
+) -> dict[str, Any]:
     defaults = {p.name: p.default_value for p in parameters if p.has_default_value()}
     defaults.pop("memory_format", None)  # Its default is a bare number.
     return defaults | dict(zip((p.name for p in parameters), args, strict=False)) | kwargs

@@ -8,6 +8,7 @@ from pathlib import Path
 from ._compiler import PREFIX
 from ._explain import describe_call, draw_call
 from ._native import Error
+from ._profile import profile
 from ._reference import Reference
 from ._testing import run_tests
 from .codegen import cli
@@ -44,6 +45,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     seed = functools.partial(_at_least, 0)
     command.add_argument("--seed", type=seed, default=1, help="choose other random calls")
     command.set_defaults(run=_test)
+
+    command = commands.add_parser("profile", help="show where an ExecuTorch program's time goes")
+    command.add_argument("program", type=Path, metavar="FILE", help="the .pte file")
+    command.add_argument("--method", default="forward", help="the one to run (default: forward)")
+    command.add_argument("--runs", type=count, default=10, help="how often (default: 10)")
+    command.set_defaults(run=lambda given: print(profile(given.program, given.method, given.runs)))
 
     command = commands.add_parser("where", help="print the prefix of the headers and CMake package")
     command.set_defaults(run=lambda _: print(PREFIX))

@@ -44,6 +44,9 @@ class Op:
     short_name: str
     schema: str
     doc: str
+    @property
+    def address(self) -> int:
+        """Of its `ow_op`."""
     def function(self) -> Callable[..., Any]: ...
 
 def call(name: str | Op, /, *args: object, **kwargs: object) -> Any: ...

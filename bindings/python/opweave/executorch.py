@@ -1,9 +1,9 @@
-"""Makes ops known to PyTorch, so that a model that calls them can be exported to ExecuTorch."""
+"""ExecuTorch's backend, and a way to make ops known to PyTorch, for a model to be exported."""
 
 import re
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import torch
 from torch._subclasses.fake_tensor import unset_fake_temporarily
@@ -11,9 +11,13 @@ from torch.autograd import forward_ad
 from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
 from torch.utils._pytree import tree_leaves, tree_map
 
+from ._backend import register_backend
 from ._native import Error, Op, call, find_op, result_layouts
 
-__all__ = ["define_op"]
+if TYPE_CHECKING:
+    from ._partitioner import OpweavePartitioner
+
+__all__ = ["OpweavePartitioner", "define_op", "register_backend"]
 
 _Shape = Callable[..., Sequence[Any]]
 
@@ -27,6 +31,15 @@ _SYMBOLS = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
 # PyTorch forgets an op when its Library is collected.
 _libraries: list[torch.library.Library] = []
+
+
+def __getattr__(name: str) -> Any:
+    """The rest of this module needs no ExecuTorch."""
+    if name != "OpweavePartitioner":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ._partitioner import OpweavePartitioner
+
+    return OpweavePartitioner
 
 
 def define_op(name: str, shape: _Shape | None = None) -> None:

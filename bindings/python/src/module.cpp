@@ -233,6 +233,7 @@ NB_MODULE(_native, module) {
       .def_ro("short_name", &Op::short_name)
       .def_ro("schema", &Op::schema)
       .def_ro("doc", &Op::doc)
+      .def_prop_ro("address", [](const Op &op) { return reinterpret_cast<uintptr_t>(&op); })
       .def("function", [](const Op &op) { return make_function(call, &op); });
   module.attr("call") = make_function(call, nullptr);
   module.attr("bind") = make_function(opweave::bind, nullptr);

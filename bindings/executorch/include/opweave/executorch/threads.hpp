@@ -41,6 +41,11 @@ inline void run_on_thread_pool(void * /*pool*/, ow_task *task, void *job, size_t
   executorch::extension::parallel_for(0, static_cast<int64_t>(parts), 1, run_parts);
 }
 
+inline void lend_threads(ow_context &context) {
+  context.threads = usable_threads();
+  context.parallel_for = context.threads > 1 ? run_on_thread_pool : nullptr;
+}
+
 // Asking the pool for its size takes its lock, which small calls are spared.
 inline void offer_threads(ow_context &context,
                           executorch::aten::ArrayRef<const executorch::aten::Tensor *> tensors) {
@@ -50,8 +55,7 @@ inline void offer_threads(ow_context &context,
     elements += tensor != nullptr ? tensor->numel() : 0;
   }
   if (elements > kFewElements) {
-    context.threads = usable_threads();
-    context.parallel_for = context.threads > 1 ? run_on_thread_pool : nullptr;
+    lend_threads(context);
   }
 }
 
