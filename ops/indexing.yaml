@@ -99,7 +99,7 @@ patterns:
   masked:
     doc: >-
       The `values` of `self`, broadcast to `size`, make `rows` of `run` elements along which the mask
-      does not change. Of those, `count` are `chosen`.
+      does not change. It tells which of those are `chosen`.
     needs: [self, mask]
     dtypes: {self: all, mask: [bool], out: self}
     let:
@@ -110,7 +110,6 @@ patterns:
       rows: prod(outer)
       run: prod(size[len(outer):])
       chosen: mask.expand(outer + [1] * repeats)
-      count: count_true(chosen)
 
 ops:
   # ---- Index tensors
@@ -258,6 +257,8 @@ ops:
   - schema: "aten::masked_select.out(Tensor self, Tensor mask, *, Tensor(a!) out) -> Tensor(a!)"
     doc: The elements of `self` where `mask` is true, as a vector.
     like: masked
+    let:
+      count: count_true(chosen)
     shape: [count * run]
     copy: |
       for k, c in coords([count, run]):
@@ -269,6 +270,8 @@ ops:
     doc: Copy `self`, with successive elements of `source` where `mask` is true.
     like: masked
     dtypes: {source: self}
+    let:
+      count: count_true(chosen)
     checks:
       - count * run <= source.numel: mask selects {count * run} elements, but source has only {source.numel}
     shape: size

@@ -17,7 +17,6 @@ struct owi_scope {
   int64_t rows;
   int64_t run;
   ow_tensor chosen;
-  int64_t count;
 };
 
 static bool check_arguments(owi_call *call, const owi_scope *op) {
@@ -62,7 +61,6 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_extend(call, &list2, op->outer);
   owi_extend(call, &list2, owi_items(&part));
   op->chosen = owi_expand(call, "mask", op->mask, owi_items(&list2));
-  op->count = owi_count_true(call, &op->chosen);
   return owi_ok(call);
 }
 
