@@ -4,6 +4,7 @@
 #include "graph/patch.h"
 #include "graph/place.h"
 #include "lower/moves.h"
+#include "lower/stage.h"
 
 #include <string.h>
 
@@ -62,7 +63,34 @@ static void emit_constants(emitter *e) {
 
 // ---- Passes
 
-static void flush_moves(emitter *e) {
+static bool writes_one_run(const owi_move *move) {
+  const owi_operand to = owi_side_of(move, move->rank, OWI_TO);
+  const owi_box box = owi_box_of(move, move->rank, NULL, 0);
+  return owi_is_contiguous(&box, &to, OWI_ALL_AXES);
+}
+
+// Lowering runs neighbours together if they interleave. Moves that each write one run can only do
+// so in their source, as the strided slices of a concatenation do.
+static void order_by_source(owi_move *moves, size_t count) {
+  for (size_t k = 0; k < count; k++) {
+    if (moves[k].from.slot != moves->from.slot || !writes_one_run(&moves[k])) {
+      return;
+    }
+  }
+  for (size_t k = 1; k < count; k++) {
+    for (owi_move *move = moves + k; move > moves && owi_distance(move[-1].from, move->from) < 0;
+         move--) {
+      const owi_move earlier = *move;
+      *move = move[-1];
+      move[-1] = earlier;
+    }
+  }
+}
+
+static void flush_moves(emitter *e, const owi_graph_node *node) {
+  if (!node->overwrites) {
+    order_by_source(e->moves, e->move_count);
+  }
   owi_lower_moves(&e->builder, e->moves, e->move_count);
   e->move_count = 0;
 }
@@ -74,9 +102,6 @@ static void queue_move(emitter *e, const owi_dataflow *flow) {
   owi_set_move(move, &flow->box, OWI_ALL_AXES, flow->nodes[flow->count - 1].memory,
                source->kind == OWI_LOAD ? source->memory : &fill);
   move->value = source->constant;
-  if (e->move_count == OWI_MAX_MOVES) {
-    flush_moves(e);
-  }
 }
 
 static void emit_steps(emitter *e, const owi_graph_node *node) {
@@ -87,16 +112,18 @@ static void emit_steps(emitter *e, const owi_graph_node *node) {
       *at =
           patch->values[k] != OWI_NO_ID ? address_of(e->graph, patch->values[k], at->offset) : *at;
     }
+    if (!owi_is_move(patch) || e->move_count == OWI_MAX_MOVES) {
+      flush_moves(e, node);
+    }
     if (owi_is_move(patch)) {
       queue_move(e, flow);
       continue;
     }
-    flush_moves(e);
     memset(flow->box.roles, 0, sizeof flow->box.roles);
     flow->arguments = e->graph->drafts->operands;
     owi_lower_dataflow(&e->builder, flow);
   }
-  flush_moves(e);
+  flush_moves(e, node);
   if (owi_is_spoilt(&e->builder)) {
     owi_fail(&e->graph->call, OW_ERROR_OVERFLOW, "a pass needs more scratch than a tile has");
   }
