@@ -7,8 +7,16 @@ from ..dtypes import DTYPES, Dtype
 from ..library import Library
 from ..render import Files, render
 from .expression import register, spell
-from .terms import Input, Sort, Term, domain, inputs
+from .terms import Apply, Input, Sort, Term, domain, inputs, subterms
 from .variants import NARROW, WIDE, Variant, choose_variants, render_vector_sources, wide_variant
+
+# These take about one instruction.
+_LIGHT = {
+    *("add", "sub", "mul", "fma", "min", "max", "neg", "abs", "floor", "ceil", "trunc", "round"),
+    *("bit_and", "bit_or", "bit_xor", "bit_not", "and", "or", "xor", "not", "select"),
+    *("eq", "ne", "lt", "le", "gt", "ge"),
+}
+_MOST_LIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,13 @@ class _Kernel:
     @property
     def inputs(self) -> list[Input]:
         return inputs(self.term)
+
+    @property
+    def group(self) -> int:
+        """The registers in a round of its loop on cached operands. Only the usual types pay."""
+        names = [part.name for part in subterms(self.term) if isinstance(part, Apply)]
+        is_light = len(names) <= _MOST_LIGHT and _LIGHT.issuperset(names)
+        return 4 if is_light and self.variant.stored in ("f32", "u8", "bool") else 1
 
     def dtype(self, sort: Sort, uniform: bool = False) -> Dtype:
         """Of an input, or of the result."""

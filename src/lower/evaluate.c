@@ -151,6 +151,21 @@ static bool is_worth_packing(const evaluation *e, const owi_node *load) {
 
 // ---- Maps
 
+// Whether an earlier node of its phase has brought memory that a map reads or writes into the
+// cache.
+static bool is_touched(const evaluation *e, const owi_node *node, int holder) {
+  const owi_node *nodes = e->flow->nodes;
+  bool touched = holder == OWI_NO_NODE || nodes[holder].kind == OWI_CONSTANT ||
+                 (node->axes & ~nodes[holder].axes) != 0;
+  for (const owi_node *old = nodes; old < node && !touched; old++) {
+    for (int i = 0; old->phase == node->phase && i < old->input_count; i++) {
+      touched |= old->inputs[i] == holder;
+    }
+    touched |= old->phase == node->phase && old->kind != OWI_LOAD && old->holder == holder;
+  }
+  return touched;
+}
+
 static OWI_NOINLINE void apply(const evaluation *e, const owi_node *node,
                                const owi_operand *result) {
   const owi_box *tile = e->tile;
@@ -158,6 +173,7 @@ static OWI_NOINLINE void apply(const evaluation *e, const owi_node *node,
   const int operand_count = 1 + node->input_count;
   owi_operand *operands = e->flow->arguments;
   uint32_t constant = 0;
+  bool cached = !OWI_LEAN && is_touched(e, node, node->holder);
   operands[0] = *result;
   for (int i = 0; i < node->input_count; i++) {
     owi_operand *input = &operands[1 + i];
@@ -167,6 +183,8 @@ static OWI_NOINLINE void apply(const evaluation *e, const owi_node *node,
     } else {
       constant |= UINT32_C(1) << i;
     }
+    cached = cached && (input->at.slot == OWI_SCRATCH ||
+                        is_touched(e, node, e->flow->nodes[node->inputs[i]].holder));
   }
   owi_box box = owi_sub_box(tile, node->axes, operands, operand_count);
   owi_merge_box(&box, 2);
@@ -178,7 +196,7 @@ static OWI_NOINLINE void apply(const evaluation *e, const owi_node *node,
   owi_matrix *matrix = &parameters.matrix;
   matrix->rows = box.extents[rows];
   matrix->columns = box.extents[rows + 1];
-  matrix->constant = constant;
+  matrix->constant = constant | (cached ? OWI_CACHED : 0);
   for (int k = 0; k < operand_count; k++) {
     matrix->row_strides[k] = operands[k].strides[rows];
   }

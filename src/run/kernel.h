@@ -76,4 +76,7 @@ typedef struct owi_reducer {
   const owi_reducer_variant *variants;
 } owi_reducer;
 
+// Among the `constant` bits of an owi_matrix: earlier kernels have left its operands in the cache.
+#define OWI_CACHED (UINT32_C(1) << (OWI_MAX_ARGUMENTS - 1))
+
 #endif

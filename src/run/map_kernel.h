@@ -6,7 +6,9 @@
 #include "simd/maths.h"
 #include "simd/memory.h"
 
-#define MAP_KERNEL(name) TARGET void FOR_SET(name)(char *const *at, const void *parameters)
+// With `restrict`, the operands and strides are read once, and not again for each row.
+#define MAP_KERNEL(name) \
+  TARGET void FOR_SET(name)(char *const *restrict at, const void *restrict parameters)
 
 #define MATRIX ((const owi_matrix *)parameters)
 
@@ -37,11 +39,33 @@ INLINE cursor start_input(char *row, size_t width, ptrdiff_t step, bool is_const
 }
 
 // Gives the place, and moves past it.
-INLINE char *next(cursor *place) {
-  fetch_ahead(place->at);
+INLINE char *next(cursor *place, bool fetches) {
+  if (fetches) {
+    fetch_ahead(place->at);
+  }
   place->at += place->advance;
   return place->at - place->advance;
 }
+
+#define NEXT(name) next(&(name), fetches)
+
+// Runs a block for each register of a row. If the operands are cached, the loop and its prefetches
+// cost a light expression more than it does itself, so that takes a `group` of registers at a time.
+#define ALONG_ROW(type, group, ...)                                        \
+  do {                                                                     \
+    ptrdiff_t left = columns;                                              \
+    if (REGISTER && (group) > 1 && (MATRIX->constant & OWI_CACHED) != 0) { \
+      const bool fetches = false;                                          \
+      const size_t part = WHOLE;                                           \
+      OWI_KEEP_LOOP for (; left >= (group)*step; left -= (group)*step) {   \
+        OWI_UNROLL for (int k = 0; k < (group); k++) {                     \
+          __VA_ARGS__                                                      \
+        }                                                                  \
+      }                                                                    \
+    }                                                                      \
+    const bool fetches = true;                                             \
+    EACH_REGISTER(type, left, __VA_ARGS__);                                \
+  } while (0)
 
 #define OUTPUT(name, width) cursor name = {ROW(0), step * (width)}
 #define INPUT(name, input, width) \

@@ -3,6 +3,7 @@
 
 #if OWI_VECTORS
 #include "simd/convert.h"
+#include "simd/memory.h"
 
 #define STEP (2 * NUMBERS)
 
@@ -34,6 +35,7 @@ OWI_NOINLINE static void cast_padded(owi_cast_kernel *kernel, char *to, size_t t
     } \
     const size_t last = count - STEP; \
     for (size_t i = 0; i < last; i += STEP) { \
+      fetch_ahead((to_width) >= (from_width) ? to + i * (to_width) : from + i * (from_width)); \
       CAST_STEP(to + i * (to_width), from + i * (from_width), from_width, store, lanes); \
     } \
     CAST_STEP(to + last * (to_width), from + last * (from_width), from_width, store, lanes); \

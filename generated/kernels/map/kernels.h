@@ -22,9 +22,9 @@ MAP_KERNEL(owi_map_exp_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), exp_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), exp_f32(x0), part);
     });
   }
 }
@@ -34,9 +34,9 @@ MAP_KERNEL(owi_map_exp_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), exp_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), exp_f64(x0), part);
     });
   }
 }
@@ -49,9 +49,9 @@ MAP_KERNEL(owi_map_expm1_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), expm1_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), expm1_f32(x0), part);
     });
   }
 }
@@ -61,9 +61,9 @@ MAP_KERNEL(owi_map_expm1_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), expm1_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), expm1_f64(x0), part);
     });
   }
 }
@@ -77,9 +77,9 @@ MAP_KERNEL(owi_map_log_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), log_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), log_f32(x0), part);
     });
   }
 }
@@ -89,9 +89,9 @@ MAP_KERNEL(owi_map_log_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), log_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), log_f64(x0), part);
     });
   }
 }
@@ -104,9 +104,9 @@ MAP_KERNEL(owi_map_log1p_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), log1p_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), log1p_f32(x0), part);
     });
   }
 }
@@ -116,9 +116,9 @@ MAP_KERNEL(owi_map_log1p_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), log1p_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), log1p_f64(x0), part);
     });
   }
 }
@@ -131,9 +131,9 @@ MAP_KERNEL(owi_map_log2_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), log2_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), log2_f32(x0), part);
     });
   }
 }
@@ -143,9 +143,9 @@ MAP_KERNEL(owi_map_log2_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), log2_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), log2_f64(x0), part);
     });
   }
 }
@@ -158,9 +158,9 @@ MAP_KERNEL(owi_map_log10_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), log10_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), log10_f32(x0), part);
     });
   }
 }
@@ -170,9 +170,9 @@ MAP_KERNEL(owi_map_log10_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), log10_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), log10_f64(x0), part);
     });
   }
 }
@@ -186,9 +186,9 @@ MAP_KERNEL(owi_map_sqrt_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), sqrt_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), sqrt_f32(x0), part);
     });
   }
 }
@@ -198,9 +198,9 @@ MAP_KERNEL(owi_map_sqrt_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), sqrt_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), sqrt_f64(x0), part);
     });
   }
 }
@@ -214,9 +214,9 @@ MAP_KERNEL(owi_map_rsqrt_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), rsqrt_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), rsqrt_f32(x0), part);
     });
   }
 }
@@ -226,9 +226,9 @@ MAP_KERNEL(owi_map_rsqrt_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), rsqrt_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), rsqrt_f64(x0), part);
     });
   }
 }
@@ -241,9 +241,9 @@ MAP_KERNEL(owi_map_erf_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), erf_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), erf_f32(x0), part);
     });
   }
 }
@@ -253,9 +253,9 @@ MAP_KERNEL(owi_map_erf_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), erf_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), erf_f64(x0), part);
     });
   }
 }
@@ -268,9 +268,9 @@ MAP_KERNEL(owi_map_sin_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), sin_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), sin_f32(x0), part);
     });
   }
 }
@@ -280,9 +280,9 @@ MAP_KERNEL(owi_map_sin_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), sin_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), sin_f64(x0), part);
     });
   }
 }
@@ -295,9 +295,9 @@ MAP_KERNEL(owi_map_cos_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), cos_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), cos_f32(x0), part);
     });
   }
 }
@@ -307,9 +307,9 @@ MAP_KERNEL(owi_map_cos_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), cos_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), cos_f64(x0), part);
     });
   }
 }
@@ -322,9 +322,9 @@ MAP_KERNEL(owi_map_tan_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), tan_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), tan_f32(x0), part);
     });
   }
 }
@@ -334,9 +334,9 @@ MAP_KERNEL(owi_map_tan_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), tan_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), tan_f64(x0), part);
     });
   }
 }
@@ -349,9 +349,9 @@ MAP_KERNEL(owi_map_asin_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), asin_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), asin_f32(x0), part);
     });
   }
 }
@@ -361,9 +361,9 @@ MAP_KERNEL(owi_map_asin_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), asin_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), asin_f64(x0), part);
     });
   }
 }
@@ -376,9 +376,9 @@ MAP_KERNEL(owi_map_acos_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), acos_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), acos_f32(x0), part);
     });
   }
 }
@@ -388,9 +388,9 @@ MAP_KERNEL(owi_map_acos_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), acos_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), acos_f64(x0), part);
     });
   }
 }
@@ -403,9 +403,9 @@ MAP_KERNEL(owi_map_atan_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), atan_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), atan_f32(x0), part);
     });
   }
 }
@@ -415,9 +415,9 @@ MAP_KERNEL(owi_map_atan_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), atan_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), atan_f64(x0), part);
     });
   }
 }
@@ -430,9 +430,9 @@ MAP_KERNEL(owi_map_sinh_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), sinh_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), sinh_f32(x0), part);
     });
   }
 }
@@ -442,9 +442,9 @@ MAP_KERNEL(owi_map_sinh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), sinh_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), sinh_f64(x0), part);
     });
   }
 }
@@ -457,9 +457,9 @@ MAP_KERNEL(owi_map_cosh_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), cosh_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), cosh_f32(x0), part);
     });
   }
 }
@@ -469,9 +469,9 @@ MAP_KERNEL(owi_map_cosh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), cosh_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), cosh_f64(x0), part);
     });
   }
 }
@@ -484,9 +484,9 @@ MAP_KERNEL(owi_map_tanh_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), tanh_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), tanh_f32(x0), part);
     });
   }
 }
@@ -496,9 +496,9 @@ MAP_KERNEL(owi_map_tanh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), tanh_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), tanh_f64(x0), part);
     });
   }
 }
@@ -511,9 +511,9 @@ MAP_KERNEL(owi_map_asinh_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), asinh_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), asinh_f32(x0), part);
     });
   }
 }
@@ -523,9 +523,9 @@ MAP_KERNEL(owi_map_asinh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), asinh_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), asinh_f64(x0), part);
     });
   }
 }
@@ -538,9 +538,9 @@ MAP_KERNEL(owi_map_acosh_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), acosh_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), acosh_f32(x0), part);
     });
   }
 }
@@ -550,9 +550,9 @@ MAP_KERNEL(owi_map_acosh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), acosh_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), acosh_f64(x0), part);
     });
   }
 }
@@ -565,9 +565,9 @@ MAP_KERNEL(owi_map_atanh_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), atanh_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), atanh_f32(x0), part);
     });
   }
 }
@@ -577,9 +577,9 @@ MAP_KERNEL(owi_map_atanh_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), atanh_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), atanh_f64(x0), part);
     });
   }
 }
@@ -593,10 +593,10 @@ MAP_KERNEL(owi_map_atan2_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), atan2_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), atan2_f32(x0, x1), part);
     });
   }
 }
@@ -607,10 +607,10 @@ MAP_KERNEL(owi_map_atan2_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), atan2_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), atan2_f64(x0, x1), part);
     });
   }
 }
@@ -630,9 +630,9 @@ MAP_KERNEL(owi_map_reciprocal_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), div_f32(all_f32(1.0F), x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), div_f32(all_f32(1.0F), x0), part);
     });
   }
 }
@@ -642,9 +642,9 @@ MAP_KERNEL(owi_map_reciprocal_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), div_f32(all_f32(1.0F), x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), div_f32(all_f32(1.0F), x0), part);
     });
   }
 }
@@ -654,9 +654,9 @@ MAP_KERNEL(owi_map_reciprocal_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), div_f32(all_f32(1.0F), x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), div_f32(all_f32(1.0F), x0), part);
     });
   }
 }
@@ -666,9 +666,9 @@ MAP_KERNEL(owi_map_reciprocal_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), div_f64(all_f64(1.0), x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), div_f64(all_f64(1.0), x0), part);
     });
   }
 }
@@ -681,9 +681,9 @@ MAP_KERNEL(owi_map_floor_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), floor_f32(x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), floor_f32(x0), part);
     });
   }
 }
@@ -693,9 +693,9 @@ MAP_KERNEL(owi_map_floor_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), floor_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), floor_f64(x0), part);
     });
   }
 }
@@ -705,9 +705,9 @@ MAP_KERNEL(owi_map_floor_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), x0, part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), x0, part);
     });
   }
 }
@@ -717,9 +717,9 @@ MAP_KERNEL(owi_map_floor_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), x0, part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), x0, part);
     });
   }
 }
@@ -732,9 +732,9 @@ MAP_KERNEL(owi_map_ceil_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), ceil_f32(x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), ceil_f32(x0), part);
     });
   }
 }
@@ -744,9 +744,9 @@ MAP_KERNEL(owi_map_ceil_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), ceil_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), ceil_f64(x0), part);
     });
   }
 }
@@ -756,9 +756,9 @@ MAP_KERNEL(owi_map_ceil_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), x0, part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), x0, part);
     });
   }
 }
@@ -768,9 +768,9 @@ MAP_KERNEL(owi_map_ceil_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), x0, part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), x0, part);
     });
   }
 }
@@ -783,9 +783,9 @@ MAP_KERNEL(owi_map_trunc_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), trunc_f32(x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), trunc_f32(x0), part);
     });
   }
 }
@@ -795,9 +795,9 @@ MAP_KERNEL(owi_map_trunc_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), trunc_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), trunc_f64(x0), part);
     });
   }
 }
@@ -807,9 +807,9 @@ MAP_KERNEL(owi_map_trunc_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), x0, part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), x0, part);
     });
   }
 }
@@ -819,9 +819,9 @@ MAP_KERNEL(owi_map_trunc_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), x0, part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), x0, part);
     });
   }
 }
@@ -835,9 +835,9 @@ MAP_KERNEL(owi_map_round_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), round_f32(x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), round_f32(x0), part);
     });
   }
 }
@@ -847,9 +847,9 @@ MAP_KERNEL(owi_map_round_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), round_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), round_f64(x0), part);
     });
   }
 }
@@ -859,9 +859,9 @@ MAP_KERNEL(owi_map_round_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), x0, part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), x0, part);
     });
   }
 }
@@ -871,9 +871,9 @@ MAP_KERNEL(owi_map_round_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), x0, part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), x0, part);
     });
   }
 }
@@ -888,10 +888,10 @@ MAP_KERNEL(owi_map_add_f16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      write_f16(next(&out), add_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      write_f16(NEXT(out), add_f32(x0, x1), part);
     });
   }
 }
@@ -902,10 +902,10 @@ MAP_KERNEL(owi_map_add_bf16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      write_bf16(next(&out), add_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      write_bf16(NEXT(out), add_f32(x0, x1), part);
     });
   }
 }
@@ -916,10 +916,10 @@ MAP_KERNEL(owi_map_add_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), add_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), add_i16(x0, x1), part);
     });
   }
 }
@@ -930,10 +930,10 @@ MAP_KERNEL(owi_map_add_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), add_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), add_i8(x0, x1), part);
     });
   }
 }
@@ -944,10 +944,10 @@ MAP_KERNEL(owi_map_add_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), add_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), add_u8(x0, x1), part);
     });
   }
 }
@@ -958,10 +958,10 @@ MAP_KERNEL(owi_map_add_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), add_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), add_f32(x0, x1), part);
     });
   }
 }
@@ -972,10 +972,10 @@ MAP_KERNEL(owi_map_add_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), add_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), add_f64(x0, x1), part);
     });
   }
 }
@@ -986,10 +986,10 @@ MAP_KERNEL(owi_map_add_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), add_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), add_i32(x0, x1), part);
     });
   }
 }
@@ -1000,10 +1000,10 @@ MAP_KERNEL(owi_map_add_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), add_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), add_i64(x0, x1), part);
     });
   }
 }
@@ -1020,11 +1020,11 @@ MAP_KERNEL(owi_map1_add_f16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      write_f16(next(&out), fma_f32(x0, x1, x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      write_f16(NEXT(out), fma_f32(x0, x1, x2), part);
     });
   }
 }
@@ -1036,11 +1036,11 @@ MAP_KERNEL(owi_map1_add_bf16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      write_bf16(next(&out), fma_f32(x0, x1, x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      write_bf16(NEXT(out), fma_f32(x0, x1, x2), part);
     });
   }
 }
@@ -1052,11 +1052,11 @@ MAP_KERNEL(owi_map1_add_i16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      const vi16 x2 = read_i16(next(&in2), part);
-      write_i16(next(&out), fma_i16(x0, x1, x2), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      const vi16 x2 = read_i16(NEXT(in2), part);
+      write_i16(NEXT(out), fma_i16(x0, x1, x2), part);
     });
   }
 }
@@ -1068,11 +1068,11 @@ MAP_KERNEL(owi_map1_add_i8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      const vi8 x2 = read_i8(next(&in2), part);
-      write_i8(next(&out), fma_i8(x0, x1, x2), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      const vi8 x2 = read_i8(NEXT(in2), part);
+      write_i8(NEXT(out), fma_i8(x0, x1, x2), part);
     });
   }
 }
@@ -1084,11 +1084,11 @@ MAP_KERNEL(owi_map1_add_u8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      const vu8 x2 = read_u8(next(&in2), part);
-      write_u8(next(&out), fma_u8(x0, x1, x2), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      const vu8 x2 = read_u8(NEXT(in2), part);
+      write_u8(NEXT(out), fma_u8(x0, x1, x2), part);
     });
   }
 }
@@ -1100,11 +1100,11 @@ MAP_KERNEL(owi_map1_add_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), fma_f32(x0, x1, x2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), fma_f32(x0, x1, x2), part);
     });
   }
 }
@@ -1116,11 +1116,11 @@ MAP_KERNEL(owi_map1_add_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), fma_f64(x0, x1, x2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), fma_f64(x0, x1, x2), part);
     });
   }
 }
@@ -1132,11 +1132,11 @@ MAP_KERNEL(owi_map1_add_i32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      const vi32 x2 = read_i32(next(&in2), part);
-      write_i32(next(&out), fma_i32(x0, x1, x2), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      const vi32 x2 = read_i32(NEXT(in2), part);
+      write_i32(NEXT(out), fma_i32(x0, x1, x2), part);
     });
   }
 }
@@ -1148,11 +1148,11 @@ MAP_KERNEL(owi_map1_add_i64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      const vi64 x2 = read_i64(next(&in2), part);
-      write_i64(next(&out), fma_i64(x0, x1, x2), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      const vi64 x2 = read_i64(NEXT(in2), part);
+      write_i64(NEXT(out), fma_i64(x0, x1, x2), part);
     });
   }
 }
@@ -1168,10 +1168,10 @@ MAP_KERNEL(owi_map_sub_f16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      write_f16(next(&out), sub_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      write_f16(NEXT(out), sub_f32(x0, x1), part);
     });
   }
 }
@@ -1182,10 +1182,10 @@ MAP_KERNEL(owi_map_sub_bf16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      write_bf16(next(&out), sub_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      write_bf16(NEXT(out), sub_f32(x0, x1), part);
     });
   }
 }
@@ -1196,10 +1196,10 @@ MAP_KERNEL(owi_map_sub_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), sub_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), sub_i16(x0, x1), part);
     });
   }
 }
@@ -1210,10 +1210,10 @@ MAP_KERNEL(owi_map_sub_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), sub_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), sub_i8(x0, x1), part);
     });
   }
 }
@@ -1224,10 +1224,10 @@ MAP_KERNEL(owi_map_sub_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), sub_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), sub_u8(x0, x1), part);
     });
   }
 }
@@ -1238,10 +1238,10 @@ MAP_KERNEL(owi_map_sub_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), sub_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), sub_f32(x0, x1), part);
     });
   }
 }
@@ -1252,10 +1252,10 @@ MAP_KERNEL(owi_map_sub_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), sub_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), sub_f64(x0, x1), part);
     });
   }
 }
@@ -1266,10 +1266,10 @@ MAP_KERNEL(owi_map_sub_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), sub_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), sub_i32(x0, x1), part);
     });
   }
 }
@@ -1280,10 +1280,10 @@ MAP_KERNEL(owi_map_sub_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), sub_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), sub_i64(x0, x1), part);
     });
   }
 }
@@ -1300,11 +1300,11 @@ MAP_KERNEL(owi_map1_sub_f16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      write_f16(next(&out), fma_f32(neg_f32(x0), x1, x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      write_f16(NEXT(out), fma_f32(neg_f32(x0), x1, x2), part);
     });
   }
 }
@@ -1316,11 +1316,11 @@ MAP_KERNEL(owi_map1_sub_bf16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      write_bf16(next(&out), fma_f32(neg_f32(x0), x1, x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      write_bf16(NEXT(out), fma_f32(neg_f32(x0), x1, x2), part);
     });
   }
 }
@@ -1332,11 +1332,11 @@ MAP_KERNEL(owi_map1_sub_i16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      const vi16 x2 = read_i16(next(&in2), part);
-      write_i16(next(&out), fma_i16(neg_i16(x0), x1, x2), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      const vi16 x2 = read_i16(NEXT(in2), part);
+      write_i16(NEXT(out), fma_i16(neg_i16(x0), x1, x2), part);
     });
   }
 }
@@ -1348,11 +1348,11 @@ MAP_KERNEL(owi_map1_sub_i8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      const vi8 x2 = read_i8(next(&in2), part);
-      write_i8(next(&out), fma_i8(neg_i8(x0), x1, x2), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      const vi8 x2 = read_i8(NEXT(in2), part);
+      write_i8(NEXT(out), fma_i8(neg_i8(x0), x1, x2), part);
     });
   }
 }
@@ -1364,11 +1364,11 @@ MAP_KERNEL(owi_map1_sub_u8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      const vu8 x2 = read_u8(next(&in2), part);
-      write_u8(next(&out), fma_u8(neg_u8(x0), x1, x2), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      const vu8 x2 = read_u8(NEXT(in2), part);
+      write_u8(NEXT(out), fma_u8(neg_u8(x0), x1, x2), part);
     });
   }
 }
@@ -1380,11 +1380,11 @@ MAP_KERNEL(owi_map1_sub_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), fma_f32(neg_f32(x0), x1, x2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), fma_f32(neg_f32(x0), x1, x2), part);
     });
   }
 }
@@ -1396,11 +1396,11 @@ MAP_KERNEL(owi_map1_sub_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), fma_f64(neg_f64(x0), x1, x2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), fma_f64(neg_f64(x0), x1, x2), part);
     });
   }
 }
@@ -1412,11 +1412,11 @@ MAP_KERNEL(owi_map1_sub_i32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      const vi32 x2 = read_i32(next(&in2), part);
-      write_i32(next(&out), fma_i32(neg_i32(x0), x1, x2), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      const vi32 x2 = read_i32(NEXT(in2), part);
+      write_i32(NEXT(out), fma_i32(neg_i32(x0), x1, x2), part);
     });
   }
 }
@@ -1428,11 +1428,11 @@ MAP_KERNEL(owi_map1_sub_i64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      const vi64 x2 = read_i64(next(&in2), part);
-      write_i64(next(&out), fma_i64(neg_i64(x0), x1, x2), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      const vi64 x2 = read_i64(NEXT(in2), part);
+      write_i64(NEXT(out), fma_i64(neg_i64(x0), x1, x2), part);
     });
   }
 }
@@ -1449,10 +1449,10 @@ MAP_KERNEL(owi_map_mul_f16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      write_f16(next(&out), mul_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      write_f16(NEXT(out), mul_f32(x0, x1), part);
     });
   }
 }
@@ -1463,10 +1463,10 @@ MAP_KERNEL(owi_map_mul_bf16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      write_bf16(next(&out), mul_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      write_bf16(NEXT(out), mul_f32(x0, x1), part);
     });
   }
 }
@@ -1477,10 +1477,10 @@ MAP_KERNEL(owi_map_mul_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), mul_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), mul_i16(x0, x1), part);
     });
   }
 }
@@ -1491,10 +1491,10 @@ MAP_KERNEL(owi_map_mul_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), mul_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), mul_i8(x0, x1), part);
     });
   }
 }
@@ -1505,10 +1505,10 @@ MAP_KERNEL(owi_map_mul_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), mul_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), mul_u8(x0, x1), part);
     });
   }
 }
@@ -1519,10 +1519,10 @@ MAP_KERNEL(owi_map_mul_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_bool(next(&out), mul_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_bool(NEXT(out), mul_u8(x0, x1), part);
     });
   }
 }
@@ -1533,10 +1533,10 @@ MAP_KERNEL(owi_map_mul_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), mul_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), mul_f32(x0, x1), part);
     });
   }
 }
@@ -1547,10 +1547,10 @@ MAP_KERNEL(owi_map_mul_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), mul_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), mul_f64(x0, x1), part);
     });
   }
 }
@@ -1561,10 +1561,10 @@ MAP_KERNEL(owi_map_mul_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), mul_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), mul_i32(x0, x1), part);
     });
   }
 }
@@ -1575,10 +1575,10 @@ MAP_KERNEL(owi_map_mul_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), mul_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), mul_i64(x0, x1), part);
     });
   }
 }
@@ -1592,9 +1592,9 @@ MAP_KERNEL(owi_map_mul_scalar_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), mul_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), mul_f32(x0, x1), part);
     });
   }
 }
@@ -1605,9 +1605,9 @@ MAP_KERNEL(owi_map_mul_scalar_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), mul_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), mul_f32(x0, x1), part);
     });
   }
 }
@@ -1618,9 +1618,9 @@ MAP_KERNEL(owi_map_mul_scalar_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), mul_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), mul_i16(x0, x1), part);
     });
   }
 }
@@ -1631,9 +1631,9 @@ MAP_KERNEL(owi_map_mul_scalar_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), mul_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), mul_i8(x0, x1), part);
     });
   }
 }
@@ -1644,9 +1644,9 @@ MAP_KERNEL(owi_map_mul_scalar_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), mul_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), mul_u8(x0, x1), part);
     });
   }
 }
@@ -1657,9 +1657,9 @@ MAP_KERNEL(owi_map_mul_scalar_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      write_bool(next(&out), mul_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      write_bool(NEXT(out), mul_u8(x0, x1), part);
     });
   }
 }
@@ -1670,9 +1670,9 @@ MAP_KERNEL(owi_map_mul_scalar_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), mul_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), mul_f32(x0, x1), part);
     });
   }
 }
@@ -1683,9 +1683,9 @@ MAP_KERNEL(owi_map_mul_scalar_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), mul_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), mul_f64(x0, x1), part);
     });
   }
 }
@@ -1696,9 +1696,9 @@ MAP_KERNEL(owi_map_mul_scalar_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), mul_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), mul_i32(x0, x1), part);
     });
   }
 }
@@ -1709,9 +1709,9 @@ MAP_KERNEL(owi_map_mul_scalar_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), mul_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), mul_i64(x0, x1), part);
     });
   }
 }
@@ -1729,10 +1729,10 @@ MAP_KERNEL(owi_map_div_f16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      write_f16(next(&out), div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      write_f16(NEXT(out), div_f32(x0, x1), part);
     });
   }
 }
@@ -1743,10 +1743,10 @@ MAP_KERNEL(owi_map_div_bf16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      write_bf16(next(&out), div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      write_bf16(NEXT(out), div_f32(x0, x1), part);
     });
   }
 }
@@ -1757,10 +1757,10 @@ MAP_KERNEL(owi_map_div_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), div_f32(x0, x1), part);
     });
   }
 }
@@ -1771,10 +1771,10 @@ MAP_KERNEL(owi_map_div_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), div_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), div_f64(x0, x1), part);
     });
   }
 }
@@ -1796,9 +1796,9 @@ MAP_KERNEL(owi_map_div_scalar_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), div_f32(x0, x1), part);
     });
   }
 }
@@ -1809,9 +1809,9 @@ MAP_KERNEL(owi_map_div_scalar_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), div_f32(x0, x1), part);
     });
   }
 }
@@ -1822,9 +1822,9 @@ MAP_KERNEL(owi_map_div_scalar_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), div_f32(x0, x1), part);
     });
   }
 }
@@ -1835,9 +1835,9 @@ MAP_KERNEL(owi_map_div_scalar_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), div_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), div_f64(x0, x1), part);
     });
   }
 }
@@ -1853,10 +1853,10 @@ MAP_KERNEL(owi_map_div_mode_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), floor_div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), floor_div_f32(x0, x1), part);
     });
   }
 }
@@ -1867,10 +1867,10 @@ MAP_KERNEL(owi_map_div_mode_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), floor_div_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), floor_div_f64(x0, x1), part);
     });
   }
 }
@@ -1881,10 +1881,10 @@ MAP_KERNEL(owi_map_div_mode_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), floor_div_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), floor_div_i32(x0, x1), part);
     });
   }
 }
@@ -1895,10 +1895,10 @@ MAP_KERNEL(owi_map_div_mode_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), floor_div_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), floor_div_i64(x0, x1), part);
     });
   }
 }
@@ -1914,10 +1914,10 @@ MAP_KERNEL(owi_map1_div_mode_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), trunc_div_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), trunc_div_f32(x0, x1), part);
     });
   }
 }
@@ -1928,10 +1928,10 @@ MAP_KERNEL(owi_map1_div_mode_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), trunc_div_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), trunc_div_f64(x0, x1), part);
     });
   }
 }
@@ -1942,10 +1942,10 @@ MAP_KERNEL(owi_map1_div_mode_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), trunc_div_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), trunc_div_i32(x0, x1), part);
     });
   }
 }
@@ -1956,10 +1956,10 @@ MAP_KERNEL(owi_map1_div_mode_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), trunc_div_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), trunc_div_i64(x0, x1), part);
     });
   }
 }
@@ -1974,10 +1974,10 @@ MAP_KERNEL(owi_map_remainder_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), remainder_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), remainder_f32(x0, x1), part);
     });
   }
 }
@@ -1988,10 +1988,10 @@ MAP_KERNEL(owi_map_remainder_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), remainder_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), remainder_f64(x0, x1), part);
     });
   }
 }
@@ -2002,10 +2002,10 @@ MAP_KERNEL(owi_map_remainder_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), remainder_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), remainder_i32(x0, x1), part);
     });
   }
 }
@@ -2016,10 +2016,10 @@ MAP_KERNEL(owi_map_remainder_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), remainder_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), remainder_i64(x0, x1), part);
     });
   }
 }
@@ -2034,10 +2034,10 @@ MAP_KERNEL(owi_map_fmod_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), fmod_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), fmod_f32(x0, x1), part);
     });
   }
 }
@@ -2048,10 +2048,10 @@ MAP_KERNEL(owi_map_fmod_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), fmod_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), fmod_f64(x0, x1), part);
     });
   }
 }
@@ -2062,10 +2062,10 @@ MAP_KERNEL(owi_map_fmod_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), fmod_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), fmod_i32(x0, x1), part);
     });
   }
 }
@@ -2076,10 +2076,10 @@ MAP_KERNEL(owi_map_fmod_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), fmod_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), fmod_i64(x0, x1), part);
     });
   }
 }
@@ -2095,10 +2095,10 @@ MAP_KERNEL(owi_map_pow_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), pow_f32(x0, x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), pow_f32(x0, x1), part);
     });
   }
 }
@@ -2109,10 +2109,10 @@ MAP_KERNEL(owi_map_pow_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), pow_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), pow_f64(x0, x1), part);
     });
   }
 }
@@ -2123,10 +2123,10 @@ MAP_KERNEL(owi_map_pow_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), pow_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), pow_i32(x0, x1), part);
     });
   }
 }
@@ -2137,10 +2137,10 @@ MAP_KERNEL(owi_map_pow_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), pow_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), pow_i64(x0, x1), part);
     });
   }
 }
@@ -2153,9 +2153,9 @@ MAP_KERNEL(owi_map_pow_scalar_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), mul_f32(x0, x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), mul_f32(x0, x0), part);
     });
   }
 }
@@ -2165,9 +2165,9 @@ MAP_KERNEL(owi_map_pow_scalar_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), mul_f32(x0, x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), mul_f32(x0, x0), part);
     });
   }
 }
@@ -2177,9 +2177,9 @@ MAP_KERNEL(owi_map_pow_scalar_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), mul_i16(x0, x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), mul_i16(x0, x0), part);
     });
   }
 }
@@ -2189,9 +2189,9 @@ MAP_KERNEL(owi_map_pow_scalar_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), mul_i8(x0, x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), mul_i8(x0, x0), part);
     });
   }
 }
@@ -2201,9 +2201,9 @@ MAP_KERNEL(owi_map_pow_scalar_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), mul_u8(x0, x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), mul_u8(x0, x0), part);
     });
   }
 }
@@ -2213,9 +2213,9 @@ MAP_KERNEL(owi_map_pow_scalar_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      write_bool(next(&out), mul_u8(x0, x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      write_bool(NEXT(out), mul_u8(x0, x0), part);
     });
   }
 }
@@ -2225,9 +2225,9 @@ MAP_KERNEL(owi_map_pow_scalar_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), mul_f32(x0, x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), mul_f32(x0, x0), part);
     });
   }
 }
@@ -2237,9 +2237,9 @@ MAP_KERNEL(owi_map_pow_scalar_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), mul_f64(x0, x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), mul_f64(x0, x0), part);
     });
   }
 }
@@ -2249,9 +2249,9 @@ MAP_KERNEL(owi_map_pow_scalar_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), mul_i32(x0, x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), mul_i32(x0, x0), part);
     });
   }
 }
@@ -2261,9 +2261,9 @@ MAP_KERNEL(owi_map_pow_scalar_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), mul_i64(x0, x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), mul_i64(x0, x0), part);
     });
   }
 }
@@ -2276,9 +2276,9 @@ MAP_KERNEL(owi_map1_pow_scalar_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), mul_f32(mul_f32(x0, x0), x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), mul_f32(mul_f32(x0, x0), x0), part);
     });
   }
 }
@@ -2288,9 +2288,9 @@ MAP_KERNEL(owi_map1_pow_scalar_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), mul_f32(mul_f32(x0, x0), x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), mul_f32(mul_f32(x0, x0), x0), part);
     });
   }
 }
@@ -2300,9 +2300,9 @@ MAP_KERNEL(owi_map1_pow_scalar_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), mul_i16(mul_i16(x0, x0), x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), mul_i16(mul_i16(x0, x0), x0), part);
     });
   }
 }
@@ -2312,9 +2312,9 @@ MAP_KERNEL(owi_map1_pow_scalar_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), mul_i8(mul_i8(x0, x0), x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), mul_i8(mul_i8(x0, x0), x0), part);
     });
   }
 }
@@ -2324,9 +2324,9 @@ MAP_KERNEL(owi_map1_pow_scalar_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), mul_u8(mul_u8(x0, x0), x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), mul_u8(mul_u8(x0, x0), x0), part);
     });
   }
 }
@@ -2336,9 +2336,9 @@ MAP_KERNEL(owi_map1_pow_scalar_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      write_bool(next(&out), mul_u8(mul_u8(x0, x0), x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      write_bool(NEXT(out), mul_u8(mul_u8(x0, x0), x0), part);
     });
   }
 }
@@ -2348,9 +2348,9 @@ MAP_KERNEL(owi_map1_pow_scalar_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), mul_f32(mul_f32(x0, x0), x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), mul_f32(mul_f32(x0, x0), x0), part);
     });
   }
 }
@@ -2360,9 +2360,9 @@ MAP_KERNEL(owi_map1_pow_scalar_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), mul_f64(mul_f64(x0, x0), x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), mul_f64(mul_f64(x0, x0), x0), part);
     });
   }
 }
@@ -2372,9 +2372,9 @@ MAP_KERNEL(owi_map1_pow_scalar_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), mul_i32(mul_i32(x0, x0), x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), mul_i32(mul_i32(x0, x0), x0), part);
     });
   }
 }
@@ -2384,9 +2384,9 @@ MAP_KERNEL(owi_map1_pow_scalar_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), mul_i64(mul_i64(x0, x0), x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), mul_i64(mul_i64(x0, x0), x0), part);
     });
   }
 }
@@ -2399,9 +2399,9 @@ MAP_KERNEL(owi_map2_pow_scalar_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), div_f32(all_f32(1.0F), mul_f32(x0, x0)), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), div_f32(all_f32(1.0F), mul_f32(x0, x0)), part);
     });
   }
 }
@@ -2411,9 +2411,9 @@ MAP_KERNEL(owi_map2_pow_scalar_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), div_f64(all_f64(1.0), mul_f64(x0, x0)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), div_f64(all_f64(1.0), mul_f64(x0, x0)), part);
     });
   }
 }
@@ -2426,9 +2426,9 @@ MAP_KERNEL(owi_map_neg_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), neg_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), neg_f32(x0), part);
     });
   }
 }
@@ -2438,9 +2438,9 @@ MAP_KERNEL(owi_map_neg_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), neg_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), neg_f32(x0), part);
     });
   }
 }
@@ -2450,9 +2450,9 @@ MAP_KERNEL(owi_map_neg_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), neg_i16(x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), neg_i16(x0), part);
     });
   }
 }
@@ -2462,9 +2462,9 @@ MAP_KERNEL(owi_map_neg_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), neg_i8(x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), neg_i8(x0), part);
     });
   }
 }
@@ -2474,9 +2474,9 @@ MAP_KERNEL(owi_map_neg_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), neg_u8(x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), neg_u8(x0), part);
     });
   }
 }
@@ -2486,9 +2486,9 @@ MAP_KERNEL(owi_map_neg_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), neg_f32(x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), neg_f32(x0), part);
     });
   }
 }
@@ -2498,9 +2498,9 @@ MAP_KERNEL(owi_map_neg_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), neg_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), neg_f64(x0), part);
     });
   }
 }
@@ -2510,9 +2510,9 @@ MAP_KERNEL(owi_map_neg_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), neg_i32(x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), neg_i32(x0), part);
     });
   }
 }
@@ -2522,9 +2522,9 @@ MAP_KERNEL(owi_map_neg_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), neg_i64(x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), neg_i64(x0), part);
     });
   }
 }
@@ -2537,9 +2537,9 @@ MAP_KERNEL(owi_map_abs_f16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      write_f16(next(&out), abs_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      write_f16(NEXT(out), abs_f32(x0), part);
     });
   }
 }
@@ -2549,9 +2549,9 @@ MAP_KERNEL(owi_map_abs_bf16) {
   EACH_ROW(f32) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      write_bf16(next(&out), abs_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      write_bf16(NEXT(out), abs_f32(x0), part);
     });
   }
 }
@@ -2561,9 +2561,9 @@ MAP_KERNEL(owi_map_abs_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), abs_i16(x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), abs_i16(x0), part);
     });
   }
 }
@@ -2573,9 +2573,9 @@ MAP_KERNEL(owi_map_abs_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), abs_i8(x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), abs_i8(x0), part);
     });
   }
 }
@@ -2585,9 +2585,9 @@ MAP_KERNEL(owi_map_abs_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), abs_u8(x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), abs_u8(x0), part);
     });
   }
 }
@@ -2597,9 +2597,9 @@ MAP_KERNEL(owi_map_abs_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), abs_f32(x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), abs_f32(x0), part);
     });
   }
 }
@@ -2609,9 +2609,9 @@ MAP_KERNEL(owi_map_abs_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), abs_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), abs_f64(x0), part);
     });
   }
 }
@@ -2621,9 +2621,9 @@ MAP_KERNEL(owi_map_abs_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), abs_i32(x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), abs_i32(x0), part);
     });
   }
 }
@@ -2633,9 +2633,9 @@ MAP_KERNEL(owi_map_abs_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), abs_i64(x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), abs_i64(x0), part);
     });
   }
 }
@@ -2648,9 +2648,9 @@ MAP_KERNEL(owi_map_sign_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), sign_i16(x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), sign_i16(x0), part);
     });
   }
 }
@@ -2660,9 +2660,9 @@ MAP_KERNEL(owi_map_sign_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), sign_i8(x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), sign_i8(x0), part);
     });
   }
 }
@@ -2672,9 +2672,9 @@ MAP_KERNEL(owi_map_sign_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), sign_u8(x0), part);
+    ALONG_ROW(u8, 1, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), sign_u8(x0), part);
     });
   }
 }
@@ -2684,9 +2684,9 @@ MAP_KERNEL(owi_map_sign_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), sign_f32(x0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), sign_f32(x0), part);
     });
   }
 }
@@ -2696,9 +2696,9 @@ MAP_KERNEL(owi_map_sign_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), sign_f64(x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), sign_f64(x0), part);
     });
   }
 }
@@ -2708,9 +2708,9 @@ MAP_KERNEL(owi_map_sign_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), sign_i32(x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), sign_i32(x0), part);
     });
   }
 }
@@ -2720,9 +2720,9 @@ MAP_KERNEL(owi_map_sign_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), sign_i64(x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), sign_i64(x0), part);
     });
   }
 }
@@ -2738,10 +2738,10 @@ MAP_KERNEL(owi_map_maximum_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), max_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), max_i16(x0, x1), part);
     });
   }
 }
@@ -2752,10 +2752,10 @@ MAP_KERNEL(owi_map_maximum_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), max_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), max_i8(x0, x1), part);
     });
   }
 }
@@ -2766,10 +2766,10 @@ MAP_KERNEL(owi_map_maximum_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), max_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), max_u8(x0, x1), part);
     });
   }
 }
@@ -2780,10 +2780,10 @@ MAP_KERNEL(owi_map_maximum_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_bool(next(&out), max_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_bool(NEXT(out), max_u8(x0, x1), part);
     });
   }
 }
@@ -2794,10 +2794,10 @@ MAP_KERNEL(owi_map_maximum_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), max_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), max_f32(x0, x1), part);
     });
   }
 }
@@ -2808,10 +2808,10 @@ MAP_KERNEL(owi_map_maximum_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), max_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), max_f64(x0, x1), part);
     });
   }
 }
@@ -2822,10 +2822,10 @@ MAP_KERNEL(owi_map_maximum_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), max_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), max_i32(x0, x1), part);
     });
   }
 }
@@ -2836,10 +2836,10 @@ MAP_KERNEL(owi_map_maximum_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), max_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), max_i64(x0, x1), part);
     });
   }
 }
@@ -2855,10 +2855,10 @@ MAP_KERNEL(owi_map_minimum_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), min_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), min_i16(x0, x1), part);
     });
   }
 }
@@ -2869,10 +2869,10 @@ MAP_KERNEL(owi_map_minimum_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), min_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), min_i8(x0, x1), part);
     });
   }
 }
@@ -2883,10 +2883,10 @@ MAP_KERNEL(owi_map_minimum_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), min_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), min_u8(x0, x1), part);
     });
   }
 }
@@ -2897,10 +2897,10 @@ MAP_KERNEL(owi_map_minimum_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_bool(next(&out), min_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_bool(NEXT(out), min_u8(x0, x1), part);
     });
   }
 }
@@ -2911,10 +2911,10 @@ MAP_KERNEL(owi_map_minimum_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), min_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), min_f32(x0, x1), part);
     });
   }
 }
@@ -2925,10 +2925,10 @@ MAP_KERNEL(owi_map_minimum_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), min_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), min_f64(x0, x1), part);
     });
   }
 }
@@ -2939,10 +2939,10 @@ MAP_KERNEL(owi_map_minimum_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), min_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), min_i32(x0, x1), part);
     });
   }
 }
@@ -2953,10 +2953,10 @@ MAP_KERNEL(owi_map_minimum_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), min_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), min_i64(x0, x1), part);
     });
   }
 }
@@ -2973,11 +2973,11 @@ MAP_KERNEL(owi_map_clamp_i16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      const vi16 x2 = read_i16(next(&in2), part);
-      write_i16(next(&out), min_i16(max_i16(x0, x1), x2), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      const vi16 x2 = read_i16(NEXT(in2), part);
+      write_i16(NEXT(out), min_i16(max_i16(x0, x1), x2), part);
     });
   }
 }
@@ -2989,11 +2989,11 @@ MAP_KERNEL(owi_map_clamp_i8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      const vi8 x2 = read_i8(next(&in2), part);
-      write_i8(next(&out), min_i8(max_i8(x0, x1), x2), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      const vi8 x2 = read_i8(NEXT(in2), part);
+      write_i8(NEXT(out), min_i8(max_i8(x0, x1), x2), part);
     });
   }
 }
@@ -3005,11 +3005,11 @@ MAP_KERNEL(owi_map_clamp_u8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      const vu8 x2 = read_u8(next(&in2), part);
-      write_u8(next(&out), min_u8(max_u8(x0, x1), x2), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      const vu8 x2 = read_u8(NEXT(in2), part);
+      write_u8(NEXT(out), min_u8(max_u8(x0, x1), x2), part);
     });
   }
 }
@@ -3021,11 +3021,11 @@ MAP_KERNEL(owi_map_clamp_bool) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      const vu8 x2 = read_bool(next(&in2), part);
-      write_bool(next(&out), min_u8(max_u8(x0, x1), x2), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      const vu8 x2 = read_bool(NEXT(in2), part);
+      write_bool(NEXT(out), min_u8(max_u8(x0, x1), x2), part);
     });
   }
 }
@@ -3037,11 +3037,11 @@ MAP_KERNEL(owi_map_clamp_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), min_f32(max_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), min_f32(max_f32(x0, x1), x2), part);
     });
   }
 }
@@ -3053,11 +3053,11 @@ MAP_KERNEL(owi_map_clamp_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), min_f64(max_f64(x0, x1), x2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), min_f64(max_f64(x0, x1), x2), part);
     });
   }
 }
@@ -3069,11 +3069,11 @@ MAP_KERNEL(owi_map_clamp_i32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      const vi32 x2 = read_i32(next(&in2), part);
-      write_i32(next(&out), min_i32(max_i32(x0, x1), x2), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      const vi32 x2 = read_i32(NEXT(in2), part);
+      write_i32(NEXT(out), min_i32(max_i32(x0, x1), x2), part);
     });
   }
 }
@@ -3085,11 +3085,11 @@ MAP_KERNEL(owi_map_clamp_i64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      const vi64 x2 = read_i64(next(&in2), part);
-      write_i64(next(&out), min_i64(max_i64(x0, x1), x2), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      const vi64 x2 = read_i64(NEXT(in2), part);
+      write_i64(NEXT(out), min_i64(max_i64(x0, x1), x2), part);
     });
   }
 }
@@ -3102,10 +3102,10 @@ MAP_KERNEL(owi_map_arange_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = add_f64(all_f64(0.0), mul_f64(all_f64(1.0), x0));
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -3115,10 +3115,10 @@ MAP_KERNEL(owi_map_arange_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
       const vi64 t0 = add_i64(all_i64(0), mul_i64(all_i64(1), x0));
-      write_i64(next(&out), t0, part);
+      write_i64(NEXT(out), t0, part);
     });
   }
 }
@@ -3133,9 +3133,9 @@ MAP_KERNEL(owi_map_arange_start_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), add_f32(x1, mul_f32(x2, x0)), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), add_f32(x1, mul_f32(x2, x0)), part);
     });
   }
 }
@@ -3147,9 +3147,9 @@ MAP_KERNEL(owi_map_arange_start_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), add_f64(x1, mul_f64(x2, x0)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), add_f64(x1, mul_f64(x2, x0)), part);
     });
   }
 }
@@ -3161,9 +3161,9 @@ MAP_KERNEL(owi_map_arange_start_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), add_i64(x1, mul_i64(x2, x0)), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), add_i64(x1, mul_i64(x2, x0)), part);
     });
   }
 }
@@ -3178,10 +3178,10 @@ MAP_KERNEL(owi_map_eq_i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_truth_i16(next(&out), eq_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_truth_i16(NEXT(out), eq_i16(x0, x1), part);
     });
   }
 }
@@ -3192,10 +3192,10 @@ MAP_KERNEL(owi_map_eq_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_truth_i8(next(&out), eq_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_truth_i8(NEXT(out), eq_i8(x0, x1), part);
     });
   }
 }
@@ -3206,10 +3206,10 @@ MAP_KERNEL(owi_map_eq_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_truth_u8(next(&out), eq_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), eq_u8(x0, x1), part);
     });
   }
 }
@@ -3220,10 +3220,10 @@ MAP_KERNEL(owi_map_eq_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_truth_u8(next(&out), eq_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_truth_u8(NEXT(out), eq_u8(x0, x1), part);
     });
   }
 }
@@ -3234,10 +3234,10 @@ MAP_KERNEL(owi_map_eq_f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_truth_f32(next(&out), eq_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_truth_f32(NEXT(out), eq_f32(x0, x1), part);
     });
   }
 }
@@ -3248,10 +3248,10 @@ MAP_KERNEL(owi_map_eq_f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_truth_f64(next(&out), eq_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_truth_f64(NEXT(out), eq_f64(x0, x1), part);
     });
   }
 }
@@ -3262,10 +3262,10 @@ MAP_KERNEL(owi_map_eq_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_truth_i32(next(&out), eq_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), eq_i32(x0, x1), part);
     });
   }
 }
@@ -3276,10 +3276,10 @@ MAP_KERNEL(owi_map_eq_i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_truth_i64(next(&out), eq_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_truth_i64(NEXT(out), eq_i64(x0, x1), part);
     });
   }
 }
@@ -3294,10 +3294,10 @@ MAP_KERNEL(owi_map_ne_i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_truth_i16(next(&out), ne_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_truth_i16(NEXT(out), ne_i16(x0, x1), part);
     });
   }
 }
@@ -3308,10 +3308,10 @@ MAP_KERNEL(owi_map_ne_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_truth_i8(next(&out), ne_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_truth_i8(NEXT(out), ne_i8(x0, x1), part);
     });
   }
 }
@@ -3322,10 +3322,10 @@ MAP_KERNEL(owi_map_ne_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_truth_u8(next(&out), ne_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), ne_u8(x0, x1), part);
     });
   }
 }
@@ -3336,10 +3336,10 @@ MAP_KERNEL(owi_map_ne_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_truth_u8(next(&out), ne_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_truth_u8(NEXT(out), ne_u8(x0, x1), part);
     });
   }
 }
@@ -3350,10 +3350,10 @@ MAP_KERNEL(owi_map_ne_f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_truth_f32(next(&out), ne_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_truth_f32(NEXT(out), ne_f32(x0, x1), part);
     });
   }
 }
@@ -3364,10 +3364,10 @@ MAP_KERNEL(owi_map_ne_f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_truth_f64(next(&out), ne_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_truth_f64(NEXT(out), ne_f64(x0, x1), part);
     });
   }
 }
@@ -3378,10 +3378,10 @@ MAP_KERNEL(owi_map_ne_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_truth_i32(next(&out), ne_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), ne_i32(x0, x1), part);
     });
   }
 }
@@ -3392,10 +3392,10 @@ MAP_KERNEL(owi_map_ne_i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_truth_i64(next(&out), ne_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_truth_i64(NEXT(out), ne_i64(x0, x1), part);
     });
   }
 }
@@ -3410,10 +3410,10 @@ MAP_KERNEL(owi_map_lt_i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_truth_i16(next(&out), lt_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_truth_i16(NEXT(out), lt_i16(x0, x1), part);
     });
   }
 }
@@ -3424,10 +3424,10 @@ MAP_KERNEL(owi_map_lt_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_truth_i8(next(&out), lt_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_truth_i8(NEXT(out), lt_i8(x0, x1), part);
     });
   }
 }
@@ -3438,10 +3438,10 @@ MAP_KERNEL(owi_map_lt_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_truth_u8(next(&out), lt_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), lt_u8(x0, x1), part);
     });
   }
 }
@@ -3452,10 +3452,10 @@ MAP_KERNEL(owi_map_lt_f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_truth_f32(next(&out), lt_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_truth_f32(NEXT(out), lt_f32(x0, x1), part);
     });
   }
 }
@@ -3466,10 +3466,10 @@ MAP_KERNEL(owi_map_lt_f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_truth_f64(next(&out), lt_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_truth_f64(NEXT(out), lt_f64(x0, x1), part);
     });
   }
 }
@@ -3480,10 +3480,10 @@ MAP_KERNEL(owi_map_lt_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_truth_i32(next(&out), lt_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), lt_i32(x0, x1), part);
     });
   }
 }
@@ -3494,10 +3494,10 @@ MAP_KERNEL(owi_map_lt_i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_truth_i64(next(&out), lt_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_truth_i64(NEXT(out), lt_i64(x0, x1), part);
     });
   }
 }
@@ -3512,10 +3512,10 @@ MAP_KERNEL(owi_map_le_i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_truth_i16(next(&out), le_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_truth_i16(NEXT(out), le_i16(x0, x1), part);
     });
   }
 }
@@ -3526,10 +3526,10 @@ MAP_KERNEL(owi_map_le_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_truth_i8(next(&out), le_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_truth_i8(NEXT(out), le_i8(x0, x1), part);
     });
   }
 }
@@ -3540,10 +3540,10 @@ MAP_KERNEL(owi_map_le_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_truth_u8(next(&out), le_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), le_u8(x0, x1), part);
     });
   }
 }
@@ -3554,10 +3554,10 @@ MAP_KERNEL(owi_map_le_f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_truth_f32(next(&out), le_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_truth_f32(NEXT(out), le_f32(x0, x1), part);
     });
   }
 }
@@ -3568,10 +3568,10 @@ MAP_KERNEL(owi_map_le_f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_truth_f64(next(&out), le_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_truth_f64(NEXT(out), le_f64(x0, x1), part);
     });
   }
 }
@@ -3582,10 +3582,10 @@ MAP_KERNEL(owi_map_le_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_truth_i32(next(&out), le_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), le_i32(x0, x1), part);
     });
   }
 }
@@ -3596,10 +3596,10 @@ MAP_KERNEL(owi_map_le_i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_truth_i64(next(&out), le_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_truth_i64(NEXT(out), le_i64(x0, x1), part);
     });
   }
 }
@@ -3614,10 +3614,10 @@ MAP_KERNEL(owi_map_gt_i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_truth_i16(next(&out), gt_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_truth_i16(NEXT(out), gt_i16(x0, x1), part);
     });
   }
 }
@@ -3628,10 +3628,10 @@ MAP_KERNEL(owi_map_gt_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_truth_i8(next(&out), gt_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_truth_i8(NEXT(out), gt_i8(x0, x1), part);
     });
   }
 }
@@ -3642,10 +3642,10 @@ MAP_KERNEL(owi_map_gt_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_truth_u8(next(&out), gt_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), gt_u8(x0, x1), part);
     });
   }
 }
@@ -3656,10 +3656,10 @@ MAP_KERNEL(owi_map_gt_f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_truth_f32(next(&out), gt_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_truth_f32(NEXT(out), gt_f32(x0, x1), part);
     });
   }
 }
@@ -3670,10 +3670,10 @@ MAP_KERNEL(owi_map_gt_f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_truth_f64(next(&out), gt_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_truth_f64(NEXT(out), gt_f64(x0, x1), part);
     });
   }
 }
@@ -3684,10 +3684,10 @@ MAP_KERNEL(owi_map_gt_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_truth_i32(next(&out), gt_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), gt_i32(x0, x1), part);
     });
   }
 }
@@ -3698,10 +3698,10 @@ MAP_KERNEL(owi_map_gt_i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_truth_i64(next(&out), gt_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_truth_i64(NEXT(out), gt_i64(x0, x1), part);
     });
   }
 }
@@ -3716,10 +3716,10 @@ MAP_KERNEL(owi_map_ge_i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_truth_i16(next(&out), ge_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_truth_i16(NEXT(out), ge_i16(x0, x1), part);
     });
   }
 }
@@ -3730,10 +3730,10 @@ MAP_KERNEL(owi_map_ge_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_truth_i8(next(&out), ge_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_truth_i8(NEXT(out), ge_i8(x0, x1), part);
     });
   }
 }
@@ -3744,10 +3744,10 @@ MAP_KERNEL(owi_map_ge_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_truth_u8(next(&out), ge_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), ge_u8(x0, x1), part);
     });
   }
 }
@@ -3758,10 +3758,10 @@ MAP_KERNEL(owi_map_ge_f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_truth_f32(next(&out), ge_f32(x0, x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_truth_f32(NEXT(out), ge_f32(x0, x1), part);
     });
   }
 }
@@ -3772,10 +3772,10 @@ MAP_KERNEL(owi_map_ge_f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_truth_f64(next(&out), ge_f64(x0, x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_truth_f64(NEXT(out), ge_f64(x0, x1), part);
     });
   }
 }
@@ -3786,10 +3786,10 @@ MAP_KERNEL(owi_map_ge_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_truth_i32(next(&out), ge_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), ge_i32(x0, x1), part);
     });
   }
 }
@@ -3800,10 +3800,10 @@ MAP_KERNEL(owi_map_ge_i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_truth_i64(next(&out), ge_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_truth_i64(NEXT(out), ge_i64(x0, x1), part);
     });
   }
 }
@@ -3816,9 +3816,9 @@ MAP_KERNEL(owi_map_isnan_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_truth_i16(next(&out), ne_i16(x0, x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_truth_i16(NEXT(out), ne_i16(x0, x0), part);
     });
   }
 }
@@ -3828,9 +3828,9 @@ MAP_KERNEL(owi_map_isnan_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_truth_i8(next(&out), ne_i8(x0, x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_truth_i8(NEXT(out), ne_i8(x0, x0), part);
     });
   }
 }
@@ -3840,9 +3840,9 @@ MAP_KERNEL(owi_map_isnan_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_truth_u8(next(&out), ne_u8(x0, x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_truth_u8(NEXT(out), ne_u8(x0, x0), part);
     });
   }
 }
@@ -3852,9 +3852,9 @@ MAP_KERNEL(owi_map_isnan_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      write_truth_u8(next(&out), ne_u8(x0, x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      write_truth_u8(NEXT(out), ne_u8(x0, x0), part);
     });
   }
 }
@@ -3864,9 +3864,9 @@ MAP_KERNEL(owi_map_isnan_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_truth_f32(next(&out), ne_f32(x0, x0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_truth_f32(NEXT(out), ne_f32(x0, x0), part);
     });
   }
 }
@@ -3876,9 +3876,9 @@ MAP_KERNEL(owi_map_isnan_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_truth_f64(next(&out), ne_f64(x0, x0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_truth_f64(NEXT(out), ne_f64(x0, x0), part);
     });
   }
 }
@@ -3888,9 +3888,9 @@ MAP_KERNEL(owi_map_isnan_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_truth_i32(next(&out), ne_i32(x0, x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_truth_i32(NEXT(out), ne_i32(x0, x0), part);
     });
   }
 }
@@ -3900,9 +3900,9 @@ MAP_KERNEL(owi_map_isnan_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_truth_i64(next(&out), ne_i64(x0, x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_truth_i64(NEXT(out), ne_i64(x0, x0), part);
     });
   }
 }
@@ -3915,9 +3915,9 @@ MAP_KERNEL(owi_map_isinf_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_truth_f32(next(&out), eq_f32(abs_f32(x0), all_f32(INFINITY)), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_truth_f32(NEXT(out), eq_f32(abs_f32(x0), all_f32(INFINITY)), part);
     });
   }
 }
@@ -3927,9 +3927,9 @@ MAP_KERNEL(owi_map_isinf_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_truth_f64(next(&out), eq_f64(abs_f64(x0), all_f64(INFINITY)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_truth_f64(NEXT(out), eq_f64(abs_f64(x0), all_f64(INFINITY)), part);
     });
   }
 }
@@ -3943,9 +3943,9 @@ MAP_KERNEL(owi_map_logical_not_bool) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vi8 x0 = read_truth_u8(next(&in0), part);
-      write_truth_u8(next(&out), ~x0, part);
+    ALONG_ROW(u8, 4, {
+      const vi8 x0 = read_truth_u8(NEXT(in0), part);
+      write_truth_u8(NEXT(out), ~x0, part);
     });
   }
 }
@@ -3955,9 +3955,9 @@ MAP_KERNEL(owi_map_logical_not_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_truth_i32(next(&in0), part);
-      write_truth_i32(next(&out), ~x0, part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_truth_i32(NEXT(in0), part);
+      write_truth_i32(NEXT(out), ~x0, part);
     });
   }
 }
@@ -3971,10 +3971,10 @@ MAP_KERNEL(owi_map_logical_and_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vi8 x0 = read_truth_u8(next(&in0), part);
-      const vi8 x1 = read_truth_u8(next(&in1), part);
-      write_truth_u8(next(&out), (x0 & x1), part);
+    ALONG_ROW(u8, 4, {
+      const vi8 x0 = read_truth_u8(NEXT(in0), part);
+      const vi8 x1 = read_truth_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), (x0 & x1), part);
     });
   }
 }
@@ -3985,10 +3985,10 @@ MAP_KERNEL(owi_map_logical_and_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_truth_i32(next(&in0), part);
-      const vi32 x1 = read_truth_i32(next(&in1), part);
-      write_truth_i32(next(&out), (x0 & x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_truth_i32(NEXT(in0), part);
+      const vi32 x1 = read_truth_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), (x0 & x1), part);
     });
   }
 }
@@ -4002,10 +4002,10 @@ MAP_KERNEL(owi_map_logical_or_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vi8 x0 = read_truth_u8(next(&in0), part);
-      const vi8 x1 = read_truth_u8(next(&in1), part);
-      write_truth_u8(next(&out), (x0 | x1), part);
+    ALONG_ROW(u8, 4, {
+      const vi8 x0 = read_truth_u8(NEXT(in0), part);
+      const vi8 x1 = read_truth_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), (x0 | x1), part);
     });
   }
 }
@@ -4016,10 +4016,10 @@ MAP_KERNEL(owi_map_logical_or_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_truth_i32(next(&in0), part);
-      const vi32 x1 = read_truth_i32(next(&in1), part);
-      write_truth_i32(next(&out), (x0 | x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_truth_i32(NEXT(in0), part);
+      const vi32 x1 = read_truth_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), (x0 | x1), part);
     });
   }
 }
@@ -4033,10 +4033,10 @@ MAP_KERNEL(owi_map_logical_xor_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vi8 x0 = read_truth_u8(next(&in0), part);
-      const vi8 x1 = read_truth_u8(next(&in1), part);
-      write_truth_u8(next(&out), (~x0 ^ ~x1), part);
+    ALONG_ROW(u8, 4, {
+      const vi8 x0 = read_truth_u8(NEXT(in0), part);
+      const vi8 x1 = read_truth_u8(NEXT(in1), part);
+      write_truth_u8(NEXT(out), (~x0 ^ ~x1), part);
     });
   }
 }
@@ -4047,10 +4047,10 @@ MAP_KERNEL(owi_map_logical_xor_i32) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_truth_i32(next(&in0), part);
-      const vi32 x1 = read_truth_i32(next(&in1), part);
-      write_truth_i32(next(&out), (~x0 ^ ~x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_truth_i32(NEXT(in0), part);
+      const vi32 x1 = read_truth_i32(NEXT(in1), part);
+      write_truth_i32(NEXT(out), (~x0 ^ ~x1), part);
     });
   }
 }
@@ -4063,9 +4063,9 @@ MAP_KERNEL(owi_map_bitwise_not_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), bit_not_i16(x0), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), bit_not_i16(x0), part);
     });
   }
 }
@@ -4075,9 +4075,9 @@ MAP_KERNEL(owi_map_bitwise_not_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), bit_not_i8(x0), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), bit_not_i8(x0), part);
     });
   }
 }
@@ -4087,9 +4087,9 @@ MAP_KERNEL(owi_map_bitwise_not_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), bit_not_u8(x0), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), bit_not_u8(x0), part);
     });
   }
 }
@@ -4099,9 +4099,9 @@ MAP_KERNEL(owi_map_bitwise_not_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), bit_not_i32(x0), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), bit_not_i32(x0), part);
     });
   }
 }
@@ -4111,9 +4111,9 @@ MAP_KERNEL(owi_map_bitwise_not_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), bit_not_i64(x0), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), bit_not_i64(x0), part);
     });
   }
 }
@@ -4128,10 +4128,10 @@ MAP_KERNEL(owi_map_bitwise_and_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), bit_and_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), bit_and_i16(x0, x1), part);
     });
   }
 }
@@ -4142,10 +4142,10 @@ MAP_KERNEL(owi_map_bitwise_and_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), bit_and_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), bit_and_i8(x0, x1), part);
     });
   }
 }
@@ -4156,10 +4156,10 @@ MAP_KERNEL(owi_map_bitwise_and_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), bit_and_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), bit_and_u8(x0, x1), part);
     });
   }
 }
@@ -4170,10 +4170,10 @@ MAP_KERNEL(owi_map_bitwise_and_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_bool(next(&out), bit_and_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_bool(NEXT(out), bit_and_u8(x0, x1), part);
     });
   }
 }
@@ -4184,10 +4184,10 @@ MAP_KERNEL(owi_map_bitwise_and_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), bit_and_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), bit_and_i32(x0, x1), part);
     });
   }
 }
@@ -4198,10 +4198,10 @@ MAP_KERNEL(owi_map_bitwise_and_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), bit_and_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), bit_and_i64(x0, x1), part);
     });
   }
 }
@@ -4216,10 +4216,10 @@ MAP_KERNEL(owi_map_bitwise_or_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), bit_or_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), bit_or_i16(x0, x1), part);
     });
   }
 }
@@ -4230,10 +4230,10 @@ MAP_KERNEL(owi_map_bitwise_or_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), bit_or_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), bit_or_i8(x0, x1), part);
     });
   }
 }
@@ -4244,10 +4244,10 @@ MAP_KERNEL(owi_map_bitwise_or_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), bit_or_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), bit_or_u8(x0, x1), part);
     });
   }
 }
@@ -4258,10 +4258,10 @@ MAP_KERNEL(owi_map_bitwise_or_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_bool(next(&out), bit_or_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_bool(NEXT(out), bit_or_u8(x0, x1), part);
     });
   }
 }
@@ -4272,10 +4272,10 @@ MAP_KERNEL(owi_map_bitwise_or_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), bit_or_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), bit_or_i32(x0, x1), part);
     });
   }
 }
@@ -4286,10 +4286,10 @@ MAP_KERNEL(owi_map_bitwise_or_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), bit_or_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), bit_or_i64(x0, x1), part);
     });
   }
 }
@@ -4304,10 +4304,10 @@ MAP_KERNEL(owi_map_bitwise_xor_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), bit_xor_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), bit_xor_i16(x0, x1), part);
     });
   }
 }
@@ -4318,10 +4318,10 @@ MAP_KERNEL(owi_map_bitwise_xor_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), bit_xor_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), bit_xor_i8(x0, x1), part);
     });
   }
 }
@@ -4332,10 +4332,10 @@ MAP_KERNEL(owi_map_bitwise_xor_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), bit_xor_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), bit_xor_u8(x0, x1), part);
     });
   }
 }
@@ -4346,10 +4346,10 @@ MAP_KERNEL(owi_map_bitwise_xor_bool) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_bool(next(&in0), part);
-      const vu8 x1 = read_bool(next(&in1), part);
-      write_bool(next(&out), bit_xor_u8(x0, x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_bool(NEXT(in0), part);
+      const vu8 x1 = read_bool(NEXT(in1), part);
+      write_bool(NEXT(out), bit_xor_u8(x0, x1), part);
     });
   }
 }
@@ -4360,10 +4360,10 @@ MAP_KERNEL(owi_map_bitwise_xor_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), bit_xor_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), bit_xor_i32(x0, x1), part);
     });
   }
 }
@@ -4374,10 +4374,10 @@ MAP_KERNEL(owi_map_bitwise_xor_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), bit_xor_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), bit_xor_i64(x0, x1), part);
     });
   }
 }
@@ -4392,10 +4392,10 @@ MAP_KERNEL(owi_map_bitwise_left_shift_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), shift_left_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), shift_left_i16(x0, x1), part);
     });
   }
 }
@@ -4406,10 +4406,10 @@ MAP_KERNEL(owi_map_bitwise_left_shift_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), shift_left_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), shift_left_i8(x0, x1), part);
     });
   }
 }
@@ -4420,10 +4420,10 @@ MAP_KERNEL(owi_map_bitwise_left_shift_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), shift_left_u8(x0, x1), part);
+    ALONG_ROW(u8, 1, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), shift_left_u8(x0, x1), part);
     });
   }
 }
@@ -4434,10 +4434,10 @@ MAP_KERNEL(owi_map_bitwise_left_shift_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), shift_left_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), shift_left_i32(x0, x1), part);
     });
   }
 }
@@ -4448,10 +4448,10 @@ MAP_KERNEL(owi_map_bitwise_left_shift_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), shift_left_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), shift_left_i64(x0, x1), part);
     });
   }
 }
@@ -4466,10 +4466,10 @@ MAP_KERNEL(owi_map_bitwise_right_shift_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), shift_right_i16(x0, x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), shift_right_i16(x0, x1), part);
     });
   }
 }
@@ -4480,10 +4480,10 @@ MAP_KERNEL(owi_map_bitwise_right_shift_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), shift_right_i8(x0, x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), shift_right_i8(x0, x1), part);
     });
   }
 }
@@ -4494,10 +4494,10 @@ MAP_KERNEL(owi_map_bitwise_right_shift_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), shift_right_u8(x0, x1), part);
+    ALONG_ROW(u8, 1, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), shift_right_u8(x0, x1), part);
     });
   }
 }
@@ -4508,10 +4508,10 @@ MAP_KERNEL(owi_map_bitwise_right_shift_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), shift_right_i32(x0, x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), shift_right_i32(x0, x1), part);
     });
   }
 }
@@ -4522,10 +4522,10 @@ MAP_KERNEL(owi_map_bitwise_right_shift_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), shift_right_i64(x0, x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), shift_right_i64(x0, x1), part);
     });
   }
 }
@@ -4540,9 +4540,9 @@ MAP_KERNEL(owi_map_relu_i16) {
   EACH_ROW(i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      write_i16(next(&out), max_i16(x0, all_i16(0)), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      write_i16(NEXT(out), max_i16(x0, all_i16(0)), part);
     });
   }
 }
@@ -4552,9 +4552,9 @@ MAP_KERNEL(owi_map_relu_i8) {
   EACH_ROW(i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      write_i8(next(&out), max_i8(x0, all_i8(0)), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      write_i8(NEXT(out), max_i8(x0, all_i8(0)), part);
     });
   }
 }
@@ -4564,9 +4564,9 @@ MAP_KERNEL(owi_map_relu_u8) {
   EACH_ROW(u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      write_u8(next(&out), max_u8(x0, all_u8(0U)), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      write_u8(NEXT(out), max_u8(x0, all_u8(0U)), part);
     });
   }
 }
@@ -4576,9 +4576,9 @@ MAP_KERNEL(owi_map_relu_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), max_f32(x0, all_f32(0.0F)), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), max_f32(x0, all_f32(0.0F)), part);
     });
   }
 }
@@ -4588,9 +4588,9 @@ MAP_KERNEL(owi_map_relu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), max_f64(x0, all_f64(0.0)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), max_f64(x0, all_f64(0.0)), part);
     });
   }
 }
@@ -4600,9 +4600,9 @@ MAP_KERNEL(owi_map_relu_i32) {
   EACH_ROW(i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      write_i32(next(&out), max_i32(x0, all_i32(0)), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      write_i32(NEXT(out), max_i32(x0, all_i32(0)), part);
     });
   }
 }
@@ -4612,9 +4612,9 @@ MAP_KERNEL(owi_map_relu_i64) {
   EACH_ROW(i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      write_i64(next(&out), max_i64(x0, all_i64(0)), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      write_i64(NEXT(out), max_i64(x0, all_i64(0)), part);
     });
   }
 }
@@ -4628,10 +4628,10 @@ MAP_KERNEL(owi_map_leaky_relu_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = select_f32(gt_f32(x0, all_f32(0.0F)), x0, mul_f32(x0, x1));
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -4642,10 +4642,10 @@ MAP_KERNEL(owi_map_leaky_relu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = select_f64(gt_f64(x0, all_f64(0.0)), x0, mul_f64(x0, x1));
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -4661,11 +4661,11 @@ MAP_KERNEL(owi_map_elu_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = mul_f32(expm1_f32(mul_f32(x0, x2)), mul_f32(x3, x1));
       const vf32 t1 = select_f32(gt_f32(x0, all_f32(0.0F)), mul_f32(x0, x1), t0);
-      write_f32(next(&out), t1, part);
+      write_f32(NEXT(out), t1, part);
     });
   }
 }
@@ -4678,11 +4678,11 @@ MAP_KERNEL(owi_map_elu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = mul_f64(expm1_f64(mul_f64(x0, x2)), mul_f64(x3, x1));
       const vf64 t1 = select_f64(gt_f64(x0, all_f64(0.0)), mul_f64(x0, x1), t0);
-      write_f64(next(&out), t1, part);
+      write_f64(NEXT(out), t1, part);
     });
   }
 }
@@ -4695,11 +4695,11 @@ MAP_KERNEL(owi_map_hardsigmoid_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = max_f32(add_f32(x0, all_f32(3.0F)), all_f32(0.0F));
       const vf32 t1 = div_f32(min_f32(t0, all_f32(6.0F)), all_f32(6.0F));
-      write_f32(next(&out), t1, part);
+      write_f32(NEXT(out), t1, part);
     });
   }
 }
@@ -4709,11 +4709,11 @@ MAP_KERNEL(owi_map_hardsigmoid_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = max_f64(add_f64(x0, all_f64(3.0)), all_f64(0.0));
       const vf64 t1 = div_f64(min_f64(t0, all_f64(6.0)), all_f64(6.0));
-      write_f64(next(&out), t1, part);
+      write_f64(NEXT(out), t1, part);
     });
   }
 }
@@ -4726,11 +4726,11 @@ MAP_KERNEL(owi_map_hardswish_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = max_f32(add_f32(x0, all_f32(3.0F)), all_f32(0.0F));
       const vf32 t1 = div_f32(mul_f32(x0, min_f32(t0, all_f32(6.0F))), all_f32(6.0F));
-      write_f32(next(&out), t1, part);
+      write_f32(NEXT(out), t1, part);
     });
   }
 }
@@ -4740,11 +4740,11 @@ MAP_KERNEL(owi_map_hardswish_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = max_f64(add_f64(x0, all_f64(3.0)), all_f64(0.0));
       const vf64 t1 = div_f64(mul_f64(x0, min_f64(t0, all_f64(6.0))), all_f64(6.0));
-      write_f64(next(&out), t1, part);
+      write_f64(NEXT(out), t1, part);
     });
   }
 }
@@ -4757,10 +4757,10 @@ MAP_KERNEL(owi_map_sigmoid_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = add_f32(all_f32(1.0F), exp_f32(neg_f32(x0)));
-      write_f32(next(&out), div_f32(all_f32(1.0F), t0), part);
+      write_f32(NEXT(out), div_f32(all_f32(1.0F), t0), part);
     });
   }
 }
@@ -4770,10 +4770,10 @@ MAP_KERNEL(owi_map_sigmoid_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = add_f64(all_f64(1.0), exp_f64(neg_f64(x0)));
-      write_f64(next(&out), div_f64(all_f64(1.0), t0), part);
+      write_f64(NEXT(out), div_f64(all_f64(1.0), t0), part);
     });
   }
 }
@@ -4786,10 +4786,10 @@ MAP_KERNEL(owi_map_silu_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = add_f32(all_f32(1.0F), exp_f32(neg_f32(x0)));
-      write_f32(next(&out), div_f32(x0, t0), part);
+      write_f32(NEXT(out), div_f32(x0, t0), part);
     });
   }
 }
@@ -4799,10 +4799,10 @@ MAP_KERNEL(owi_map_silu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = add_f64(all_f64(1.0), exp_f64(neg_f64(x0)));
-      write_f64(next(&out), div_f64(x0, t0), part);
+      write_f64(NEXT(out), div_f64(x0, t0), part);
     });
   }
 }
@@ -4815,12 +4815,12 @@ MAP_KERNEL(owi_map_gelu_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = mul_f32(all_f32(0.07135481627260025F), x0);
       const vf32 t1 = sub_f32(all_f32(-1.5957691216057308F), mul_f32(t0, x0));
       const vf32 t2 = add_f32(all_f32(1.0F), exp_f32(mul_f32(x0, t1)));
-      write_f32(next(&out), div_f32(x0, t2), part);
+      write_f32(NEXT(out), div_f32(x0, t2), part);
     });
   }
 }
@@ -4830,12 +4830,12 @@ MAP_KERNEL(owi_map_gelu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = mul_f64(all_f64(0.07135481627260025), x0);
       const vf64 t1 = sub_f64(all_f64(-1.5957691216057308), mul_f64(t0, x0));
       const vf64 t2 = add_f64(all_f64(1.0), exp_f64(mul_f64(x0, t1)));
-      write_f64(next(&out), div_f64(x0, t2), part);
+      write_f64(NEXT(out), div_f64(x0, t2), part);
     });
   }
 }
@@ -4848,11 +4848,11 @@ MAP_KERNEL(owi_map1_gelu_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = mul_f32(x0, all_f32(0.7071067811865476F));
       const vf32 t1 = mul_f32(mul_f32(all_f32(0.5F), x0), add_f32(all_f32(1.0F), erf_f32(t0)));
-      write_f32(next(&out), t1, part);
+      write_f32(NEXT(out), t1, part);
     });
   }
 }
@@ -4862,11 +4862,11 @@ MAP_KERNEL(owi_map1_gelu_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = erf_f64(mul_f64(x0, all_f64(0.7071067811865476)));
       const vf64 t1 = mul_f64(mul_f64(all_f64(0.5), x0), add_f64(all_f64(1.0), t0));
-      write_f64(next(&out), t1, part);
+      write_f64(NEXT(out), t1, part);
     });
   }
 }
@@ -4881,10 +4881,10 @@ MAP_KERNEL(owi_map_logit_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = select_f32(lt_f32(x0, x1), x1, min_f32(x0, x2));
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -4896,10 +4896,10 @@ MAP_KERNEL(owi_map_logit_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = select_f64(lt_f64(x0, x1), x1, min_f64(x0, x2));
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -4912,10 +4912,10 @@ MAP_KERNEL(owi_map1_logit_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
       const vf32 t0 = log_f32(div_f32(x0, sub_f32(all_f32(1.0F), x0)));
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -4925,10 +4925,10 @@ MAP_KERNEL(owi_map1_logit_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = log_f64(div_f64(x0, sub_f64(all_f64(1.0), x0)));
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -4942,11 +4942,11 @@ MAP_KERNEL(owi_map_glu_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = add_f32(all_f32(1.0F), exp_f32(neg_f32(x1)));
-      write_f32(next(&out), mul_f32(x0, div_f32(all_f32(1.0F), t0)), part);
+      write_f32(NEXT(out), mul_f32(x0, div_f32(all_f32(1.0F), t0)), part);
     });
   }
 }
@@ -4957,11 +4957,11 @@ MAP_KERNEL(owi_map_glu_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = add_f64(all_f64(1.0), exp_f64(neg_f64(x1)));
-      write_f64(next(&out), mul_f64(x0, div_f64(all_f64(1.0), t0)), part);
+      write_f64(NEXT(out), mul_f64(x0, div_f64(all_f64(1.0), t0)), part);
     });
   }
 }
@@ -4976,10 +4976,10 @@ MAP_KERNEL(owi_map_batch_norm_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), div_f32(x0, sqrt_f32(add_f32(x1, x2))), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), div_f32(x0, sqrt_f32(add_f32(x1, x2))), part);
     });
   }
 }
@@ -4991,10 +4991,10 @@ MAP_KERNEL(owi_map_batch_norm_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), div_f64(x0, sqrt_f64(add_f64(x1, x2))), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), div_f64(x0, sqrt_f64(add_f64(x1, x2))), part);
     });
   }
 }
@@ -5009,11 +5009,11 @@ MAP_KERNEL(owi_map1_batch_norm_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), sub_f32(x0, mul_f32(x1, x2)), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), sub_f32(x0, mul_f32(x1, x2)), part);
     });
   }
 }
@@ -5025,11 +5025,11 @@ MAP_KERNEL(owi_map1_batch_norm_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), sub_f64(x0, mul_f64(x1, x2)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), sub_f64(x0, mul_f64(x1, x2)), part);
     });
   }
 }
@@ -5045,10 +5045,10 @@ MAP_KERNEL(owi_map_quantize_per_tensor_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = min_f64(max_f64(add_f64(x0, x1), x2), x3);
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -5065,10 +5065,10 @@ MAP_KERNEL(owi_map1_quantize_per_tensor_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), round_f32(mul_f32(x0, x1)), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), round_f32(mul_f32(x0, x1)), part);
     });
   }
 }
@@ -5079,10 +5079,10 @@ MAP_KERNEL(owi_map1_quantize_per_tensor_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), round_f64(mul_f64(x0, x1)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), round_f64(mul_f64(x0, x1)), part);
     });
   }
 }
@@ -5099,11 +5099,11 @@ MAP_KERNEL(owi_map2_quantize_per_tensor_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = max_f32(add_f32(round_f32(mul_f32(x0, x1)), x2), x3);
-      write_f32(next(&out), min_f32(t0, x4), part);
+      write_f32(NEXT(out), min_f32(t0, x4), part);
     });
   }
 }
@@ -5117,11 +5117,11 @@ MAP_KERNEL(owi_map2_quantize_per_tensor_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = max_f64(add_f64(round_f64(mul_f64(x0, x1)), x2), x3);
-      write_f64(next(&out), min_f64(t0, x4), part);
+      write_f64(NEXT(out), min_f64(t0, x4), part);
     });
   }
 }
@@ -5139,11 +5139,11 @@ MAP_KERNEL(owi_map_quantize_per_tensor_tensor_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = min_f64(max_f64(add_f64(x0, x1), x2), x3);
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -5162,12 +5162,12 @@ MAP_KERNEL(owi_map1_quantize_per_tensor_tensor_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
       const vf32 t0 = max_f32(add_f32(round_f32(mul_f32(x0, x1)), x2), x3);
-      write_f32(next(&out), min_f32(t0, x4), part);
+      write_f32(NEXT(out), min_f32(t0, x4), part);
     });
   }
 }
@@ -5181,12 +5181,12 @@ MAP_KERNEL(owi_map1_quantize_per_tensor_tensor_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
       const vf64 t0 = max_f64(add_f64(round_f64(mul_f64(x0, x1)), x2), x3);
-      write_f64(next(&out), min_f64(t0, x4), part);
+      write_f64(NEXT(out), min_f64(t0, x4), part);
     });
   }
 }
@@ -5201,10 +5201,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_f16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      write_f16(next(&out), mul_f32(sub_f32(x0, x2), x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      write_f16(NEXT(out), mul_f32(sub_f32(x0, x2), x1), part);
     });
   }
 }
@@ -5216,10 +5216,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_bf16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      write_bf16(next(&out), mul_f32(sub_f32(x0, x2), x1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      write_bf16(NEXT(out), mul_f32(sub_f32(x0, x2), x1), part);
     });
   }
 }
@@ -5231,10 +5231,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_i16) {
     OUTPUT(out, 2);
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      write_i16(next(&out), mul_i16(sub_i16(x0, x2), x1), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      write_i16(NEXT(out), mul_i16(sub_i16(x0, x2), x1), part);
     });
   }
 }
@@ -5246,10 +5246,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_i8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      write_i8(next(&out), mul_i8(sub_i8(x0, x2), x1), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      write_i8(NEXT(out), mul_i8(sub_i8(x0, x2), x1), part);
     });
   }
 }
@@ -5261,10 +5261,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_u8) {
     OUTPUT(out, 1);
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      write_u8(next(&out), mul_u8(sub_u8(x0, x2), x1), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      write_u8(NEXT(out), mul_u8(sub_u8(x0, x2), x1), part);
     });
   }
 }
@@ -5276,10 +5276,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), mul_f32(sub_f32(x0, x2), x1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), mul_f32(sub_f32(x0, x2), x1), part);
     });
   }
 }
@@ -5291,10 +5291,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), mul_f64(sub_f64(x0, x2), x1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), mul_f64(sub_f64(x0, x2), x1), part);
     });
   }
 }
@@ -5306,10 +5306,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      write_i32(next(&out), mul_i32(sub_i32(x0, x2), x1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      write_i32(NEXT(out), mul_i32(sub_i32(x0, x2), x1), part);
     });
   }
 }
@@ -5321,10 +5321,10 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_i64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      write_i64(next(&out), mul_i64(sub_i64(x0, x2), x1), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      write_i64(NEXT(out), mul_i64(sub_i64(x0, x2), x1), part);
     });
   }
 }
@@ -5343,11 +5343,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_f16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      write_f16(next(&out), mul_f32(sub_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      write_f16(NEXT(out), mul_f32(sub_f32(x0, x1), x2), part);
     });
   }
 }
@@ -5359,11 +5359,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_bf16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      write_bf16(next(&out), mul_f32(sub_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      write_bf16(NEXT(out), mul_f32(sub_f32(x0, x1), x2), part);
     });
   }
 }
@@ -5375,11 +5375,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(i16, columns, {
-      const vi16 x0 = read_i16(next(&in0), part);
-      const vi16 x1 = read_i16(next(&in1), part);
-      const vi16 x2 = read_i16(next(&in2), part);
-      write_i16(next(&out), mul_i16(sub_i16(x0, x1), x2), part);
+    ALONG_ROW(i16, 1, {
+      const vi16 x0 = read_i16(NEXT(in0), part);
+      const vi16 x1 = read_i16(NEXT(in1), part);
+      const vi16 x2 = read_i16(NEXT(in2), part);
+      write_i16(NEXT(out), mul_i16(sub_i16(x0, x1), x2), part);
     });
   }
 }
@@ -5391,11 +5391,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(i8, columns, {
-      const vi8 x0 = read_i8(next(&in0), part);
-      const vi8 x1 = read_i8(next(&in1), part);
-      const vi8 x2 = read_i8(next(&in2), part);
-      write_i8(next(&out), mul_i8(sub_i8(x0, x1), x2), part);
+    ALONG_ROW(i8, 1, {
+      const vi8 x0 = read_i8(NEXT(in0), part);
+      const vi8 x1 = read_i8(NEXT(in1), part);
+      const vi8 x2 = read_i8(NEXT(in2), part);
+      write_i8(NEXT(out), mul_i8(sub_i8(x0, x1), x2), part);
     });
   }
 }
@@ -5407,11 +5407,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_u8) {
     INPUT(in0, 0, 1);
     INPUT(in1, 1, 1);
     INPUT(in2, 2, 1);
-    EACH_REGISTER(u8, columns, {
-      const vu8 x0 = read_u8(next(&in0), part);
-      const vu8 x1 = read_u8(next(&in1), part);
-      const vu8 x2 = read_u8(next(&in2), part);
-      write_u8(next(&out), mul_u8(sub_u8(x0, x1), x2), part);
+    ALONG_ROW(u8, 4, {
+      const vu8 x0 = read_u8(NEXT(in0), part);
+      const vu8 x1 = read_u8(NEXT(in1), part);
+      const vu8 x2 = read_u8(NEXT(in2), part);
+      write_u8(NEXT(out), mul_u8(sub_u8(x0, x1), x2), part);
     });
   }
 }
@@ -5423,11 +5423,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), mul_f32(sub_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), mul_f32(sub_f32(x0, x1), x2), part);
     });
   }
 }
@@ -5439,11 +5439,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), mul_f64(sub_f64(x0, x1), x2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), mul_f64(sub_f64(x0, x1), x2), part);
     });
   }
 }
@@ -5455,11 +5455,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
-      const vi32 x2 = read_i32(next(&in2), part);
-      write_i32(next(&out), mul_i32(sub_i32(x0, x1), x2), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
+      const vi32 x2 = read_i32(NEXT(in2), part);
+      write_i32(NEXT(out), mul_i32(sub_i32(x0, x1), x2), part);
     });
   }
 }
@@ -5471,11 +5471,11 @@ MAP_KERNEL(owi_map_dequantize_per_tensor_tensor_i64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(i64, columns, {
-      const vi64 x0 = read_i64(next(&in0), part);
-      const vi64 x1 = read_i64(next(&in1), part);
-      const vi64 x2 = read_i64(next(&in2), part);
-      write_i64(next(&out), mul_i64(sub_i64(x0, x1), x2), part);
+    ALONG_ROW(i64, 1, {
+      const vi64 x0 = read_i64(NEXT(in0), part);
+      const vi64 x1 = read_i64(NEXT(in1), part);
+      const vi64 x2 = read_i64(NEXT(in2), part);
+      write_i64(NEXT(out), mul_i64(sub_i64(x0, x1), x2), part);
     });
   }
 }
@@ -5497,13 +5497,13 @@ MAP_KERNEL(owi_map_quantized_add_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
       const vf32 t0 = add_f32(mul_f32(sub_f32(x0, x3), x4), mul_f32(sub_f32(x1, x5), x6));
       const vf32 t1 = max_f32(add_f32(round_f32(mul_f32(t0, x2)), x7), x8);
-      write_f32(next(&out), min_f32(t1, x9), part);
+      write_f32(NEXT(out), min_f32(t1, x9), part);
     });
   }
 }
@@ -5519,12 +5519,12 @@ MAP_KERNEL(owi_map_embedding_4bit_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
       const vf32 t0 = mul_f32(sub_f32(sub_f32(x0, all_f32(8.0F)), x1), x2);
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -5536,12 +5536,12 @@ MAP_KERNEL(owi_map_embedding_4bit_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
       const vf64 t0 = mul_f64(sub_f64(sub_f64(x0, all_f64(8.0)), x1), x2);
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -5556,11 +5556,11 @@ MAP_KERNEL(owi_map1_embedding_4bit_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
       const vi32 t0 = bit_and_i32(shift_right_i32(x0, x1), all_i32(15));
-      write_i32(next(&out), t0, part);
+      write_i32(NEXT(out), t0, part);
     });
   }
 }
@@ -5576,12 +5576,12 @@ MAP_KERNEL(owi_map_embedding_2bit_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
       const vf32 t0 = mul_f32(sub_f32(sub_f32(x0, all_f32(2.0F)), x1), x2);
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -5593,12 +5593,12 @@ MAP_KERNEL(owi_map_embedding_2bit_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
       const vf64 t0 = mul_f64(sub_f64(sub_f64(x0, all_f64(2.0)), x1), x2);
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -5613,11 +5613,11 @@ MAP_KERNEL(owi_map1_embedding_2bit_i32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(i32, columns, {
-      const vi32 x0 = read_i32(next(&in0), part);
-      const vi32 x1 = read_i32(next(&in1), part);
+    ALONG_ROW(i32, 1, {
+      const vi32 x0 = read_i32(NEXT(in0), part);
+      const vi32 x1 = read_i32(NEXT(in1), part);
       const vi32 t0 = bit_and_i32(shift_right_i32(x0, x1), all_i32(3));
-      write_i32(next(&out), t0, part);
+      write_i32(NEXT(out), t0, part);
     });
   }
 }
@@ -5631,9 +5631,9 @@ MAP_KERNEL(owi_map_choose_qparams_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), min_f32(x0, all_f32(0.0F)), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), min_f32(x0, all_f32(0.0F)), part);
     });
   }
 }
@@ -5643,9 +5643,9 @@ MAP_KERNEL(owi_map_choose_qparams_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), min_f64(x0, all_f64(0.0)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), min_f64(x0, all_f64(0.0)), part);
     });
   }
 }
@@ -5661,11 +5661,11 @@ MAP_KERNEL(owi_map1_choose_qparams_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = max_f32(div_f32(sub_f32(x0, x1), x2), x3);
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -5678,11 +5678,11 @@ MAP_KERNEL(owi_map1_choose_qparams_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = max_f64(div_f64(sub_f64(x0, x1), x2), x3);
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -5698,11 +5698,11 @@ MAP_KERNEL(owi_map2_choose_qparams_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = max_f32(sub_f32(x2, round_f32(div_f32(x0, x1))), x2);
-      write_f32(next(&out), min_f32(t0, x3), part);
+      write_f32(NEXT(out), min_f32(t0, x3), part);
     });
   }
 }
@@ -5715,11 +5715,11 @@ MAP_KERNEL(owi_map2_choose_qparams_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = max_f64(sub_f64(x2, round_f64(div_f64(x0, x1))), x2);
-      write_f64(next(&out), min_f64(t0, x3), part);
+      write_f64(NEXT(out), min_f64(t0, x3), part);
     });
   }
 }
@@ -5733,12 +5733,12 @@ MAP_KERNEL(owi_map_choose_qparams_per_token_asymmetric_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = div_f32(sub_f32(x0, x1), all_f32(255.0F));
       const vf32 t1 = max_f32(t0, all_f32(1.1920928955078125e-07F));
-      write_f32(next(&out), t1, part);
+      write_f32(NEXT(out), t1, part);
     });
   }
 }
@@ -5749,11 +5749,11 @@ MAP_KERNEL(owi_map_choose_qparams_per_token_asymmetric_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = max_f64(div_f64(sub_f64(x0, x1), all_f64(255.0)), all_f64(1.1920928955078125e-07));
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -5767,13 +5767,13 @@ MAP_KERNEL(owi_map1_choose_qparams_per_token_asymmetric_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = add_f32(sub_f32(x0, all_f32(128.0F)), add_f32(x1, all_f32(127.0F)));
       const vf32 t1 = select_f32(gt_f32(t0, all_f32(0.0F)), sub_f32(all_f32(-128.0F), x0), sub_f32(all_f32(127.0F), x1));
       const vf32 t2 = min_f32(max_f32(t1, all_f32(-128.0F)), all_f32(127.0F));
-      write_f32(next(&out), round_f32(t2), part);
+      write_f32(NEXT(out), round_f32(t2), part);
     });
   }
 }
@@ -5784,13 +5784,13 @@ MAP_KERNEL(owi_map1_choose_qparams_per_token_asymmetric_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = add_f64(sub_f64(x0, all_f64(128.0)), add_f64(x1, all_f64(127.0)));
       const vf64 t1 = select_f64(gt_f64(t0, all_f64(0.0)), sub_f64(all_f64(-128.0), x0), sub_f64(all_f64(127.0), x1));
       const vf64 t2 = min_f64(max_f64(t1, all_f64(-128.0)), all_f64(127.0));
-      write_f64(next(&out), round_f64(t2), part);
+      write_f64(NEXT(out), round_f64(t2), part);
     });
   }
 }
@@ -5809,13 +5809,13 @@ MAP_KERNEL(owi_map_var_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
       const vf64 t0 = sub_f64(x1, x2);
       const vf64 t1 = sub_f64(x0, mul_f64(x3, mul_f64(t0, t0)));
-      write_f64(next(&out), div_f64(max_f64(t1, all_f64(0.0)), x4), part);
+      write_f64(NEXT(out), div_f64(max_f64(t1, all_f64(0.0)), x4), part);
     });
   }
 }
@@ -5833,11 +5833,11 @@ MAP_KERNEL(owi_map1_var_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
       const vf32 t0 = sub_f32(x0, x1);
-      write_f32(next(&out), mul_f32(t0, t0), part);
+      write_f32(NEXT(out), mul_f32(t0, t0), part);
     });
   }
 }
@@ -5848,11 +5848,11 @@ MAP_KERNEL(owi_map1_var_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = sub_f64(x0, x1);
-      write_f64(next(&out), mul_f64(t0, t0), part);
+      write_f64(NEXT(out), mul_f64(t0, t0), part);
     });
   }
 }
@@ -5867,10 +5867,10 @@ MAP_KERNEL(owi_map_softmax_f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      write_f32(next(&out), exp_f32(sub_f32(x0, x1)), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      write_f32(NEXT(out), exp_f32(sub_f32(x0, x1)), part);
     });
   }
 }
@@ -5881,10 +5881,10 @@ MAP_KERNEL(owi_map_softmax_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      write_f64(next(&out), exp_f64(sub_f64(x0, x1)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      write_f64(NEXT(out), exp_f64(sub_f64(x0, x1)), part);
     });
   }
 }
@@ -5899,11 +5899,11 @@ MAP_KERNEL(owi_map_log_softmax_f16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      write_f16(next(&out), sub_f32(sub_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      write_f16(NEXT(out), sub_f32(sub_f32(x0, x1), x2), part);
     });
   }
 }
@@ -5915,11 +5915,11 @@ MAP_KERNEL(owi_map_log_softmax_bf16) {
     INPUT(in0, 0, 2);
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      write_bf16(next(&out), sub_f32(sub_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      write_bf16(NEXT(out), sub_f32(sub_f32(x0, x1), x2), part);
     });
   }
 }
@@ -5931,11 +5931,11 @@ MAP_KERNEL(owi_map_log_softmax_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), sub_f32(sub_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), sub_f32(sub_f32(x0, x1), x2), part);
     });
   }
 }
@@ -5947,11 +5947,11 @@ MAP_KERNEL(owi_map_log_softmax_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), sub_f64(sub_f64(x0, x1), x2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), sub_f64(sub_f64(x0, x1), x2), part);
     });
   }
 }
@@ -5966,9 +5966,9 @@ MAP_KERNEL(owi_map_layer_norm_f32) {
   EACH_ROW(f32) {
     OUTPUT(out, 4);
     INPUT(in0, 0, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      write_f32(next(&out), rsqrt_f32(add_f32(x0, x1)), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), rsqrt_f32(add_f32(x0, x1)), part);
     });
   }
 }
@@ -5979,9 +5979,9 @@ MAP_KERNEL(owi_map_layer_norm_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      write_f64(next(&out), rsqrt_f64(add_f64(x0, x1)), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), rsqrt_f64(add_f64(x0, x1)), part);
     });
   }
 }
@@ -5998,14 +5998,14 @@ MAP_KERNEL(owi_map1_layer_norm_f16) {
     INPUT(in2, 2, 2);
     INPUT(in3, 3, 2);
     INPUT(in4, 4, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      const vf32 x3 = read_f16(next(&in3), part);
-      const vf32 x4 = read_f16(next(&in4), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      const vf32 x3 = read_f16(NEXT(in3), part);
+      const vf32 x4 = read_f16(NEXT(in4), part);
       const vf32 t0 = mul_f32(mul_f32(sub_f32(x0, x1), x2), x3);
-      write_f16(next(&out), add_f32(t0, x4), part);
+      write_f16(NEXT(out), add_f32(t0, x4), part);
     });
   }
 }
@@ -6019,14 +6019,14 @@ MAP_KERNEL(owi_map1_layer_norm_bf16) {
     INPUT(in2, 2, 2);
     INPUT(in3, 3, 2);
     INPUT(in4, 4, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      const vf32 x3 = read_bf16(next(&in3), part);
-      const vf32 x4 = read_bf16(next(&in4), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      const vf32 x3 = read_bf16(NEXT(in3), part);
+      const vf32 x4 = read_bf16(NEXT(in4), part);
       const vf32 t0 = mul_f32(mul_f32(sub_f32(x0, x1), x2), x3);
-      write_bf16(next(&out), add_f32(t0, x4), part);
+      write_bf16(NEXT(out), add_f32(t0, x4), part);
     });
   }
 }
@@ -6040,14 +6040,14 @@ MAP_KERNEL(owi_map1_layer_norm_f32) {
     INPUT(in2, 2, 4);
     INPUT(in3, 3, 4);
     INPUT(in4, 4, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      const vf32 x3 = read_f32(next(&in3), part);
-      const vf32 x4 = read_f32(next(&in4), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      const vf32 x3 = read_f32(NEXT(in3), part);
+      const vf32 x4 = read_f32(NEXT(in4), part);
       const vf32 t0 = mul_f32(mul_f32(sub_f32(x0, x1), x2), x3);
-      write_f32(next(&out), add_f32(t0, x4), part);
+      write_f32(NEXT(out), add_f32(t0, x4), part);
     });
   }
 }
@@ -6061,14 +6061,14 @@ MAP_KERNEL(owi_map1_layer_norm_f64) {
     INPUT(in2, 2, 8);
     INPUT(in3, 3, 8);
     INPUT(in4, 4, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      const vf64 x3 = read_f64(next(&in3), part);
-      const vf64 x4 = read_f64(next(&in4), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      const vf64 x3 = read_f64(NEXT(in3), part);
+      const vf64 x4 = read_f64(NEXT(in4), part);
       const vf64 t0 = mul_f64(mul_f64(sub_f64(x0, x1), x2), x3);
-      write_f64(next(&out), add_f64(t0, x4), part);
+      write_f64(NEXT(out), add_f64(t0, x4), part);
     });
   }
 }
@@ -6084,13 +6084,13 @@ MAP_KERNEL(owi_map_group_norm_f16) {
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
     INPUT(in3, 3, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      const vf32 x3 = read_f16(next(&in3), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      const vf32 x3 = read_f16(NEXT(in3), part);
       const vf32 t0 = add_f32(mul_f32(sub_f32(x0, x1), x2), x3);
-      write_f16(next(&out), t0, part);
+      write_f16(NEXT(out), t0, part);
     });
   }
 }
@@ -6103,13 +6103,13 @@ MAP_KERNEL(owi_map_group_norm_bf16) {
     INPUT(in1, 1, 2);
     INPUT(in2, 2, 2);
     INPUT(in3, 3, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      const vf32 x3 = read_bf16(next(&in3), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      const vf32 x3 = read_bf16(NEXT(in3), part);
       const vf32 t0 = add_f32(mul_f32(sub_f32(x0, x1), x2), x3);
-      write_bf16(next(&out), t0, part);
+      write_bf16(NEXT(out), t0, part);
     });
   }
 }
@@ -6122,13 +6122,13 @@ MAP_KERNEL(owi_map_group_norm_f32) {
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
     INPUT(in3, 3, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      const vf32 x3 = read_f32(next(&in3), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      const vf32 x3 = read_f32(NEXT(in3), part);
       const vf32 t0 = add_f32(mul_f32(sub_f32(x0, x1), x2), x3);
-      write_f32(next(&out), t0, part);
+      write_f32(NEXT(out), t0, part);
     });
   }
 }
@@ -6141,13 +6141,13 @@ MAP_KERNEL(owi_map_group_norm_f64) {
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
     INPUT(in3, 3, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      const vf64 x3 = read_f64(next(&in3), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      const vf64 x3 = read_f64(NEXT(in3), part);
       const vf64 t0 = add_f64(mul_f64(sub_f64(x0, x1), x2), x3);
-      write_f64(next(&out), t0, part);
+      write_f64(NEXT(out), t0, part);
     });
   }
 }
@@ -6164,11 +6164,11 @@ MAP_KERNEL(owi_map_upsample_bilinear2d_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = sub_f64(mul_f64(add_f64(x0, x1), x2), x1);
       const vf64 t1 = min_f64(max_f64(t0, all_f64(0.0)), x3);
-      write_f64(next(&out), sub_f64(t1, min_f64(floor_f64(t1), x4)), part);
+      write_f64(NEXT(out), sub_f64(t1, min_f64(floor_f64(t1), x4)), part);
     });
   }
 }
@@ -6186,18 +6186,18 @@ MAP_KERNEL(owi_map1_upsample_bilinear2d_f32) {
     INPUT(in3, 3, 4);
     INPUT(in4, 4, 4);
     INPUT(in5, 5, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      const vf32 x3 = read_f32(next(&in3), part);
-      const vf32 x4 = read_f32(next(&in4), part);
-      const vf32 x5 = read_f32(next(&in5), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      const vf32 x3 = read_f32(NEXT(in3), part);
+      const vf32 x4 = read_f32(NEXT(in4), part);
+      const vf32 x5 = read_f32(NEXT(in5), part);
       const vf32 t0 = sub_f32(all_f32(1.0F), x1);
       const vf32 t1 = add_f32(mul_f32(x0, t0), mul_f32(x2, x1));
       const vf32 t2 = add_f32(mul_f32(x4, t0), mul_f32(x5, x1));
       const vf32 t3 = add_f32(mul_f32(t1, sub_f32(all_f32(1.0F), x3)), mul_f32(t2, x3));
-      write_f32(next(&out), round_f32(t3), part);
+      write_f32(NEXT(out), round_f32(t3), part);
     });
   }
 }
@@ -6212,18 +6212,18 @@ MAP_KERNEL(owi_map1_upsample_bilinear2d_f64) {
     INPUT(in3, 3, 8);
     INPUT(in4, 4, 8);
     INPUT(in5, 5, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      const vf64 x3 = read_f64(next(&in3), part);
-      const vf64 x4 = read_f64(next(&in4), part);
-      const vf64 x5 = read_f64(next(&in5), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      const vf64 x3 = read_f64(NEXT(in3), part);
+      const vf64 x4 = read_f64(NEXT(in4), part);
+      const vf64 x5 = read_f64(NEXT(in5), part);
       const vf64 t0 = sub_f64(all_f64(1.0), x1);
       const vf64 t1 = add_f64(mul_f64(x0, t0), mul_f64(x2, x1));
       const vf64 t2 = add_f64(mul_f64(x4, t0), mul_f64(x5, x1));
       const vf64 t3 = add_f64(mul_f64(t1, sub_f64(all_f64(1.0), x3)), mul_f64(t2, x3));
-      write_f64(next(&out), round_f64(t3), part);
+      write_f64(NEXT(out), round_f64(t3), part);
     });
   }
 }
@@ -6241,18 +6241,18 @@ MAP_KERNEL(owi_map2_upsample_bilinear2d_f16) {
     INPUT(in3, 3, 2);
     INPUT(in4, 4, 2);
     INPUT(in5, 5, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f16(next(&in0), part);
-      const vf32 x1 = read_f16(next(&in1), part);
-      const vf32 x2 = read_f16(next(&in2), part);
-      const vf32 x3 = read_f16(next(&in3), part);
-      const vf32 x4 = read_f16(next(&in4), part);
-      const vf32 x5 = read_f16(next(&in5), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f16(NEXT(in0), part);
+      const vf32 x1 = read_f16(NEXT(in1), part);
+      const vf32 x2 = read_f16(NEXT(in2), part);
+      const vf32 x3 = read_f16(NEXT(in3), part);
+      const vf32 x4 = read_f16(NEXT(in4), part);
+      const vf32 x5 = read_f16(NEXT(in5), part);
       const vf32 t0 = sub_f32(all_f32(1.0F), x1);
       const vf32 t1 = add_f32(mul_f32(x0, t0), mul_f32(x2, x1));
       const vf32 t2 = add_f32(mul_f32(x4, t0), mul_f32(x5, x1));
       const vf32 t3 = add_f32(mul_f32(t1, sub_f32(all_f32(1.0F), x3)), mul_f32(t2, x3));
-      write_f16(next(&out), t3, part);
+      write_f16(NEXT(out), t3, part);
     });
   }
 }
@@ -6267,18 +6267,18 @@ MAP_KERNEL(owi_map2_upsample_bilinear2d_bf16) {
     INPUT(in3, 3, 2);
     INPUT(in4, 4, 2);
     INPUT(in5, 5, 2);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_bf16(next(&in0), part);
-      const vf32 x1 = read_bf16(next(&in1), part);
-      const vf32 x2 = read_bf16(next(&in2), part);
-      const vf32 x3 = read_bf16(next(&in3), part);
-      const vf32 x4 = read_bf16(next(&in4), part);
-      const vf32 x5 = read_bf16(next(&in5), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_bf16(NEXT(in0), part);
+      const vf32 x1 = read_bf16(NEXT(in1), part);
+      const vf32 x2 = read_bf16(NEXT(in2), part);
+      const vf32 x3 = read_bf16(NEXT(in3), part);
+      const vf32 x4 = read_bf16(NEXT(in4), part);
+      const vf32 x5 = read_bf16(NEXT(in5), part);
       const vf32 t0 = sub_f32(all_f32(1.0F), x1);
       const vf32 t1 = add_f32(mul_f32(x0, t0), mul_f32(x2, x1));
       const vf32 t2 = add_f32(mul_f32(x4, t0), mul_f32(x5, x1));
       const vf32 t3 = add_f32(mul_f32(t1, sub_f32(all_f32(1.0F), x3)), mul_f32(t2, x3));
-      write_bf16(next(&out), t3, part);
+      write_bf16(NEXT(out), t3, part);
     });
   }
 }
@@ -6293,18 +6293,18 @@ MAP_KERNEL(owi_map2_upsample_bilinear2d_f32) {
     INPUT(in3, 3, 4);
     INPUT(in4, 4, 4);
     INPUT(in5, 5, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      const vf32 x3 = read_f32(next(&in3), part);
-      const vf32 x4 = read_f32(next(&in4), part);
-      const vf32 x5 = read_f32(next(&in5), part);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      const vf32 x3 = read_f32(NEXT(in3), part);
+      const vf32 x4 = read_f32(NEXT(in4), part);
+      const vf32 x5 = read_f32(NEXT(in5), part);
       const vf32 t0 = sub_f32(all_f32(1.0F), x1);
       const vf32 t1 = add_f32(mul_f32(x0, t0), mul_f32(x2, x1));
       const vf32 t2 = add_f32(mul_f32(x4, t0), mul_f32(x5, x1));
       const vf32 t3 = add_f32(mul_f32(t1, sub_f32(all_f32(1.0F), x3)), mul_f32(t2, x3));
-      write_f32(next(&out), t3, part);
+      write_f32(NEXT(out), t3, part);
     });
   }
 }
@@ -6319,18 +6319,18 @@ MAP_KERNEL(owi_map2_upsample_bilinear2d_f64) {
     INPUT(in3, 3, 8);
     INPUT(in4, 4, 8);
     INPUT(in5, 5, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      const vf64 x3 = read_f64(next(&in3), part);
-      const vf64 x4 = read_f64(next(&in4), part);
-      const vf64 x5 = read_f64(next(&in5), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      const vf64 x3 = read_f64(NEXT(in3), part);
+      const vf64 x4 = read_f64(NEXT(in4), part);
+      const vf64 x5 = read_f64(NEXT(in5), part);
       const vf64 t0 = sub_f64(all_f64(1.0), x1);
       const vf64 t1 = add_f64(mul_f64(x0, t0), mul_f64(x2, x1));
       const vf64 t2 = add_f64(mul_f64(x4, t0), mul_f64(x5, x1));
       const vf64 t3 = add_f64(mul_f64(t1, sub_f64(all_f64(1.0), x3)), mul_f64(t2, x3));
-      write_f64(next(&out), t3, part);
+      write_f64(NEXT(out), t3, part);
     });
   }
 }
@@ -6346,11 +6346,11 @@ MAP_KERNEL(owi_map_upsample_bilinear2d_aa_f64) {
   EACH_ROW(f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
       const vf64 t0 = sub_f64(mul_f64(add_f64(x0, all_f64(0.5)), x1), all_f64(0.5));
       const vf64 t1 = max_f64(add_f64(sub_f64(t0, x2), all_f64(1.0)), all_f64(0.0));
-      write_f64(next(&out), sub_f64(floor_f64(min_f64(t1, x3)), t0), part);
+      write_f64(NEXT(out), sub_f64(floor_f64(min_f64(t1, x3)), t0), part);
     });
   }
 }
@@ -6365,11 +6365,11 @@ MAP_KERNEL(owi_map1_upsample_bilinear2d_aa_f64) {
     OUTPUT(out, 8);
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
       const vf64 t0 = sub_f64(all_f64(1.0), div_f64(abs_f64(add_f64(x0, x1)), x2));
-      write_f64(next(&out), max_f64(t0, all_f64(0.0)), part);
+      write_f64(NEXT(out), max_f64(t0, all_f64(0.0)), part);
     });
   }
 }
@@ -6384,11 +6384,11 @@ MAP_KERNEL(owi_map2_upsample_bilinear2d_aa_f32) {
     INPUT(in0, 0, 4);
     INPUT(in1, 1, 4);
     INPUT(in2, 2, 4);
-    EACH_REGISTER(f32, columns, {
-      const vf32 x0 = read_f32(next(&in0), part);
-      const vf32 x1 = read_f32(next(&in1), part);
-      const vf32 x2 = read_f32(next(&in2), part);
-      write_f32(next(&out), mul_f32(mul_f32(x0, x1), x2), part);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      write_f32(NEXT(out), mul_f32(mul_f32(x0, x1), x2), part);
     });
   }
 }
@@ -6400,11 +6400,11 @@ MAP_KERNEL(owi_map2_upsample_bilinear2d_aa_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
-      write_f64(next(&out), mul_f64(mul_f64(x0, x1), x2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      write_f64(NEXT(out), mul_f64(mul_f64(x0, x1), x2), part);
     });
   }
 }
@@ -6420,13 +6420,13 @@ MAP_KERNEL(owi_map3_upsample_bilinear2d_aa_f64) {
     INPUT(in0, 0, 8);
     INPUT(in1, 1, 8);
     INPUT(in2, 2, 8);
-    EACH_REGISTER(f64, columns, {
-      const vf64 x0 = read_f64(next(&in0), part);
-      const vf64 x1 = read_f64(next(&in1), part);
-      const vf64 x2 = read_f64(next(&in2), part);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
       const vf64 t0 = sub_f64(all_f64(1.0), div_f64(abs_f64(add_f64(x1, x2)), x3));
       const vf64 t1 = select_f64(gt_f64(x0, all_f64(0.0)), div_f64(max_f64(t0, all_f64(0.0)), x0), all_f64(0.0));
-      write_f64(next(&out), t1, part);
+      write_f64(NEXT(out), t1, part);
     });
   }
 }
