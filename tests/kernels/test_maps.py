@@ -74,10 +74,14 @@ def built(tmp_path_factory):
     return build(folder, sorted(folder.glob("kernels/map/*.c")))
 
 
+CACHED = 1 << 31
+
+
 def run(kernel, result, arguments, columns, in_place):
     operands = [Padded(argument) for argument in arguments]
     out = operands[0] if in_place else Padded(np.zeros((3, columns), result))
     constant = sum(1 << k for k, argument in enumerate(arguments) if argument.shape[1] == 1)
+    constant |= CACHED * (columns % 3 != 0)
     strides = [each.stride * (len(each.bytes) > 1) for each in (out, *operands)]
     matrix = Matrix(3, columns, constant, tuple(strides))
     call(kernel, [each.address for each in (out, *operands)], matrix)
@@ -88,7 +92,7 @@ def check(term, variant, dtype, kernel, random):
     result, *names = (NAMES[variant.dtypes[k]] for k in range(len(inputs(term)) + 1))
     computed = wide_variant(dtype).dtype.name
     is_exact = all(part.name in EXACT for part in subterms(term) if isinstance(part, Apply))
-    for columns in (1, 2, 3, 7, 8, 15, 16, 17, 31, 33, 64, 133):
+    for columns in (1, 2, 3, 7, 8, 15, 16, 17, 31, 33, 64, 133, 300, 301):
         shapes = [(3, columns)] * 3 + [(3, 1), (1, columns)]
         arguments = [
             draw(random, (1, 1) if each.uniform else shapes[random.integers(5)], name)
