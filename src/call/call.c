@@ -237,13 +237,6 @@ static OWI_NOINLINE void finish_preparing(owi_results *results) {
 }
 
 static void describe_results(owi_results *results, ow_shapes *shapes) {
-  if (!validate(results)) {
-    return;
-  }
-  if (shapes == NULL || (shapes->at == NULL && shapes->capacity > 0)) {
-    OWI_REFUSE(&results->walk.call, "the room for the results is NULL");
-    return;
-  }
   shapes->count = 0;
   results->shapes = shapes;
   go_through_results(results, DESCRIBING);
@@ -269,10 +262,11 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
   walk->moves = NULL;
   walk->lookups = NULL;
   walk->irregular = false;
-  if (plan != NULL && plan->shapes != NULL) {
-    describe_results(&results, plan->shapes);
-  } else if (validate(&results) && owi_check_list(call, definition->output_name,
-                                                  (const void *)outputs.at, outputs.count)) {
+  const bool is_valid = validate(&results);
+  if (is_valid && results.plan != NULL && results.plan->shapes != NULL) {
+    describe_results(&results, results.plan->shapes);
+  } else if (is_valid && owi_check_list(call, definition->output_name, (const void *)outputs.at,
+                                        outputs.count)) {
     if (definition->workspace != NULL) {
       definition->workspace(walk, follow_formula);
     }
@@ -284,7 +278,7 @@ ow_status owi_run(ow_context *context, const owi_definition *definition, owi_sco
       follow_formula(walk);
     }
   }
-  if (plan != NULL) {
+  if (results.plan != NULL) {
     finish_preparing(&results);
   } else if (owi_ok(call) && results.any_resized && outputs.count == 1) {
     resize(results.outputs.at[0], &results.resized);
@@ -300,7 +294,11 @@ ow_status owi_describe(ow_context *context, const owi_definition *definition, ow
     return OW_ERROR_ARGUMENT;
   }
   owi_results results;
+  owi_call *call = &results.walk.call;
   begin(&results, context, definition, op);
-  describe_results(&results, shapes);
-  return results.walk.call.status;
+  if (validate(&results) && ((shapes != NULL && (shapes->at != NULL || shapes->capacity == 0)) ||
+                             OWI_REFUSE(call, "the room for the results is NULL"))) {
+    describe_results(&results, shapes);
+  }
+  return call->status;
 }
