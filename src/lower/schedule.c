@@ -11,6 +11,8 @@
 // of a sum. One that is passed over several times should stay in the nearest cache.
 #define POINTS_FOR_ONE_PASS 32768
 #define POINTS_FOR_PASSES 8192
+#define POINTS_FOR_PHASES 2048
+#define CACHED_ROW_BYTES 8192
 
 // A reduction across rows reads at least so many columns at a time, and better more.
 #define LEAST_COLUMNS 32
@@ -86,7 +88,8 @@ static bool can_live_in(const owi_node *value, const owi_node *store) {
 }
 
 // A stored value is computed in its destination, and so are the values that it overwrites in turn,
-// unless the destination is an input too. Long rows then need no scratch.
+// unless the destination is an input too. Long rows then need no scratch. Values that are spent by
+// then live there as well, if a tile is small enough to stay in the cache.
 static void find_homes(owi_dataflow *flow) {
   for (int k = flow->count - 1; k >= 0; k--) {
     const owi_node *store = &flow->nodes[k];
@@ -101,13 +104,15 @@ static void find_homes(owi_dataflow *flow) {
       continue;
     }
     value->home = (uint8_t)k;
-    for (int i = 0; !in_place && value->kind == OWI_MAP && i < value->input_count; i++) {
-      owi_node *input = &flow->nodes[value->inputs[i]];
-      if (input->last_use == at && can_live_in(input, store)) {
-        input->home = (uint8_t)k;
-        at = value->inputs[i];
-        value = input;
-        i = -1;
+    const bool stays_cached =
+        owi_packed_bytes(&flow->box, flow->reduced, store->dtype) <= CACHED_ROW_BYTES;
+    for (int earlier = at - 1; !in_place && earlier >= 0; earlier--) {
+      owi_node *old = &flow->nodes[earlier];
+      const bool is_spent = old->last_use == at ? flow->nodes[at].kind == OWI_MAP
+                                                : old->last_use < at && stays_cached;
+      if (old->uses > 0 && is_spent && can_live_in(old, store)) {
+        old->home = (uint8_t)k;
+        at = earlier;
       }
     }
   }
@@ -176,7 +181,8 @@ static void evaluate_in_phases(owi_builder *builder, const owi_box *tile, void *
     owi_evaluate_outside_phases(builder, tile, flow, own.sink, along != 0);
     if (along != 0) {
       const owi_box part = owi_sub_box(tile, ~flow->reduced | along, tile->operands, tile->count);
-      const owi_tiling tiling = tiling_of(&own, evaluate_phase, ~along, &part);
+      owi_tiling tiling = tiling_of(&own, evaluate_phase, ~along, &part);
+      tiling.most_points = node->kind == OWI_STORE ? POINTS_FOR_PHASES : 0;
       owi_tile(builder, &part, &tiling);
     }
   }
