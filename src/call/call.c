@@ -296,9 +296,13 @@ ow_status owi_describe(ow_context *context, const owi_definition *definition, ow
   owi_results results;
   owi_call *call = &results.walk.call;
   begin(&results, context, definition, op);
-  if (validate(&results) && ((shapes != NULL && (shapes->at != NULL || shapes->capacity == 0)) ||
-                             OWI_REFUSE(call, "the room for the results is NULL"))) {
-    describe_results(&results, shapes);
+  if (!validate(&results)) {
+    return call->status;
   }
+  if (shapes == NULL || (shapes->at == NULL && shapes->capacity > 0)) {
+    OWI_REFUSE(call, "the room for the results is NULL");
+    return call->status;
+  }
+  describe_results(&results, shapes);
   return call->status;
 }

@@ -11,6 +11,6 @@ bool owi_check_graph(owi_graph *graph);
 bool owi_reads_constants(const owi_graph *graph, owi_id node);
 
 // Has the op check a node whose inputs have their layouts, and gives its results theirs.
-bool owi_describe_node(owi_graph *graph, owi_id node);
+bool owi_describe_node(owi_graph *graph, owi_id id);
 
 #endif

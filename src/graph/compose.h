@@ -21,6 +21,6 @@ owi_obstacle owi_compose(owi_graph *graph, const owi_patch *patch, size_t most,
                          owi_patch_list *list);
 
 // Sets the cost of a result from its node's patches. Returns why they cannot be composed, or NULL.
-const char *owi_appraise(owi_graph *graph, owi_id value);
+const char *owi_appraise(owi_graph *graph, owi_id id);
 
 #endif

@@ -62,8 +62,10 @@ typedef struct owi_graph_node {
   owi_patch *patches;
 } owi_graph_node;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name.
 #define OWI_EACH_USE(use, node) \
   for (const owi_use *use = (node)->uses; use < (node)->uses + (node)->use_count; ++use)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct owi_graph {
   owi_call call;

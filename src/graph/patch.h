@@ -36,9 +36,11 @@ typedef struct owi_node_set {
   bool has[OWI_MAX_NODES];
 } owi_node_set;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name.
 #define OWI_EACH_NODE(node, patch)                 \
   for (const owi_node *node = (patch)->flow.nodes; \
        node < (patch)->flow.nodes + (patch)->flow.count; ++node)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The value that a load or a store is of.
 static inline owi_id owi_value_id(const owi_patch *patch, const owi_node *node) {

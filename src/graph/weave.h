@@ -7,7 +7,7 @@
 
 // For the patches of a result that take turns element by element, as those of a stack on the last
 // dimension do. A join gathers their values in a tile, so that all later work is on whole rows.
-void owi_join_patches(owi_graph *graph, owi_id value);
+void owi_join_patches(owi_graph *graph, owi_id id);
 
 // For patches of one shape that take turns row by row. They become one with several stores, and
 // share their loads.

@@ -40,8 +40,8 @@ void add_node(sketch *s, const ow_op *op, const ow_value *args);
 
 // Adds a node with one result, which is `result` or else a new value. The arguments that are left
 // out take their defaults.
-ow_tensor *apply(sketch *s, const char *op, ow_tensor *result, ow_dtype dtype, const ow_value *args,
-                 size_t count);
+ow_tensor *apply(sketch *s, const char *name, ow_tensor *result, ow_dtype dtype,
+                 const ow_value *args, size_t count);
 
 #define APPLY(s, op, result, dtype, ...)                       \
   apply(s, op, result, dtype, (const ow_value[]){__VA_ARGS__}, \

@@ -52,7 +52,7 @@ def test_a_fused_sum_keeps_its_bound():
 def test_decomposes_what_it_lacks():
     def function(x):
         x = F.softplus(F.pad(x, (1, 2), "reflect")[:, [2, 1, 0]].flatten(1))
-        return {"both": (x.sum(), torch.zeros_like(x).sub(x).T), "count": 3}
+        return {"both": (F.normalize(x).sum(), torch.zeros_like(x).sub(x).T), "count": 3}
 
     x = normal(2, 3, 5)
     assert_close(Graph.from_exported(export(function, x))(x), function(x), check_stride=True)

@@ -1,10 +1,12 @@
 """What `torch.export.export` returns, as the source of a graph."""
 
+import contextlib
 import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch._decomp import get_decompositions
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.utils import _pytree as pytree
 
@@ -21,23 +23,41 @@ def _describe(node: Any) -> str:
     return name if first in (name, "") else f"{name} (from {first})"
 
 
+def _run_decompositions(program: Any, table: dict[Any, Any]) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # PyTorch warns of its own code.
+        return program.run_decompositions(table)
+
+
+def _lacking(program: Any, translator: Translator) -> list[Any]:
+    return [n for n in program.graph.nodes if n.op != "get_attr" and not translator.knows(n)]
+
+
+def _decompose(program: Any, translator: Translator) -> Any:
+    """Towards PyTorch's core ops and then, for those that opweave lacks too, by any rule."""
+    table = translator.decompositions(torch.export.default_decompositions().items())
+    program = _run_decompositions(program, table)
+    if not (lacking := _lacking(program, translator)):
+        return program
+    ops = [node.target for node in lacking if isinstance(node.target, torch._ops.OpOverload)]
+    rules = translator.decompositions(get_decompositions(ops).items())
+    if all(node.target in rules for node in lacking):
+        with contextlib.suppress(RuntimeError):
+            further = _run_decompositions(program, table | rules)
+            if not _lacking(further, translator):
+                return further
+    names = ", ".join(sorted({_describe(node) for node in lacking}))
+    if any(translator.match(node.target) for node in lacking):
+        names += ", or cannot know a shape in advance"
+    raise Error(f"graph: opweave lacks {names}")
+
+
 class ExportedSource:
     def __init__(self, program: Any) -> None:
         if not isinstance(program, torch.export.ExportedProgram):
             raise Error(f"graph: it needs an ExportedProgram, not {type(program).__name__}")
-        self._translator = translator = Translator()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FutureWarning)  # PyTorch warns of its own code.
-            table = torch.export.default_decompositions().items()
-            self._program = program = program.run_decompositions(translator.decompositions(table))
-
-        nodes = [node for node in program.graph.nodes if node.op != "get_attr"]
-        if lacking := sorted({_describe(node) for node in nodes if not translator.knows(node)}):
-            raise Error(
-                f"graph: opweave lacks {', '.join(lacking)}, or cannot know a shape in advance"
-                if any(translator.match(n.target) for n in nodes if not translator.knows(n))
-                else f"graph: opweave lacks {', '.join(lacking)}"
-            )
+        self._translator = Translator()
+        self._program = program = _decompose(program, self._translator)
         signature = program.graph_signature
         for spec in signature.output_specs:
             if spec.kind not in (OutputKind.USER_OUTPUT, OutputKind.USER_INPUT_MUTATION):
