@@ -22,8 +22,14 @@ static owi_span inner_span(owi_move *move, const owi_move *first, int depth, owi
   return owi_span_of(&inner, owi_distance(owi_end_of(first, side), owi_end_of(move, side)), side);
 }
 
-// Whether one kernel casts the axes from `depth` inwards, a long row at a time.
+// Whether one kernel casts the axes from `depth` inwards, a long row at a time. What is broadcast
+// is cast into a buffer instead.
 static bool casts_long_rows(ow_isa isa, owi_move *move, int depth) {
+  for (const owi_axis *axis = move->axes; axis < move->axes + move->rank; axis++) {
+    if (axis->from == 0 && axis->extent > 1) {
+      return false;
+    }
+  }
   const owi_nest inner = owi_nest_of(move, depth);
   const owi_axis columns = owi_inner_axis(&inner, 0);
   return columns.extent >= OWI_CAST_ROW && columns.to == width_on(move, OWI_TO) &&

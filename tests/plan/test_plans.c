@@ -64,12 +64,31 @@ TEST(a_loop_may_have_every_dimension) {
   }
 }
 
+TEST(pieces_that_interleave_may_be_cast_and_broadcast) {
+  static int64_t plain[4][4][134];
+  static int64_t stacked[4][2][4][134];
+  int32_t row[134];
+  for (int k = 0; k < 134; ++k) {
+    row[k] = k + 1;
+  }
+  ow_context context = ow_default_context();
+  const ow_tensor first = ow_dense_tensor(plain, OW_INT64, OW_INTS(4, 4, 134));
+  const ow_tensor second = strided_tensor(row, OW_INT32, OW_INTS(4, 4, 134), OW_INTS(0, 0, 1));
+  ow_tensor out = ow_dense_tensor(stacked, OW_INT64, OW_INTS(4, 2, 4, 134));
+  const ow_tensors pieces = {(const ow_tensor *[]){&first, &second}, 2};
+  assert_int_equal(ow_stack(&context, pieces, 1, &out), OW_OK);
+  for (int k = 0; k < 4 * 4 * 134; ++k) {
+    assert_int_equal(stacked[k / 134 / 4][1][k / 134 % 4][k % 134], row[k % 134]);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(divisions_split_axes),
       cmocka_unit_test(conditions_cut_a_few_boxes),
       cmocka_unit_test(a_reshape_of_a_strided_tensor_is_one_step),
       cmocka_unit_test(a_loop_may_have_every_dimension),
+      cmocka_unit_test(pieces_that_interleave_may_be_cast_and_broadcast),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
