@@ -61,10 +61,14 @@ function(_opweave_add_generated_sources target folder)
   endforeach()
   target_sources(${target} PRIVATE "${folder}/registry.c")
   if(EXISTS "${folder}/kernels/map/maps.c")
-    target_sources(${target} PRIVATE "${folder}/kernels/map/maps.c" "${folder}/kernels/map/simd.c"
-                                     "${folder}/kernels/map/avx512.c")
+    set(maps maps.c simd.c avx512.c)
+    list(TRANSFORM maps PREPEND "${folder}/kernels/map/")
+    target_sources(${target} PRIVATE ${maps})
+    if(OPWEAVE_SANITIZE) # Instrumenting each inlined copy of the maths would take minutes.
+      set_property(SOURCE ${maps} APPEND PROPERTY COMPILE_OPTIONS -fno-inline-functions)
+    endif()
     # On x86-64, vectors of one float are passed on the stack, and GCC 12 can forget to pop them.
-    set_property(SOURCE "${folder}/kernels/map/maps.c"
+    set_property(SOURCE "${folder}/kernels/map/maps.c" APPEND
                  PROPERTY COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-defer-pop>")
   endif()
   target_compile_definitions(${target} PRIVATE ${left_out})

@@ -11,6 +11,11 @@ fail() {
   exit 1
 }
 
+# in_turn COMMAND...: CI runs suites side by side, and installers cannot.
+in_turn() {
+  ${CI:+flock "$root/scripts/setup.sh"} "$@"
+}
+
 # need_packages PACKAGE...: Debian or Ubuntu packages.
 need_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -29,8 +34,8 @@ need_packages() {
     as_root=(sudo)
   fi
   echo "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand." >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  in_turn "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand." >&2
+  in_turn "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -50,7 +55,7 @@ need_python() {
     python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
     python3 -m venv "$venv"
   fi
-  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+  in_turn "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
 # What it takes to generate and build the library.

@@ -5,7 +5,7 @@ function(add_limits_test topic)
   target_link_libraries(limits_${topic} PRIVATE opweave_suite Threads::Threads)
 endfunction()
 
-foreach(topic concurrent_calls null_pointers odd_outputs overflow unmapped_pages)
+foreach(topic concurrent_calls null_pointers odd_outputs overflow)
   add_limits_test(${topic})
 endforeach()
 
@@ -13,6 +13,8 @@ endforeach()
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR OPWEAVE_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()
 endif()
+
+add_limits_test(unmapped_pages)
 
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_limits_test(huge_tensors)

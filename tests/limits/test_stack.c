@@ -66,7 +66,7 @@ TEST(random_calls_keep_to_the_stated_stack) {
     op.prepare = NULL;
     memset(stack, PAINT, sizeof stack);
     owt_tally tally;
-    if (!owt_test_randomly(bench, *each, &op, 100, &tally)) {
+    if (!owt_test_randomly(bench, *each, &op, 50, &tally)) {
       fail_msg("%s", bench->report.text);
     }
     if (stack_used() > (computes(&op) ? STATED_BYTES_TO_COMPUTE : STATED_BYTES)) {

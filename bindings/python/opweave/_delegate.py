@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from executorch.exir.backend.backend_details import BackendDetails, PreprocessResult
+from executorch.exir.dialects.edge._ops import EdgeOpOverload
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Node
 from torch.fx.experimental.symbolic_shapes import has_free_unbacked_symbols
@@ -31,7 +32,7 @@ class OpweaveBackend(BackendDetails):  # type: ignore[misc]
 
 def _overload(node: Node) -> Any:
     """An op of the edge dialect wraps PyTorch's."""
-    return getattr(node.target, "_op", node.target)
+    return node.target._op if isinstance(node.target, EdgeOpOverload) else node.target
 
 
 def _call_of(translator: Translator, node: Node) -> tuple[str, dict[str, Any]] | None:
