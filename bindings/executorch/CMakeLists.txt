@@ -1,5 +1,6 @@
-# The binding is all headers and one source, so it is compiled with the application's own ExecuTorch and that
-# build's options (logging, profiling, the thread pool). opweave itself builds without either.
+# The binding is all headers and one source, so it is compiled with the application's own
+# ExecuTorch and that build's options (logging, profiling, the thread pool). opweave itself builds
+# without either.
 add_library(opweave_executorch INTERFACE)
 add_library(opweave::executorch ALIAS opweave_executorch)
 set_target_properties(opweave_executorch PROPERTIES EXPORT_NAME executorch)

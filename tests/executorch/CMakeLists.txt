@@ -14,7 +14,7 @@ set_target_properties(opweave::opweave opweave::executorch PROPERTIES SYSTEM OFF
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
 
 add_library(model_runner OBJECT run_model.cpp)
-target_link_libraries(model_runner PUBLIC executorch::runtime opweave::executorch test_ops)
+target_link_libraries(model_runner PUBLIC executorch::runtime opweave::executorch_backend test_ops)
 add_executable(run_model)
 target_link_libraries(run_model PRIVATE
   model_runner executorch::kernels_optimized executorch::backend_xnnpack)

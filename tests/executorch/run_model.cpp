@@ -1,12 +1,14 @@
-// Runs a program's `forward` on each of its `inputs_N`, with opweave's kernels, and compares the
-// outputs with `expected_N`. It prints a line for each case. Float32 outputs may differ by
-// the program's `tolerance`, relative plus absolute.
+// Runs a program's `forward` on each of its `inputs_N`, with opweave's kernels and backend, and
+// compares the outputs with `expected_N`. It prints a line for each case. Float32 outputs may
+// differ by the program's `tolerance`, relative plus absolute.
 #include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <executorch/extension/module/module.h>
 #include <opweave/executorch.hpp>
+#include <opweave/executorch_backend.hpp>
 #include <string>
+#include <test_ops.h>
 #include <test_ops_executorch.hpp>
 
 namespace {
@@ -69,6 +71,7 @@ int main(int argc, char **argv) {
   }
   Module module(argv[1]);
   const auto kernels = opweave::executorch_kernels({test_ops_executorch_ops()});
+  const opweave::ExecuTorchBackendOps backend_ops(test_ops_op_registry());
   if (module.load_forward(nullptr, nullptr, nullptr, kernels) != Error::Ok) {
     return 1;
   }

@@ -121,6 +121,15 @@ def test_own_ops_are_delegated():
     assert_agrees(program, model, (torch.randn(3, 4),))
 
 
+def test_a_program_that_links_the_backend_runs_delegates(export):
+    def model(x):
+        return torch.ops.test.reverse(x + 1) * 2
+
+    program = export(model, (torch.randn(3, 4),), partitioner=[OpweavePartitioner()])
+    assert program.operators == set()
+    assert program.run(stock_kernels=False) == (["same"], [])
+
+
 class Cache(torch.nn.Module):
     def __init__(self):
         super().__init__()

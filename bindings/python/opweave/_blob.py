@@ -1,4 +1,4 @@
-"""Writes a graph as the blob of an ExecuTorch delegate. docs/executorch.md has the format."""
+"""Writes a graph as the blob of an ExecuTorch delegate. See docs/executorch-backend.md."""
 
 import struct
 from collections.abc import Sequence

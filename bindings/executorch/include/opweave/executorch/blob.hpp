@@ -1,4 +1,4 @@
-// Reads the graph that a delegate's blob stores. docs/executorch.md has the format. Not public.
+// Reads the graph that a delegate's blob stores. See docs/executorch-backend.md. Not public.
 #ifndef OPWEAVE_EXECUTORCH_BLOB_HPP
 #define OPWEAVE_EXECUTORCH_BLOB_HPP
 
