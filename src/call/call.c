@@ -221,6 +221,10 @@ static void follow_formula(owi_walk *walk) {
   if (owi_ok(call)) {
     owi_flush(walk);
   }
+  // Only a fault in the lowering could drop steps, and that must not pass for success.
+  if (owi_ok(call) && walk->builder != NULL && owi_is_spoilt(walk->builder)) {
+    owi_fail(call, OW_ERROR_OVERFLOW, "a pass needs more scratch than a tile has");
+  }
 }
 
 // What a plan cannot know in advance is left to each run, unless that is the shape of a result.
