@@ -120,17 +120,16 @@ static void find_homes(owi_dataflow *flow) {
 
 // ---- Axes
 
-// The operand whose memory order counts first: that of the most bytes, so that narrower ones are
-// transposed instead, and among equals one that is stored.
+// The operand whose memory order counts first: the largest, and among equals one that is stored.
 static int lead_operand(const owi_dataflow *flow) {
   const owi_box *box = &flow->box;
-  size_t largest = 0;
+  ptrdiff_t largest = 0;
   int lead = 0;
   for (const owi_node *node = flow->nodes; node < flow->nodes + flow->count; node++) {
     if (node->kind == OWI_LOAD || node->kind == OWI_STORE) {
-      const size_t bytes = owi_packed_bytes(box, owi_axes_along(box, node->memory), node->dtype);
-      if (bytes > largest || (bytes == largest && node->kind == OWI_STORE)) {
-        largest = bytes;
+      const ptrdiff_t volume = owi_volume(box, owi_axes_along(box, node->memory));
+      if (volume > largest || (volume == largest && node->kind == OWI_STORE)) {
+        largest = volume;
         lead = (int)(node->memory - box->operands);
       }
     }
