@@ -144,8 +144,13 @@ static OWI_NOINLINE void gather(const evaluation *e, const owi_node *node,
 }
 
 // Kernels read a load where it is, and each stages it if it must. If several would, it is packed.
+// So it is for a map that can then overwrite it, which spares a buffer.
 static bool is_worth_packing(const evaluation *e, const owi_node *load) {
-  return load->uses > 1 &&
+  const owi_node *reader = &e->flow->nodes[load->last_use];
+  const bool is_overwritten = reader->kind == OWI_MAP && reader->home == OWI_NO_NODE &&
+                              reader->axes == load->axes &&
+                              owi_width(reader->dtype) == owi_width(load->dtype);
+  return (load->uses > 1 || is_overwritten) &&
          !owi_is_contiguous(e->tile, load->memory, owi_row_axes(e->tile, load->axes, 2));
 }
 
