@@ -55,7 +55,9 @@ nb::object Trace::add_call(const Op &op, Given given, const ow_context &settings
   if (nodes_.size() == OW_MAX_GRAPH_NODES) {
     throw Refusal("graph: it has more than " + std::to_string(OW_MAX_GRAPH_NODES) + " nodes");
   }
-  Node node{&op, std::make_unique<Arguments>(op, given), {}};
+  Node node;
+  node.op = &op;
+  node.arguments = std::make_unique<Arguments>(op, given);
   const Arguments &arguments = *node.arguments;
   arguments.for_each_array([&](const Array &array) {
     if (array.library() == Library::graph) {

@@ -47,7 +47,7 @@ public:
 
 private:
   struct Node {
-    const Op *op;
+    const Op *op = nullptr;
     std::unique_ptr<Arguments> arguments;
     std::vector<size_t> results;
   };
