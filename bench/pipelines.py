@@ -12,6 +12,7 @@ from typing import Any
 
 import opweave
 import torch
+from opweave import ops
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._pytree import tree_leaves
 
@@ -150,6 +151,21 @@ def report(timings: Sequence[Timing], peers: Sequence[str]) -> str:
     )
 
 
+def report_growth() -> str:
+    """What preparing a long chain costs for each node."""
+
+    def chain(x: Any, nodes: int) -> Any:
+        for _ in range(nodes // 4):
+            x = ops.relu(ops.flip(ops.add(ops.view_copy(x, [8, 64]), 1.5), [1]))
+        return x
+
+    rows = []
+    for nodes in (100, 1000, 10_000):
+        program = opweave.Graph(chain, torch.ones(8, 64), nodes)._variants[0].program
+        rows.append([f"{nodes:,}", duration(program.time_preparing(5) / nodes)])
+    return table(["Nodes", "Preparing, for each"], rows)
+
+
 def use_threads(count: int) -> None:
     torch.set_num_threads(count)
     opweave.set_num_threads(count)
@@ -174,6 +190,7 @@ def main() -> None:
     use_threads(options.threads)
     chains = [set_up(name, options.peers, options.threads) for name in names]
     print(report([time_chain(chain, options.seconds) for chain in chains], options.peers))
+    print(report_growth())
 
 
 if __name__ == "__main__":
