@@ -12,7 +12,6 @@ from typing import Any
 
 import opweave
 import torch
-from opweave import ops
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._pytree import tree_leaves
 
@@ -153,6 +152,8 @@ def report(timings: Sequence[Timing], peers: Sequence[str]) -> str:
 
 def report_growth() -> str:
     """What preparing a long chain costs for each node."""
+
+    ops: Any = opweave.ops  # Its stubs are made when the package is built.
 
     def chain(x: Any, nodes: int) -> Any:
         for _ in range(nodes // 4):

@@ -57,6 +57,27 @@ static const char *read_raw_samples(FILE *file, const image *picture) {
                                                               : "it ends before its last pixel";
 }
 
+// A file has the high byte of a sample first.
+static void take_wide_samples(const ow_tensor *pixels) {
+  uint8_t *at = pixels->data;
+  for (const uint8_t *end = at + bytes_of(pixels); at < end; at += 2) {
+    memcpy(at, &(uint16_t){(uint16_t)(at[0] << 8 | at[1])}, 2);
+  }
+}
+
+static bool write_samples(FILE *file, const ow_tensor *pixels) {
+  const size_t count = (size_t)ow_numel(pixels);
+  if (pixels->dtype == OW_UINT8) {
+    return fwrite(pixels->data, 1, count, file) == count;
+  }
+  const uint16_t *samples = pixels->data;
+  bool written = true;
+  for (size_t k = 0; k < count && written; k++) {
+    written = putc(samples[k] >> 8, file) != EOF && putc(samples[k] & UINT8_MAX, file) != EOF;
+  }
+  return written;
+}
+
 static const char *read_image(FILE *file, image *result) {
   char magic[3] = "";
   if (fread(magic, 1, 2, file) != 2 && ferror(file)) {
@@ -85,6 +106,8 @@ static const char *read_image(FILE *file, image *result) {
   const char *problem = plain ? read_plain_samples(file, result) : read_raw_samples(file, result);
   if (problem) {
     free(data);
+  } else if (dtype == OW_UINT16) {
+    take_wide_samples(&result->pixels);
   }
   return problem;
 }
@@ -107,7 +130,6 @@ const char *write_pnm(const char *path, const image *picture) {
   const int64_t *sizes = picture->pixels.sizes;
   fprintf(file, "%s\n%" PRId64 " %" PRId64 "\n%d\n", sizes[2] == 1 ? "P5" : "P6", sizes[1],
           sizes[0], picture->white);
-  const size_t bytes = bytes_of(&picture->pixels);
-  const bool written = fwrite(picture->pixels.data, 1, bytes, file) == bytes;
+  const bool written = write_samples(file, &picture->pixels);
   return fclose(file) == 0 && written ? NULL : strerror(errno);
 }

@@ -5,7 +5,7 @@
 #include <opweave/tensor.h>
 
 typedef struct image {
-  // Dense, [height, width, channels], from malloc. 16-bit samples keep the file's byte order.
+  // Dense, [height, width, channels], from malloc.
   ow_tensor pixels;
   int white; // The value of a sample at full brightness.
 } image;
