@@ -250,9 +250,10 @@ ops:
     doc: Copy `self`, with `value` where `mask` is true.
     like: masked
     shape: size
-    copy: out[i] = value if chosen[i] else values[i]
+    copy: out[i] = value if mask.expand(size)[i] else values[i]
     examples:
       - {self: [[1, 2], [3, 4]], mask: [false, true], value: 9, out: [[1, 9], [3, 9]]}
+      - {self: [[1, 2], [3, 4]], mask: [[false], [true]], value: 9, out: [[1, 2], [9, 9]]}
 
   - schema: "aten::masked_select.out(Tensor self, Tensor mask, *, Tensor(a!) out) -> Tensor(a!)"
     doc: The elements of `self` where `mask` is true, as a vector.

@@ -76,7 +76,8 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     owi_list i;
     owi_unravel(k, owi_shape(out), &i);
     const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    if (owi_cell_value(call, "mask", owi_cell_at(call, "mask", &op->chosen, owi_items(&i))) != 0) {
+    const ow_tensor view = owi_expand(call, "mask", op->mask, owi_items(&op->size));
+    if (owi_cell_value(call, "mask", owi_cell_at(call, "mask", &view, owi_items(&i))) != 0) {
       owi_store_scalar(call, OWI_ASSIGN, to, op->value);
     } else {
       owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", &op->values, owi_items(&i)));
@@ -89,7 +90,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
   OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
     const owi_forms i = owi_coordinate(call);
     owi_choice choice;
-    owi_choose_by_mask(call, &choice, owi_locate(call, "mask", &op->chosen, i));
+    const ow_tensor view = owi_expand(call, "mask", op->mask, owi_items(&op->size));
+    owi_choose_by_mask(call, &choice, owi_locate(call, "mask", &view, i));
     if (owi_true_side(&choice)) {
       owi_read_scalar(call, op->value, out->dtype);
     }

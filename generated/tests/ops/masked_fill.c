@@ -18,6 +18,12 @@ static const owt_example examples[] = {
             {"mask", OWT_TENSOR(OW_BOOL, OWT_SHAPE(2), OWT_INTEGERS(0, 1))},
             {"value", OWT_SCALAR(OW_INT64, .integer = 9)}),
         OWT_RESULTS({.dtype = OW_FLOAT32, OWT_SHAPE(2, 2), OWT_REALS(1, 9, 3, 9)})},
+    {
+        OWT_ARGUMENTS(
+            {"self", OWT_TENSOR(OW_FLOAT32, OWT_SHAPE(2, 2), OWT_REALS(1, 2, 3, 4))},
+            {"mask", OWT_TENSOR(OW_BOOL, OWT_SHAPE(2, 1), OWT_INTEGERS(0, 1))},
+            {"value", OWT_SCALAR(OW_INT64, .integer = 9)}),
+        OWT_RESULTS({.dtype = OW_FLOAT32, OWT_SHAPE(2, 2), OWT_REALS(1, 2, 9, 9)})},
 };
 
 const owt_subject owt_subject_of_masked_fill = {
@@ -26,7 +32,7 @@ const owt_subject owt_subject_of_masked_fill = {
     .dtypes = dtypes,
     .writes = true,
     .examples = examples,
-    .example_count = 1,
+    .example_count = 2,
 };
 
 #endif
