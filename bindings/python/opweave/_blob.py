@@ -61,7 +61,7 @@ class StoredGraph:
 def encode(graph: StoredGraph) -> bytes:
     body = _Writer(graph).body
     words = np.frombuffer(body, "<u8")
-    checksum = int((words * np.arange(1, 2 * len(words), 2, np.uint64)).sum())
+    checksum = int((words * np.arange(1, 2 * len(words), 2, dtype=np.uint64)).sum())
     return _MAGIC + struct.pack("<qQq", _VERSION, checksum, len(words)) + body
 
 
