@@ -20,13 +20,15 @@ opweave_register(opweave::detail::OpFinder *finder) {
 _DEFINITIONS = ("C10_USING_CUSTOM_GENERATED_MACROS", "ET_EVENT_TRACER_ENABLED", "ET_USE_THREADPOOL")
 
 
-@ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 def _find_op(name: bytes) -> int | None:
     """Among the ops that are loaded by then, users' own included."""
     try:
         return find_op(name.decode(errors="replace")).address
     except Error:
         return None
+
+
+_FINDER = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(_find_op)
 
 
 @functools.cache
@@ -53,5 +55,5 @@ def register_backend() -> None:
         raise Error(f"the backend needs the libraries of ExecuTorch 1.5 or later, in {wheel}/lib")
     files = {"backend.cpp": f"// For ExecuTorch {version.__version__}.\n{_SOURCE}"}
     built = compiled(files, [Unit("backend.cpp", flags)], shared=True, libraries=libraries)
-    if status := ctypes.CDLL(str(built)).opweave_register(_find_op):
+    if status := ctypes.CDLL(str(built)).opweave_register(_FINDER):
         raise Error(f"ExecuTorch refused to register the backend, with error {status:#x}")
