@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_RUNS 24
+#define MOST_RUNS 64 // Two moves can cancel in every other run, for each of many elements.
 #define UNITS 3
 
 // The first two runs move every result one way. Later ones come in pairs that move them at random,
