@@ -15,18 +15,18 @@
   INLINE v##type name##_##type(v##type a, v##type b) { \
     return (v##type)(result);                          \
   }
-#define COMPARISON(name, type, mask, result)           \
+#define COMPARISON(name, type, mask, relation)         \
   INLINE v##mask name##_##type(v##type a, v##type b) { \
-    return (v##mask)(result);                          \
+    return COMPARE(mask, a, relation, b);              \
   }
 
 #define DEFINE_CONDITIONS(type, mask)                 \
-  COMPARISON(eq, type, mask, a == b)                  \
-  COMPARISON(ne, type, mask, a != b)                  \
-  COMPARISON(lt, type, mask, a < b)                   \
-  COMPARISON(le, type, mask, a <= b)                  \
-  COMPARISON(gt, type, mask, a > b)                   \
-  COMPARISON(ge, type, mask, a >= b)                  \
+  COMPARISON(eq, type, mask, ==)                      \
+  COMPARISON(ne, type, mask, !=)                      \
+  COMPARISON(lt, type, mask, <)                       \
+  COMPARISON(le, type, mask, <=)                      \
+  COMPARISON(gt, type, mask, >)                       \
+  COMPARISON(ge, type, mask, >=)                      \
   INLINE v##type number_##type(v##mask where) {       \
     return (v##type)(where & (v##mask)all_##type(1)); \
   }                                                   \

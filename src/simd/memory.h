@@ -66,29 +66,29 @@ INLINE vbits first_bytes(size_t count) {
 #define WRITE_BYTES(mask, to, v, part) ((void)(part), *(to) = (char)(v)[0])
 #endif
 
-#define DEFINE_ACCESS(type, mask)                                        \
-  INLINE type element_##type(const char *at) {                           \
-    type element;                                                        \
-    memcpy(&element, at, sizeof element);                                \
-    return element;                                                      \
-  }                                                                      \
-  INLINE v##type uniform_##type(const char *at) {                        \
-    return all_##type(element_##type(at));                               \
-  }                                                                      \
-  INLINE v##mask uniform_truth_##type(const char *at) {                  \
-    return all_##mask(*at ? -1 : 0);                                     \
-  }                                                                      \
-  INLINE v##type read_##type(const char *from, size_t part) {            \
-    return READ(type, from, part);                                       \
-  }                                                                      \
-  INLINE void write_##type(char *to, v##type v, size_t part) {           \
-    WRITE(type, to, v, part);                                            \
-  }                                                                      \
-  INLINE v##mask read_truth_##type(const char *from, size_t part) {      \
-    return (v##mask)(READ_BYTES(mask, from, part) != 0);                 \
-  }                                                                      \
-  INLINE void write_truth_##type(char *to, v##mask where, size_t part) { \
-    WRITE_BYTES(mask, to, where & 1, part);                              \
+#define DEFINE_ACCESS(type, mask)                                          \
+  INLINE type element_##type(const char *at) {                             \
+    type element;                                                          \
+    memcpy(&element, at, sizeof element);                                  \
+    return element;                                                        \
+  }                                                                        \
+  INLINE v##type uniform_##type(const char *at) {                          \
+    return all_##type(element_##type(at));                                 \
+  }                                                                        \
+  INLINE v##mask uniform_truth_##type(const char *at) {                    \
+    return all_##mask(*at ? -1 : 0);                                       \
+  }                                                                        \
+  INLINE v##type read_##type(const char *from, size_t part) {              \
+    return READ(type, from, part);                                         \
+  }                                                                        \
+  INLINE void write_##type(char *to, v##type v, size_t part) {             \
+    WRITE(type, to, v, part);                                              \
+  }                                                                        \
+  INLINE v##mask read_truth_##type(const char *from, size_t part) {        \
+    return COMPARE(mask, READ_BYTES(mask, from, part), !=, all_##mask(0)); \
+  }                                                                        \
+  INLINE void write_truth_##type(char *to, v##mask where, size_t part) {   \
+    WRITE_BYTES(mask, to, where & 1, part);                                \
   }
 FOR_EACH_TYPE(DEFINE_ACCESS)
 

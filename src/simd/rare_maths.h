@@ -88,11 +88,13 @@ OUT_OF_LINE vf32 pow_f32(vf32 x, vf32 y) {
   const vf32 size = abs_f32(x);
   vf32 power = f64_to_f32(bounded_exp(low_doubles(y) * log_f64(low_doubles(size))),
                           bounded_exp(high_doubles(y) * log_f64(high_doubles(size))));
-  const vi32 is_whole = trunc_f32(y) == y;
+  const vi32 is_whole = eq_f32(trunc_f32(y), y);
   const vi32 is_odd = is_whole & (trunc_f32(y / 2) != y / 2);
-  const vi32 is_one = (y == 0) | (x == 1) | ((size == 1) & is_whole);
+  const vi32 is_one =
+      eq_f32(y, all_f32(0)) | eq_f32(x, all_f32(1)) | (eq_f32(size, all_f32(1)) & is_whole);
   power = select_f32(is_one, all_f32(1), power);
-  power = select_f32((x < 0) & (size < INFINITY) & ~is_whole, all_f32(NAN), power);
+  power = select_f32(lt_f32(x, all_f32(0)) & lt_f32(size, all_f32(INFINITY)) & ~is_whole,
+                     all_f32(NAN), power);
   return flip_sign_f32(power, (vf32)((vi32)x & is_odd));
 }
 

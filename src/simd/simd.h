@@ -93,6 +93,14 @@ typedef double f64;
 // The elements in a register, for elements of `width` bytes.
 #define PER_REGISTER(width) ((ptrdiff_t)(REGISTER ? REGISTER / (width) : 1))
 
+// For masks that may be combined. On AArch64, GCC 12 makes the `&` or `|` of two comparisons of
+// one-element vectors 1 instead of all ones, so those compare as scalars.
+#if REGISTER
+#define COMPARE(mask, a, relation, b) ((v##mask)((a)relation(b)))
+#else
+#define COMPARE(mask, a, relation, b) ((v##mask){(mask) - ((a)[0] relation(b)[0])})
+#endif
+
 // all_* puts one number in every element. select_* takes `a` where the mask is set, and else `b`.
 #define DEFINE_BASICS(type, mask)                                       \
   INLINE v##type all_##type(type value) {                               \
