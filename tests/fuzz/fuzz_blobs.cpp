@@ -3,12 +3,14 @@
 #include <cstdlib>
 #include <opweave/executorch/blob.hpp>
 #include <opweave/opweave.h>
+#include <random>
 #include <vector>
 
 namespace {
 
 constexpr size_t kMostBytes = 1 << 18; // Of each piece of memory, so that runs stay short.
 size_t graphs_run = 0;
+std::vector<char> last_that_ran;
 
 // Each piece is an allocation of its own, so that the sanitizer sees its ends.
 struct Host {
@@ -31,17 +33,21 @@ void reseal(std::vector<char> &blob) {
   }
 }
 
-void *allocate_tensor(Host &host, const ow_tensor &tensor) {
+// Past kMostBytes, it is only some larger number.
+size_t bytes_of(const ow_tensor &tensor) {
   size_t bytes = ow_dtype_size(tensor.dtype);
-  for (int d = 0; d < tensor.rank; d++) {
-    if (__builtin_mul_overflow(bytes, tensor.sizes[d], &bytes)) {
-      return nullptr;
-    }
+  for (int d = 0; d < tensor.rank && bytes <= kMostBytes; d++) {
+    bytes *= std::clamp<size_t>(tensor.sizes[d], 1, kMostBytes + 1);
   }
-  return host.allocate(bytes);
+  return bytes;
 }
 
-void run(Host &host, ow_context &context, const opweave::detail::StoredGraph &stored) {
+bool is_small(const ow_graph &graph) {
+  return std::all_of(graph.values, graph.values + graph.value_count,
+                     [](const ow_tensor &value) { return bytes_of(value) <= kMostBytes; });
+}
+
+bool run(Host &host, ow_context &context, const opweave::detail::StoredGraph &stored) {
   for (const auto *use = stored.number_uses; use != nullptr; use = use->next) {
     *use->at = use->number->value;
   }
@@ -49,18 +55,17 @@ void run(Host &host, ow_context &context, const opweave::detail::StoredGraph &st
   const ow_graph_memory memory = {host.allocate(kMostBytes), kMostBytes, host.allocate(kMostBytes),
                                   kMostBytes, nullptr};
   ow_graph_size size = {};
-  if (ow_prepare_graph(&context, &graph, &memory, &size) != OW_OK) {
-    return;
+  if (!is_small(graph) || ow_prepare_graph(&context, &graph, &memory, &size) != OW_OK ||
+      !is_small(graph)) {
+    return false;
   }
   std::vector<void *> data;
   for (size_t k = 0; k < graph.input_count + graph.output_count; k++) {
-    data.push_back(allocate_tensor(host, graph.values[k]));
+    data.push_back(host.allocate(bytes_of(graph.values[k])));
   }
   void *scratch = host.allocate(size.scratch_bytes);
-  if (scratch != nullptr && std::count(data.begin(), data.end(), nullptr) == 0) {
-    const auto *plan = static_cast<const ow_plan *>(memory.plan);
-    graphs_run += ow_run(&context, plan, data.data(), scratch) == OW_OK;
-  }
+  const auto *plan = static_cast<const ow_plan *>(memory.plan);
+  return scratch != nullptr && ow_run(&context, plan, data.data(), scratch) == OW_OK;
 }
 
 } // namespace
@@ -68,10 +73,31 @@ void run(Host &host, ow_context &context, const opweave::detail::StoredGraph &st
 extern "C" int LLVMFuzzerInitialize(int * /*argc*/, char *** /*argv*/) {
   return std::atexit([] {
     std::printf("%zu graphs ran\n", graphs_run);
-    if (graphs_run == 0) {
+    if (graphs_run < 100) {
       std::abort();
     }
   });
+}
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
+
+// Most of the corpus is refused early, and moving bytes leaves no graph. So this often starts from
+// a sound blob, and mostly changes one word.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity,
+                                          unsigned seed) {
+  std::minstd_rand random(seed);
+  if (random() % 2 == 0) {
+    size = last_that_ran.size();
+    std::copy_n(last_that_ran.begin(), size, data);
+  }
+  if (size < 8 || random() % 8 == 0) {
+    return LLVMFuzzerMutate(data, size, capacity);
+  }
+  uint8_t *at = data + random() % (size / 8) * 8;
+  const uint64_t extreme = (uint64_t{1} << random() % 64) - random() % 2;
+  const uint64_t word = random() % 4 == 0 ? extreme : random() % 12 - 2;
+  std::memcpy(at, &word, sizeof word);
+  return size;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -80,8 +106,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Host host;
   ow_context context = ow_default_context();
   opweave::detail::StoredGraph stored;
-  if (opweave::detail::BlobReader(host, context, blob.data(), size).read(stored) == OW_OK) {
-    run(host, context, stored);
+  if (opweave::detail::BlobReader(host, context, blob.data(), size).read(stored) == OW_OK &&
+      run(host, context, stored)) {
+    graphs_run++;
+    last_that_ran = blob;
   }
   return 0;
 }
