@@ -237,6 +237,10 @@ def _faults(call, ours, ask):
             return ours
         case "sub" | "rsub" if call.get("alpha", 1) >= 2**63:
             return ours
+        case "_upsample_bilinear2d_aa" if not refused(theirs) and theirs[0].shape[-1] == 1:
+            scales = {"scales_h": call.get("scales_w"), "scales_w": call.get("scales_h")}
+            turned = call.having(self=call["self"].mT, output_size=[1, theirs[0].shape[-2]])
+            return [result.mT for result in ask(turned.having(**scales))]
         case "native_group_norm" if refused(theirs, "is_contiguous"):
             return ask(call.map_tensors(torch.Tensor.contiguous))
         case "avg_pool2d" | "max_pool2d_with_indices" if refused(

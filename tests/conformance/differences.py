@@ -257,10 +257,6 @@ def _faults(call, ours, ask):
             if math.prod(n or 1 for n in shape) >= 2**63:
                 return Refused("the shape overflows")
             return _mapped(theirs, lambda result: result.new_empty(shape))
-        case "_upsample_bilinear2d_aa" if not refused(theirs) and theirs[0].shape[-1] == 1:
-            scales = {"scales_h": call.get("scales_w"), "scales_w": call.get("scales_h")}
-            turned = call.having(self=call["self"].mT, output_size=[1, theirs[0].shape[-2]])
-            return _mapped(ask(turned.having(**scales)), lambda result: result.mT)
         case "index_put" | "index_put_" if refused(theirs, "only supports boolean masks"):
             masks = [t.bool() if t is not None else None for t in call["indices"]]
             return ask(call.having(indices=masks))

@@ -1,4 +1,4 @@
-"""Every call that the benchmark makes, those recorded from real models among them."""
+"""Every call that the benchmark makes of a shipped op, those recorded from real models among them."""
 
 import opweave
 import pytest
@@ -19,7 +19,7 @@ def two_threads():
     opweave.set_num_threads(1)
 
 
-@pytest.mark.parametrize("workload", SETS)
+@pytest.mark.parametrize("workload", [name for name in SETS if name != "own_ops"])
 def test_workload(workload, two_threads):
     for case in read_cases(workload):
         operands = Operands(case)
