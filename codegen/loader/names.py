@@ -23,11 +23,12 @@ LIBRARY_SYMBOLS = ("op_registry", "executorch_ops")
 RUNTIME_NAMES = _words(
     """
     bool_scalar boxed_call boxed_prepare boxed_shape complex_scalar context coordinate_to_index
-    default_context delinearize dense_tensor dtype dtype_name dtype_set dtype_size find_op
-    find_op_in float_scalar floats index_to_coordinate int_scalar ints isa isa_name kind
-    leading_dims linearize_broadcast memory_format number_tensor numel op op_registry outputs
-    parallel_for parameter plan plan_size preparation prepare registry resizable_tensor run scalar
-    shapes status step task tensor tensors trace trailing_dims use_openmp value
+    default_context delinearize dense_tensor dtype dtype_name dtype_set dtype_size fate find_op
+    find_op_in float_scalar floats graph graph_memory graph_size index_to_coordinate int_scalar
+    ints isa isa_name kind leading_dims linearize_broadcast memory_format node node_shapes
+    number_tensor numel op op_registry outputs parallel_for parameter plan plan_size preparation
+    prepare prepare_graph registry resizable_tensor run scalar shapes status step task tensor
+    tensors trace trailing_dims use_openmp value value_report
     """
 )
 """What follows `ow_` in the hand-written public headers."""

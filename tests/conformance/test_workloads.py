@@ -1,4 +1,4 @@
-"""Every call that the benchmark makes of a shipped op, those recorded from real models among them."""
+"""Every call of a shipped op that the benchmark makes, those of real models among them."""
 
 import opweave
 import pytest
