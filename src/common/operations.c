@@ -53,12 +53,14 @@ static uint64_t power(int64_t base, int64_t exponent) {
 
 // ---- The operations. Floats are `x` and `y`; integers are `m` and `n`, and as bits `u` and `v`.
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares names.
 #define OPERAND(number, real_name, integer_name, bits_name)           \
   (number) = owi_cast_number(number, working);                        \
   const double real_name = owi_is_float(working) ? (number).real : 0; \
   const int64_t integer_name = (number).integer;                      \
   const uint64_t bits_name = (uint64_t)(integer_name);                \
   (void)(real_name), (void)(bits_name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define RESULT(of_floats, of_integers) \
   (owi_is_float(working) ? rounded(working, of_floats) : wrapped(working, (uint64_t)(of_integers)))

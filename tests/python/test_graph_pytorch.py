@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+import torch.ao.quantization.fx._decomposed  # Registers the quantised ops.
 import torch.nn.functional as F
 from opweave import Error, Graph
 from torch.testing import assert_close
@@ -34,6 +35,15 @@ def test_each_pipeline_is_a_pass_for_each_output(name):
     assert graph.explain().count("\npass ") == len(tree_leaves(results))
     if GROUPS[name] != "reduction":
         assert_same(results, Graph.from_exported(program, fuse=False)(*inputs))
+
+
+def test_an_op_may_have_its_own_out_dtype():
+    def function(x):
+        ops = torch.ops.quantized_decomposed
+        return ops.dequantize_per_tensor(x, 0.5, 3, -128, 127, torch.int8).relu()
+
+    x = torch.arange(-9, 9, dtype=torch.int8)
+    assert_same(Graph.from_exported(export(function, x))(x), function(x))
 
 
 def test_a_fused_sum_keeps_its_bound():

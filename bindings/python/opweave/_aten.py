@@ -117,7 +117,8 @@ class Translator:
         results = node.meta["val"]
         listed = isinstance(results, list | tuple)
         dtypes = [result.dtype for result in results] if listed else results.dtype
-        return call_within(match.name, trace, out_dtype=dtypes, **given)
+        given.setdefault("out_dtype", dtypes)  # An op may have a parameter of that name.
+        return call_within(match.name, trace, **given)
 
     def run(self, trace: Trace, graph: Any, inputs: Sequence[Any]) -> list[Any]:
         """Adds all of an FX graph, and returns its outputs."""

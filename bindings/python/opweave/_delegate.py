@@ -72,7 +72,7 @@ def can_delegate(translator: Translator, node: Node) -> bool:
     results = node.meta["val"]
     dtypes = [x.dtype for x in results] if isinstance(results, list | tuple) else results.dtype
     try:
-        layouts = result_layouts(name, out_dtype=dtypes, **tree_map(_stand_in, dict(values)))
+        layouts = result_layouts(name, **{"out_dtype": dtypes} | tree_map(_stand_in, dict(values)))
     except Error:
         return False
     return len(layouts) == len(tree_leaves(results))
