@@ -81,7 +81,7 @@ def _indexes_by_a_large_mask(operands: Operands) -> bool:
 
 def idioms(operands: Operands) -> Iterator[Idiom]:
     name = operands.case.op
-    if _indexes_by_a_large_mask(operands):
+    if name not in torch._C._dispatch_get_all_op_names() or _indexes_by_a_large_mask(operands):
         return
     parameters = torch._C._get_schema(*name.partition(".")[::2]).arguments
     given = dict(zip((p.name for p in parameters), operands.args, strict=False))
