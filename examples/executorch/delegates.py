@@ -11,7 +11,7 @@ import torch
 from executorch.extension.pybindings.portable_lib import _unsafe_reset_threadpool
 from executorch.runtime import Runtime
 
-BACKENDS = ("xnnpack", "xnnpack+opweave")
+BACKENDS = ("xnnpack", "xnnpack+opweave", "lean+opweave")
 MIN_ROUNDS = 5
 TOLERANCE = 1e-3
 """Of the largest element of an output."""
@@ -43,10 +43,13 @@ def compare(models: dict[str, list[Path]], seconds: float, threads: bool) -> Non
     opweave.executorch.register_backend()
     if not threads:
         _unsafe_reset_threadpool(1)
-    print(f"\n{'end to end, ms':<16}{'XNNPACK':>10}{'and opweave':>14}{'gain':>8}")
+    print(f"\n{'end to end, ms':<16}{'XNNPACK':>10}{'and opweave':>22}{'with its moves too':>22}")
     gains = []
     for name, paths in models.items():
-        alone, both = time_programs(paths, seconds)
-        gains.append(alone / both)
-        print(f"{name:<16}{alone * 1e3:10.3f}{both * 1e3:14.3f}{gains[-1]:7.2f}x", flush=True)
-    print(f"\nThe outputs agree. The geometric mean of the gains is {geometric_mean(gains):.2f}.")
+        alone, *others = time_programs(paths, seconds)
+        gains.append(alone / others[0])
+        columns = "".join(f"{each * 1e3:14.3f}{alone / each:7.2f}x" for each in others)
+        print(f"{name:<16}{alone * 1e3:10.3f}{columns}", flush=True)
+    print(
+        f"\nThe outputs agree. The geometric mean of the first gains is {geometric_mean(gains):.2f}."
+    )

@@ -10,7 +10,11 @@ from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPar
 from executorch.exir import to_edge_transform_and_lower
 from models import MODELS
 
-PARTITIONERS = {"xnnpack": XnnpackPartitioner, "opweave": opweave.executorch.OpweavePartitioner}
+PARTITIONERS = {
+    "xnnpack": XnnpackPartitioner,
+    "lean": opweave.executorch.xnnpack_without_moves,
+    "opweave": opweave.executorch.OpweavePartitioner,
+}
 
 
 def export(name: str, backends: list[str]) -> bytes:

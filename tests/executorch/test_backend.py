@@ -179,6 +179,20 @@ def test_a_list_of_partitioners_leaves_xnnpack_its_linears(perceptron):
         lowered(OpweavePartitioner(), XnnpackPartitioner())
 
 
+def test_xnnpack_can_leave_its_moves_to_opweave():
+    def model(x):
+        return torch.cat([x.t(), x[:2]])
+
+    def backends(xnnpack):
+        program = exported(model, (torch.randn(4, 4),))
+        edge = to_edge_transform_and_lower(program, partitioner=[xnnpack, OpweavePartitioner()])
+        assert_agrees(lowered := edge.to_executorch(), model, (torch.randn(4, 4),))
+        return left_over(lowered)[1]
+
+    assert "XnnpackBackend" in backends(XnnpackPartitioner())
+    assert backends(opweave.executorch.xnnpack_without_moves()) == ["OpweaveBackend"]
+
+
 def released_model(x, index):
     """That of version1.pte, which was exported with a dynamic number of rows."""
     y = torch.cat([x, x.flip(1) * 0.5], 1).index_select(1, index) + torch.tensor([1.0, 2.0])

@@ -16,6 +16,10 @@ from ._native import Error
 
 _TAG = "delegation_tag"
 _WEIGHTS = (InputKind.PARAMETER, InputKind.BUFFER, InputKind.CONSTANT_TENSOR)
+_XNNPACK_MOVES = (
+    *("Cat", "Clone", "ConstantPad", "Permute"),
+    *("SliceCopy", "ToDimOrder", "Unsqueeze", "ViewCopy"),
+)
 _MOST_CONSTANT_BYTES = 1 << 18
 """A plan has a copy of each constant that it owns, so a larger one stays the program's."""
 
@@ -84,6 +88,14 @@ class OpweavePartitioner(Partitioner):  # type: ignore[misc]
         owners = {parts.get(user) for user in users}
         if may_own and node.users and len(owners) == 1 and None not in owners:
             node.meta[_TAG] = users[0].meta[_TAG]
+
+
+def xnnpack_without_moves(**options: Any) -> Any:
+    """An XnnpackPartitioner that leaves copies, reshapes and transposes to a later partitioner."""
+    from executorch.backends.xnnpack.partition import config, xnnpack_partitioner
+
+    kept = [x for x in config.ALL_PARTITIONER_CONFIGS if not x.__name__.startswith(_XNNPACK_MOVES)]
+    return xnnpack_partitioner.XnnpackPartitioner(configs=kept, **options)
 
 
 def _was_preserved(node: Node) -> bool:

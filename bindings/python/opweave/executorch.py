@@ -15,9 +15,9 @@ from ._backend import register_backend
 from ._native import Error, Op, call, find_op, result_layouts
 
 if TYPE_CHECKING:
-    from ._partitioner import OpweavePartitioner
+    from ._partitioner import OpweavePartitioner, xnnpack_without_moves
 
-__all__ = ["OpweavePartitioner", "define_op", "register_backend"]
+__all__ = ["OpweavePartitioner", "define_op", "register_backend", "xnnpack_without_moves"]
 
 _Shape = Callable[..., Sequence[Any]]
 
@@ -35,11 +35,11 @@ _libraries: list[torch.library.Library] = []
 
 def __getattr__(name: str) -> Any:
     """The rest of this module needs no ExecuTorch."""
-    if name != "OpweavePartitioner":
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ._partitioner import OpweavePartitioner
+    from . import _partitioner
 
-    return OpweavePartitioner
+    return getattr(_partitioner, name)
 
 
 def define_op(name: str, shape: _Shape | None = None) -> None:
