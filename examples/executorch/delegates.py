@@ -50,6 +50,4 @@ def compare(models: dict[str, list[Path]], seconds: float, threads: bool) -> Non
         gains.append(alone / others[0])
         columns = "".join(f"{each * 1e3:14.3f}{alone / each:7.2f}x" for each in others)
         print(f"{name:<16}{alone * 1e3:10.3f}{columns}", flush=True)
-    print(
-        f"\nThe outputs agree. The geometric mean of the first gains is {geometric_mean(gains):.2f}."
-    )
+    print(f"\nThe outputs agree. Geometric mean of the first gains: {geometric_mean(gains):.2f}.")
