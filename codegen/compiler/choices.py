@@ -57,6 +57,7 @@ def plan_lookup_choice(value: Node, target: Node, analysis: Analysis) -> Node | 
     test = _comparison(condition, analysis)
     if test is None:
         return None
+    analysis.findings.may_splinter = True  # If a side is not valid everywhere, the walk cuts.
     remark = "compares what is looked up, to choose between two sources"
     analysis.findings.note(FormulaClass.INDEXED, condition, remark)
     otherwise = _harmless_where(condition, otherwise, analysis)

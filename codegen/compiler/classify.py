@@ -8,7 +8,7 @@ from .collisions import find_slopes
 from .conversions import TRUE
 from .ir import For, Node, Statement, StoreLoop, When
 from .types import ELEMENT, Sort
-from .variation import Analysis, Findings, FormulaClass, General, Varies, spelling
+from .variation import Analysis, Findings, FormulaClass, General, Varies, reads_mask, spelling
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Classification:
     formula_class: FormulaClass
     reasons: tuple[str, ...]
     plan: tuple[Statement, ...] | None
-    """The formula with its tables and choices marked. None if it is general."""
+    """The formula with its tables and choices marked. None if only the reference loop will do."""
 
 
 def classify(copy: tuple[Statement, ...]) -> Classification:
@@ -35,7 +35,7 @@ def _plan(statements: tuple[Statement, ...], findings: Findings) -> tuple[Statem
     for statement in statements:
         match statement:
             case StoreLoop():
-                planned.append(_plan_store_loop(statement, findings))
+                planned.append(_plan_with_last_resort(statement, findings))
             case ir.Computation():
                 planned.append(_plan_computation(statement, findings))
             case When(condition, then, otherwise):
@@ -45,6 +45,32 @@ def _plan(statements: tuple[Statement, ...], findings: Findings) -> tuple[Statem
             case _:
                 planned.append(statement)
     return tuple(planned)
+
+
+def _can_batch(store: StoreLoop) -> bool:
+    """Only numbers can differ between the points of a batch, not tensors or Scalars."""
+    coordinates = {v for loop in store.loops for v in ir.pattern_variables(loop.pattern)}
+
+    def is_fit(node: Node) -> bool:
+        if ir.is_op(node, "if"):
+            return all(map(is_fit, node.args[1:]))
+        fixed = node.args[0] if node.type.sort is Sort.ELEMENT else node
+        return ir.is_op(node, "to_scalar") or fixed.variables.isdisjoint(coordinates)
+
+    return not store.wide and is_fit(store.target) and is_fit(store.value)
+
+
+def _plan_with_last_resort(store: StoreLoop, findings: Findings) -> StoreLoop:
+    findings.may_splinter = False
+    try:
+        planned = _plan_store_loop(store, findings)
+    except General as reason:
+        if not _can_batch(store):
+            raise
+        findings.reasons[str(reason)] = FormulaClass.GENERAL
+        return replace(store, boxed=False, in_batches=store)
+    has_batches = findings.may_splinter and _can_batch(store)
+    return replace(planned, in_batches=store) if has_batches else planned
 
 
 def _plan_store_loop(nest: StoreLoop, findings: Findings) -> StoreLoop:
@@ -65,6 +91,10 @@ def _plan_store_loop(nest: StoreLoop, findings: Findings) -> StoreLoop:
             return replace(nest, guards=(), target=target, value=choice, chosen=True, indexed=True)
     guards = tuple(map(analysis.rewrite, nest.guards))
     value = analysis.rewrite(nest.value)
+    tables = (part for part in ir.descendants(target, value) if isinstance(part, ir.Table))
+    if not all(map(reads_mask, tables)):
+        # With one coordinate, a table is as long as the loop.
+        findings.may_splinter |= len(analysis.keys(nest.value, analysis.is_atom) or ()) == 1
     indexed = nest.accumulate or any(
         map(analysis.looks_up, (*nest.guards, nest.target, nest.value))
     )

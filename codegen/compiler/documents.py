@@ -18,10 +18,7 @@ _CLASSES = {
     FormulaClass.SPLIT: ("affine once axes are split", "strided moves with more axes"),
     FormulaClass.PIECEWISE: ("piecewise affine", "boxes, each a strided move or a fill"),
     FormulaClass.INDEXED: ("indexed", "gather, scatter and select kernels; whole rows are copied"),
-    FormulaClass.GENERAL: (
-        "general",
-        "the reference loop, one element at a time: NOT the fast path",
-    ),
+    FormulaClass.GENERAL: ("general", "batches of points, with vector arithmetic and a gather"),
 }
 
 
@@ -49,7 +46,9 @@ def render_reference(library: Library, ops: Sequence[Op]) -> Files:
 def _facts(op: Op) -> dict[str, object]:
     entry, classification = op.entry, op.classification
     name, runs_as = _CLASSES[classification.formula_class]
-    if entry.compute and classification.plan is not None:
+    if classification.plan is None:
+        runs_as = "the reference loop, one element at a time: NOT the fast path"
+    elif entry.compute:
         runs_as = "kernels that are made for its arithmetic, on tiles of its boxes"
     reasons = classification.reasons or ("every coordinate is a sum of multiples of the loop's",)
     return {

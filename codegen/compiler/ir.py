@@ -331,6 +331,10 @@ class StoreLoop:
     """Its value is a conditional that the engine can choose by."""
     slopes: tuple[Node, ...] = ()
     """Points that first differ in a dimension whose slope is not 0 write different elements."""
+    boxed: bool = True
+    """It can go by boxes."""
+    in_batches: StoreLoop | None = None
+    """Itself as written, if it may have to go by batches of points."""
 
     @property
     def output(self) -> Node:

@@ -157,6 +157,8 @@ class _OpSource:
         has_tables = any(isinstance(n, Table) for n in descendants(*expressions_in(plan or ())))
         if workspace == ["lookups"] and has_tables and not self._interface.library.shipped:
             workspace = ["long_tables"]
+        if any(isinstance(each, StoreLoop) and each.in_batches for each in loops):
+            workspace = ["batches"]
         return render(
             "ops/op.c.j2",
             op=op,

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from . import ir
-from .conversions import to_bool, to_int
+from .conversions import known_dtypes, to_bool, to_int
 from .ir import Apply, Call, Generator, Node, Variable
 from .syntax import quote
 from .types import INT, Sort
@@ -40,6 +40,9 @@ _Items = Varies | tuple["_Items", ...]
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _LOADS = ("load", "load_wrapped")
+_DIRECT_INDICES = {"int64", "int32"}
+"""Kernels read these where they are. Others go into tables."""
+_MASKS = {"bool", "uint8", "int8"}
 _CUTTING = (*COMPARISONS, "min", "max", "abs")
 
 # The operations that take forms: in any operand, or only in the one at a given position.
@@ -55,6 +58,8 @@ class General(Exception):
 class Findings:
     def __init__(self) -> None:
         self.reasons: dict[str, FormulaClass] = {}
+        self.may_splinter = False
+        """Some calls may come to a box for every few points, or to a table entry for each."""
         self.callees: dict[tuple[ir.Function, tuple[Varies, ...]], _Callee] = {}
 
     def note(self, formula_class: FormulaClass, node: Node, remark: str) -> None:
@@ -71,7 +76,12 @@ class _Callee:
     result: Varies
     planned: ir.Function | None
     """None if it cannot run on forms."""
-    reasons: dict[str, FormulaClass]
+    findings: Findings
+
+
+def reads_mask(node: Node) -> bool:
+    """The runtime fills such a table in bulk."""
+    return any(ir.is_op(part, "nth_true") for part in ir.descendants(node))
 
 
 def _always_evaluated(node: Node) -> Iterator[Node]:
@@ -139,9 +149,10 @@ class Analysis:
             try:
                 body = inner.rewrite(call.function.body)
                 result = inner.varies(call.function.body)
-                callee = _Callee(result, replace(call.function, body=body), findings.reasons)
+                callee = _Callee(result, replace(call.function, body=body), findings)
             except General as reason:
-                callee = _Callee(Varies.LOOKED_UP, None, {str(reason): FormulaClass.GENERAL})
+                findings.reasons = {str(reason): FormulaClass.GENERAL}
+                callee = _Callee(Varies.LOOKED_UP, None, findings)
             self.findings.callees[key] = callee
         return self.findings.callees[key]
 
@@ -198,7 +209,7 @@ class Analysis:
     def looks_up(self, node: Node) -> bool:
         if self.varies(node) is Varies.LOOKED_UP or self._needs_numbers(node):
             return True
-        reasons = self._callee(node).reasons if isinstance(node, Call) else {}
+        reasons = self._callee(node).findings.reasons if isinstance(node, Call) else {}
         if FormulaClass.INDEXED in reasons.values():
             return True
         return any(map(self.looks_up, node.args))
@@ -250,9 +261,17 @@ class Analysis:
 
         listed = " and ".join(map(spelling, keys))
         self.findings.note(FormulaClass.INDEXED, node, f"is listed in a table by {listed}")
+        self.findings.may_splinter |= self._is_costly_table(node, keys)
         args = (*map(self.rewrite, keys), to_int(substitute(node)))
         table = ir.Table(INT, args, tuple(names.values()))
         return to_bool(table) if node.type.sort is Sort.BOOL else table
+
+    def _is_costly_table(self, node: Node, keys: list[Node]) -> bool:
+        """One by a single coordinate is shared along the other axes."""
+        return not reads_mask(node) and (
+            [self.varies(key) for key in keys] != [Varies.AFFINE]
+            or any(isinstance(part, Generator) for part in ir.descendants(node))
+        )
 
     def table_of(self, node: Node, *, may_fail: bool = False) -> Node | None:
         """An int or a bool as a table by all the coordinates and indices in it, if it can be one.
@@ -297,20 +316,31 @@ class Analysis:
             and any(map(self.varies, node.args))
         ):
             callee = self._callee(node)
-            self.findings.reasons |= callee.reasons
+            self.findings.reasons |= callee.findings.reasons
+            self.findings.may_splinter |= callee.findings.may_splinter
             return replace(rewritten, function=callee.planned or node.function)
         return rewritten
 
     def _why_general(self, node: Node) -> str:
         if isinstance(node, Call):
-            return next(iter(self._callee(node).reasons))
+            return next(iter(self._callee(node).findings.reasons))
         if ir.is_op(node, "to_scalar"):
-            return f"{spelling(node)} computes each element's value, which is for `compute:`"
+            return f"{spelling(node)} computes each element's value"
         return f"{spelling(node)} is neither affine nor a function of a few varying integers"
+
+    def _splinters(self, node: Node) -> bool:
+        if ir.is_op(node, *_LOADS):
+            dtypes = known_dtypes(node.args[0].args[0])
+            return not dtypes <= (_DIRECT_INDICES | _MASKS if dtypes & _DIRECT_INDICES else set())
+        if not ir.is_op(node, *_CUTTING, "//", "%"):
+            return False
+        is_slanted = len(self.keys(node, self.is_atom) or ()) > 1
+        return is_slanted or Varies.LOOKED_UP in map(self.varies, node.args)
 
     def _note(self, node: Node) -> None:
         if not any(map(self.varies, node.args)):
             return
+        self.findings.may_splinter |= self._splinters(node)
         note = self.findings.note
         if ir.is_op(node, *_LOADS):
             note(FormulaClass.INDEXED, node, "is read from an index tensor")

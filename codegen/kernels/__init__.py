@@ -2,6 +2,7 @@
 
 from ..render import Files
 from .casts import render_casts
+from .columns import render_columns
 from .indexed import render_indexed
 from .reducers import render_reducers
 from .strided import render_strided
@@ -9,4 +10,5 @@ from .strided import render_strided
 
 def render_kernels() -> Files:
     """Renders `kernels/`."""
-    return render_strided() | render_casts() | render_indexed() | render_reducers()
+    moves = render_strided() | render_indexed() | render_columns()
+    return moves | render_casts() | render_reducers()

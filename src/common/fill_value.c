@@ -10,15 +10,9 @@
 #define FLOAT64_INFINITY ((uint64_t)0x7FF << 52)
 #define FLOAT64_UNIT ((uint64_t)1 << 52)
 
-static uint64_t bits_of(double value) {
-  uint64_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
 // Orders doubles as their absolute values do, with NaNs above infinity.
 static uint64_t magnitude_of(double value) {
-  return bits_of(value) & ~FLOAT64_SIGN;
+  return owi_float64_bits(value) & ~FLOAT64_SIGN;
 }
 
 static bool is_float(const ow_scalar *scalar) {
@@ -58,7 +52,7 @@ static bool to_integer(const ow_scalar *scalar, ow_dtype dtype, owi_element *ele
   bool negative;
   uint64_t whole;
   if (is_float(scalar)) {
-    negative = (bits_of(scalar->real) & FLOAT64_SIGN) != 0;
+    negative = (owi_float64_bits(scalar->real) & FLOAT64_SIGN) != 0;
     const bool fits = negative && !is_signed
                           ? truncate_within(scalar->real, 0, 0, &whole)
                           : truncate_within(scalar->real, highest + negative, value_bits, &whole);
@@ -94,7 +88,7 @@ static bool fits_float(double value, ow_dtype dtype) {
   if (magnitude == FLOAT64_INFINITY) {
     return dtype != OW_FLOAT8_E4M3FN;
   }
-  return magnitude <= bits_of(highest) || magnitude > FLOAT64_INFINITY;
+  return magnitude <= owi_float64_bits(highest) || magnitude > FLOAT64_INFINITY;
 }
 
 static uint8_t to_float8(float value, ow_dtype dtype) {

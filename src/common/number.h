@@ -22,6 +22,18 @@ static inline float owi_float32_from_bits(uint32_t bits) {
   return value;
 }
 
+static inline uint64_t owi_float64_bits(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+static inline double owi_float64_from_bits(uint64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 // Drops the low `count` bits, rounding to nearest even.
 static inline uint32_t owi_round_off(uint32_t bits, unsigned count) {
   return (bits + (1U << (count - 1)) - 1 + ((bits >> count) & 1U)) >> count;

@@ -58,47 +58,8 @@ static inline owi_form owi_start_form(const owi_walk *walk, int64_t value, owi_m
                     0};
 }
 
-// ---- Lists of forms, as in list.h
+OWI_DEFINE_LIST_FUNCTIONS(form, owi_const)
 
-#define OWI_FORMS(...)                          \
-  ((owi_forms){(const owi_form[]){__VA_ARGS__}, \
-               sizeof((owi_form[]){__VA_ARGS__}) / sizeof(owi_form)})
-
-static inline owi_forms owi_form_items(const owi_form_list *list) {
-  return (owi_forms){list->at, list->count};
-}
-
-static inline void owi_form_push(owi_call *call, owi_form_list *list, owi_form item) {
-  if (list->count < OW_MAX_RANK) {
-    list->at[list->count++] = item;
-  } else {
-    owi_too_long(call);
-  }
-}
-
-static inline void owi_form_extend(owi_call *call, owi_form_list *list, owi_forms items) {
-  for (size_t k = 0; k < items.count; ++k) {
-    owi_form_push(call, list, items.at[k]);
-  }
-}
-
-static inline owi_form_list owi_consts(owi_call *call, ow_ints items) {
-  OWI_EMPTY(owi_form_list, list);
-  for (size_t k = 0; k < items.count; ++k) {
-    owi_form_push(call, &list, owi_const(items.at[k]));
-  }
-  return list;
-}
-
-static inline owi_form owi_form_at(owi_call *call, const char *name, owi_forms list,
-                                   int64_t position) {
-  return owi_has_item(call, name, list.count, &position) ? list.at[position] : owi_const(0);
-}
-
-static inline owi_forms owi_form_slice(owi_forms list, int64_t from, int64_t to) {
-  const size_t first = owi_bound(list.count, from);
-  const size_t last = owi_bound(list.count, to);
-  return first < last ? (owi_forms){list.at + first, last - first} : (owi_forms){NULL, 0};
-}
+#define OWI_FORMS(...) OWI_LIST_OF(form, __VA_ARGS__)
 
 #endif

@@ -26,12 +26,6 @@ owi_value owi_compute(owi_call *call, const owi_map *map, unsigned domain, ow_dt
 owi_value owi_compute_with(owi_call *call, const owi_map *map, unsigned domain, ow_dtype dtype,
                            const owi_value *values, const ow_scalar *scalars, size_t scalar_count);
 
-static inline owi_form owi_form_unpack(owi_call *call, owi_forms list, int64_t position,
-                                       int64_t count, const char *wanted) {
-  return OWI_LEN(list) == count ? list.at[position]
-                                : owi_const(OWI_REFUSE(call, "%s, not %d", wanted, OWI_LEN(list)));
-}
-
 // What a reduction runs along.
 typedef struct owi_window {
   owi_axes axes;

@@ -53,10 +53,6 @@ static void check_assumptions(owi_call *call) {
 
 // ---- New lookups
 
-static size_t entries_in_use(const owi_walk *walk) {
-  return walk->lookup_count > 0 ? walk->lookups->entries_end[walk->lookup_count - 1] : 0;
-}
-
 // Completes the next lookup, whose indices are set.
 static owi_form add_lookup(owi_walk *walk, int64_t first_value, size_t entries) {
   owi_lookups *lookups = walk->lookups;
@@ -65,7 +61,7 @@ static owi_form add_lookup(owi_walk *walk, int64_t first_value, size_t entries) 
   lookups->at[k].to = lookups->at[k].from = 0;
   lookups->origins[k].value = first_value;
   lookups->origins[k].name = NULL;
-  lookups->entries_end[k] = entries_in_use(walk) + entries;
+  lookups->entries_end[k] = owi_entries_in_use(walk) + entries;
   ++walk->lookup_count;
   owi_form form = owi_start_form(walk, first_value, (owi_margins){OWI_UNBOUNDED, OWI_UNBOUNDED});
   owi_add_term(walk, &form, OWI_MAX_AXES + k, 1);
@@ -177,7 +173,7 @@ static size_t list_values(const owi_walk *walk, const owi_sum *sum, const ptrdif
 static owi_table tabulate_sums(owi_call *call, const owi_sum *sums, size_t count) {
   owi_walk *walk = owi_walk_of(call);
   owi_lookups *lookups = walk->lookups;
-  owi_table table = {lookups->entries + entries_in_use(walk), 0};
+  owi_table table = {lookups->entries + owi_entries_in_use(walk), 0};
   owi_axes axes = 0;
   for (const owi_sum *sum = sums; sum < sums + count; ++sum) {
     axes |= axes_of(walk, sum);
@@ -192,7 +188,7 @@ static owi_table tabulate_sums(owi_call *call, const owi_sum *sums, size_t count
   }
   // A table leaves half of the room to later ones. A single value needs no lookup at all.
   const bool has_lookup = walk->lookup_count < OWI_MAX_LOOKUPS;
-  const size_t left = has_lookup ? lookups->room - entries_in_use(walk) : 0;
+  const size_t left = has_lookup ? lookups->room - owi_entries_in_use(walk) : 0;
   const size_t room = left / (count > 2 ? count : 2);
   fit_table(walk, axes, room < 1 ? 1 : room < LONGEST_TABLE ? (ptrdiff_t)room : LONGEST_TABLE);
 
@@ -232,7 +228,7 @@ owi_form owi_look_up(owi_call *call, owi_table table) {
   if (!owi_ok(call)) {
     return owi_const(0);
   }
-  if (walk->lookup_count == OWI_MAX_LOOKUPS || entries_in_use(walk) == walk->lookups->room) {
+  if (walk->lookup_count == OWI_MAX_LOOKUPS || owi_entries_in_use(walk) == walk->lookups->room) {
     return owi_const(table.at[0]);
   }
   return add_lookup(walk, table.at[0], table.count);

@@ -44,6 +44,7 @@ typedef struct owi_lookups {
   int64_t *entries;                    // Of all the tables of a box,
   size_t room;                         // which has this many and OWI_MAX_KEYS more.
   owi_write write;                     // Of the move that is waiting.
+  struct owi_batch *batch;             // Set only for an op that has batches.
 } owi_lookups;
 
 #endif

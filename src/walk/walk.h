@@ -6,8 +6,8 @@
 #ifndef OPWEAVE_WALK_WALK_H
 #define OPWEAVE_WALK_WALK_H
 
-#include "common/list.h"
 #include "lower/moves.h"
+#include "walk/lists.h"
 #include "walk/variables.h"
 
 // Running out of any of these makes boxes smaller, never wrong.
@@ -36,16 +36,7 @@ static inline owi_margins owi_known_margins(owi_form form) {
   return (owi_margins){(uint64_t)(int64_t)form.down, (uint64_t)(int64_t)form.up};
 }
 
-// Borrowed and stored lists of forms, like ow_ints and owi_list.
-typedef struct owi_forms {
-  const owi_form *at;
-  size_t count;
-} owi_forms;
-
-typedef struct owi_form_list {
-  size_t count;
-  owi_form at[OW_MAX_RANK];
-} owi_form_list;
+OWI_DEFINE_LIST_TYPES(form)
 
 // A form with a slope for every variable, in wrapping arithmetic.
 typedef struct owi_sum {
@@ -163,6 +154,11 @@ static inline bool owi_varies_along(const owi_walk *walk, int variable, int axis
          (variable < OWI_MAX_AXES
               ? variable == axis
               : walk->lookups->at[variable - OWI_MAX_AXES].indices.strides[axis] != 0);
+}
+
+// By the tables of the box.
+static inline size_t owi_entries_in_use(const owi_walk *walk) {
+  return walk->lookup_count > 0 ? walk->lookups->entries_end[walk->lookup_count - 1] : 0;
 }
 
 static inline bool owi_is_assumed(const owi_walk *walk, int variable) {

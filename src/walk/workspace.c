@@ -1,5 +1,6 @@
 #include "walk/workspace.h"
 
+#include "walk/batch.h"
 #include "walk/lookup.h"
 #include "walk/value.h"
 
@@ -34,12 +35,13 @@ void owi_with_moves(owi_walk *walk, owi_walk_user *user) {
       OWI_MOVES_ARENA_BYTES);
 }
 
-static inline __attribute__((always_inline)) void use_lookups(owi_walk *walk, owi_walk_user *user,
-                                                              int64_t *entries, size_t count) {
+static inline __attribute__((always_inline)) void
+use_lookups(owi_walk *walk, owi_walk_user *user, int64_t *entries, size_t count, owi_batch *batch) {
   owi_lookups lookups;
   owi_move moves[MOVES_BESIDE_LOOKUPS];
   owi_word arena[OWI_WORDS(OWI_INDEXED_ARENA_BYTES)];
   owi_start_lookups(&lookups, entries, count);
+  lookups.batch = batch;
   walk->lookups = &lookups;
   use(walk, user, moves, OWI_COUNT(moves), arena, sizeof arena);
   walk->lookups = NULL;
@@ -47,12 +49,27 @@ static inline __attribute__((always_inline)) void use_lookups(owi_walk *walk, ow
 
 void owi_with_lookups(owi_walk *walk, owi_walk_user *user) {
   int64_t entries[ENTRIES(512)];
-  use_lookups(walk, user, entries, OWI_COUNT(entries));
+  use_lookups(walk, user, entries, OWI_COUNT(entries), NULL);
+}
+
+static void use_long_tables(owi_walk *walk, owi_walk_user *user, owi_batch *batch) {
+  _Alignas(OW_SMALL_STACK ? 8 : OWI_LINE) int64_t entries[ENTRIES(4096)];
+  use_lookups(walk, user, entries, OWI_COUNT(entries), batch);
 }
 
 void owi_with_long_tables(owi_walk *walk, owi_walk_user *user) {
-  int64_t entries[ENTRIES(4096)];
-  use_lookups(walk, user, entries, OWI_COUNT(entries));
+  use_long_tables(walk, user, NULL);
+}
+
+void owi_with_batches(owi_walk *walk, owi_walk_user *user) {
+  owi_batch batch = {.replaces_boxes = false};
+  use_long_tables(walk, user, &batch);
+  if (walk->irregular) {
+    owi_recover(&walk->call);
+    walk->irregular = false;
+    batch.replaces_boxes = true;
+    use_long_tables(walk, user, &batch);
+  }
 }
 
 // The nodes, their operands and the arena all share `memory`. False if it was too small.

@@ -12,6 +12,7 @@ typedef void owi_workspace(owi_walk *walk, owi_walk_user *user);
 owi_workspace owi_with_moves;
 owi_workspace owi_with_lookups;
 owi_workspace owi_with_long_tables;
+owi_workspace owi_with_batches;
 owi_workspace owi_with_values;
 owi_workspace owi_with_values_and_lookups;
 

@@ -208,7 +208,7 @@ ops:
       - {self: [[1, 2], [3, 4]], mask: [[true, false, false], [false, true, false]], step: 1, out: [[1, 0], [0, 4]]}
       - {self: [[1, 2], [3, 4]], mask: [[true, true], [false, true]], step: 0, out: [[1, 4], [0, 0]]}
 
-  # ---- General
+  # ---- Tables and choices
 
   - schema: "language::swizzle.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
     doc: A bit-twiddling layout of two coordinates.
@@ -267,6 +267,52 @@ ops:
     examples:
       - {self: [[[1, 2, 3], [10, 20, 30]]], length: 2, hop: 1, out: [[12, 23]]}
       - {self: [[[1, 2, 3], [10, 20, 30]]], length: 2, hop: 0, out: [[60, 0]]}
+
+  # ---- Batches, for all calls or for large ones
+
+  - schema: "language::warp.out(Tensor self, Tensor flow, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Bounds on two looked-up coordinates.
+    like: matrix
+    dtypes: {flow: [int64, int32, int8]}
+    let:
+      pixel(y, x): self[y, x] if 0 <= y < rows and 0 <= x < columns else 0
+    copy: out[y, x] = pixel(y + flow[0, y, x], x + flow[1, y, x])
+    examples:
+      - {self: [[1, 2]], flow: [[[0, 1]], [[1, 0]]], out: [[2, 0]]}
+
+  - schema: "language::bin_sums.out(Tensor self, Tensor index, int bins, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A condition on an index guards a store through it.
+    like: matrix
+    dtypes: {self: [float32, int16, uint8], index: index_types}
+    shape: [bins, columns]
+    copy: |
+      out[i] = 0
+      for y, x in coords(self.shape):
+        if 0 <= index[y] < bins:
+          out[index[y], x] += self[y, x]
+    examples:
+      - {self: [[1], [2], [4]], index: [1, -1, 1], bins: 2, out: [[0], [5]]}
+
+  - schema: "language::turn.out(Tensor self, float c, float s, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Coordinates in floats, and a function that has no kernel.
+    like: matrix
+    let:
+      inside(v, n): int(min(max(v, 0.0), n - 1.0))
+    copy: out[y, x] = self[inside(round(c * y + s * x), rows), inside(sqrt(x / 2 + y), columns)] if x != y else x * 0.5
+    examples:
+      - {self: [[1, 2], [3, 4]], c: 0.0, s: 1.0, out: [[0, 3], [2, 0.5]]}
+
+  - schema: "language::scramble.out(Tensor self, int key, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: More values at a time than a batch has room for.
+    like: matrix
+    dtypes: {self: [int64, int8], out: int64}
+    let:
+      mix(a): (a * 5 + 1 ^ a >> 2) % 1009
+      mix4(a): mix(mix(mix(mix(a))))
+      mix16(a): mix4(mix4(mix4(mix4(a))))
+    copy: out[y, x] = mix16(x + key) + mix4(y) * (self[y, x] & 7)
+    examples:
+      - {self: [[0, 0]], key: 0, out: [[392, 986]]}
 
   - schema: "language::positions.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
     doc: Computed values.

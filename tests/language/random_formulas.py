@@ -70,10 +70,43 @@ class Formulas:
         return ["out[i] = 1", "for i in coords(out.shape):", f"  {target} {store} {value}"]
 
 
-def main(output, seed=1, count=24):
-    formulas = Formulas(int(seed))
+class BatchFormulas(Formulas):
+    """These store a number that varies, so they go by batches of points however small the call."""
+
+    def integer(self, depth):
+        if depth == 0 or self.random.random() < 0.5:
+            return super().integer(depth)
+        x, y = self.integer(depth - 1), self.integer(self.random.randrange(depth))
+        return self.random.choice(
+            [
+                f"({x} {self.random.choice('*^|&')} {y})",
+                f"({x} {self.random.choice(['<<', '>>'])} ({y} & 3))",
+                f"({x} {self.random.choice(['//', '%'])} ({y} | 1))",
+                f"int({self.random.choice(['floor', 'round', 'ceil'])}({x} / 4 - {y} * 0.5))",
+                f"sum({x} >> k for k in range(3))",
+                f"sum(k for k in range({x} % 4))",
+                f"[3, -1, 4, 1][{x} % 4]",
+            ]
+        )
+
+    def condition(self, depth):
+        first, second = super().condition(depth), super().condition(0)
+        return self.random.choice([first, f"{first} and {second}", f"not {first} or {second}"])
+
+    def copy(self):
+        value = f"{self.element()} if {self.condition(1)} else {self.integer(2)} + i[1] & 63"
+        if self.random.random() < 0.5:
+            return [f"out[i] = {value}"]
+        store = f"out[row({self.integer(2)}), i[1], i[2]] {self.random.choice(['=', '+='])} {value}"
+        guard = f"if {self.condition(1)}:"
+        return ["out[i] = 1", "for i in coords(out.shape):", f"  {guard}", f"    {store}"]
+
+
+def main(output, seed=1, count=30):
+    kinds = (Formulas(int(seed)),) * 2 + (BatchFormulas(int(seed)),)
     lines = []
     for k in range(int(count)):
+        formulas = kinds[k % len(kinds)]
         lines += [f'  - schema: "random::formula{k}.out({ARGUMENTS}) -> Tensor(a!)"']
         lines += ["    like: random", "    copy: |", *(f"      {line}" for line in formulas.copy())]
     text = HEAD + "\n".join(lines) + "\n"

@@ -84,6 +84,50 @@ def test_paged_rows(ops, array):
     assert_array_equal(ops.paged_rows(x, pages, slots), x[pages[slots]] * (slots >= 0)[:, None])
 
 
+def runs_in_batches(name, *arguments):
+    steps = opweave.bind(f"language::{name}.out", *arguments).trace()
+    return "batches" in {step.kernel for step in steps}
+
+
+@pytest.mark.parametrize("dtype", ["int64", "int8"])
+def test_warp(ops, array, dtype):
+    x = array(90, 700)
+    flow = np.random.default_rng(4).integers(-9, 10, (2, *x.shape), dtype)
+    assert_array_equal(ops.warp(x, flow), np.pad(x, 9)[tuple(np.indices(x.shape) + flow + 9)])
+    assert runs_in_batches("warp", x, flow)
+
+
+@pytest.mark.parametrize("columns", [1, 7, 60])
+def test_bin_sums(ops, array, columns):
+    x = array(3000, columns)
+    index = np.random.default_rng(5).integers(-5, 55, len(x))
+    sums = np.zeros((60, columns), x.dtype)
+    np.add.at(sums, index, x)
+    assert_array_equal(ops.bin_sums(x, index, 50), sums[:50])
+    assert runs_in_batches("bin_sums", x, index, 50)
+
+
+def test_a_guard_that_always_holds_needs_no_batches(ops, array):
+    assert not runs_in_batches("bin_sums", array(3000, 7), np.arange(3000) % 50, 50)
+
+
+def test_scramble(ops):
+    def mix(a, rounds):
+        return mix((a * 5 + 1 ^ a >> 2) % 1009, rounds - 1) if rounds else a
+
+    x = np.random.default_rng(6).integers(-99, 99, (50, 600))
+    y, column = np.indices(x.shape)
+    assert_array_equal(ops.scramble(x, 3), mix(column + 3, 16) + mix(y, 4) * (x & 7))
+
+
+def test_a_fault_in_the_last_batch_leaves_the_output_alone(ops):
+    flow, out = np.random.default_rng(7).integers(-9, 10, (2, 90, 700)), np.full((90, 700), 5)
+    flow[1, -1, -1] = 2**63 - 1
+    with pytest.raises(opweave.Error, match="overflows 64 bits"):
+        ops.warp(np.ones_like(out), flow, out=out)
+    assert (out == 5).all()
+
+
 def test_strings_and_dtypes(ops):
     x = np.array([1.5, 2.5])
     assert ops.ordered(x).tolist() == [1.5, 2.5]

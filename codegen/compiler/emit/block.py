@@ -68,6 +68,9 @@ class Block:
         """It is left out if nothing uses `name`."""
         self._lines.append(_Constant(name, declaration))
 
+    def drop_from(self, length: int) -> None:
+        del self._lines[length:]
+
     def compound(self, *parts: tuple[str, Block]) -> None:
         self._lines.append(_Compound(parts))
 

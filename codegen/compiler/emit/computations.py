@@ -8,7 +8,7 @@ from .. import ir
 from ..ir import Apply, Computation, Map, Node, Reduce, Statement
 from .emitter import Emitter
 from .statements import branch
-from .values import Value
+from .values import Kind, Value
 
 # Those that give the same bits whether an integer is signed or not.
 _MODULAR = (
@@ -31,7 +31,7 @@ def domain(term: terms.Term) -> str:
 class Writer(ABC):
     """Each value is a C variable, which is declared where it is first needed."""
 
-    is_plan: bool
+    kind: Kind
 
     @abstractmethod
     def write(self, emitter: Emitter, computation: Computation) -> None: ...
@@ -76,7 +76,7 @@ class Writer(ABC):
     def _value(self, emitter: Emitter, node: Node, hint: str) -> Value:
         if node not in emitter.known:
             hint = "x" if hint == "list" else hint
-            value = Value(self._code(emitter, node, hint), node.type, form=self.is_plan)
+            value = Value(self._code(emitter, node, hint), node.type, kind=self.kind)
             emitter.known[node] = emitter.named(value, hint)
         return emitter.known[node]
 
@@ -88,7 +88,7 @@ class Writer(ABC):
         if isinstance(node, Reduce):
             result, position = self.reduce(emitter, node)
             if node.locates:
-                found = Value(position, node.type, form=self.is_plan)
+                found = Value(position, node.type, kind=self.kind)
                 emitter.known[_position_of(node)] = emitter.named(found, "position")
             return result
         assert isinstance(node, Apply)
@@ -100,7 +100,7 @@ class Writer(ABC):
 
     def _choice(self, emitter: Emitter, node: Apply, hint: str) -> str:
         name = emitter.block.name(hint)
-        emitter.block.add(f"{Value(name, node.type, form=self.is_plan).c_type} {name};")
+        emitter.block.add(f"{Value(name, node.type, kind=self.kind).c_type} {name};")
 
         def assign(side: Emitter, arm: Node) -> None:
             if not ir.is_op(arm, "if"):

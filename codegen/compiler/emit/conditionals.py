@@ -53,19 +53,18 @@ def _logic(emitter: Emitter, node: Apply, hint: str) -> Value:
 
 
 def _conditional(emitter: Emitter, node: Apply, hint: str) -> Value:
-    condition = emitter.value(node.args[0])
+    condition = emitter.plain(node.args[0])
     sides = [emitter.inner(present_if(node.args[0], outcome)) for outcome in (True, False)]
     arms = [side.value(arm, hint) for side, arm in zip(sides, node.args[1:], strict=True)]
-    form = any(arm.form for arm in arms)
-    if form:
-        arms = [side.as_forms(arm) for side, arm in zip(sides, arms, strict=True)]
+    kind = max(arm.kind for arm in arms)
+    arms = [side.as_kind(arm, kind) for side, arm in zip(sides, arms, strict=True)]
     arms = [
         side.borrowed(arm) if arm.is_simple else arm for side, arm in zip(sides, arms, strict=True)
     ]
     result = Value(
         "",
         node.type,
-        form=form,
+        kind=kind,
         local=any(arm.local for arm in arms),
         narrow=all(arm.narrow for arm in arms),
     )

@@ -11,9 +11,19 @@ from ..ir import Call, Node, Variable
 from ..types import Sort
 from . import text
 from .block import Block
-from .values import Binding, Value, int_value, tensor_name
+from .values import Binding, Kind, Value, tensor_name
 
 Item = Value | tuple["Item", ...]
+
+_LOCATORS = {
+    Kind.PLAIN: ("owi_cell_at", "owi_reshaped_cell_at"),
+    Kind.FORM: ("owi_locate", "owi_locate_reshaped"),
+    Kind.COLUMN: ("owi_cells_at", "owi_reshaped_cells_at"),
+}
+
+
+class NeedsPoints(Exception):
+    """A column stands where only a plain value can, so something has to go point by point."""
 
 
 class Surroundings(Protocol):
@@ -36,7 +46,7 @@ class Emitter:
     write_value: Callable[[Emitter, Node, str], Value] | None = None
     """How the values of a computation are written, inside its loop."""
     known: dict[Node, Value] = field(default_factory=dict)
-    """Those that have been."""
+    """Those that have been, and the columns of a batch."""
     windows: dict[Node, tuple[str, str]] = field(default_factory=dict)
     """The axes that a plan's reductions have run along, and their coordinate."""
 
@@ -69,17 +79,19 @@ class Emitter:
         code = f"{value.list_function('items')}(&{value.code})"
         return replace(value, code=code, stored=False, local=local)
 
-    def as_forms(self, value: Value) -> Value:
-        if value.form:
+    def as_kind(self, value: Value, kind: Kind) -> Value:
+        if value.kind is kind:
             return value
-        if value.type.sort is Sort.INT:
-            return int_value(value.as_form, form=True)
-        code = f"owi_consts(call, {self.borrowed(value).code})"
-        return Value(code, value.type, form=True, stored=True)
+        if value.type.sort is not Sort.INTS:
+            return Value(value.as_kind(kind), value.type, kind=kind)
+        code = f"{kind.constant}s(call, {self.borrowed(value).code})"
+        return Value(code, value.type, kind=kind, stored=True)
 
     def bind(self, pattern: ir.Pattern, item: Item) -> None:
         if isinstance(pattern, Variable):
             assert isinstance(item, Value)
+            if item.kind is Kind.COLUMN and pattern in self.variables:  # A stream is used twice.
+                self.known.clear()
             self.variables[pattern] = self.named(item, pattern.name)
             return
         if not pattern:
@@ -119,24 +131,27 @@ class Emitter:
             return self.write_value(self, node, hint)
         return self.functions.write(self, node, hint)
 
+    def plain(self, node: Node, hint: str = "list") -> Value:
+        """For what decides how long a loop or a list is."""
+        value = self.value(node, hint)
+        if value.kind is Kind.COLUMN:
+            raise NeedsPoints
+        return value
+
     def call(self, node: Call, *into: str) -> Value:
         """A function that builds a list appends it to the one whose address is `into`."""
         pairs = zip(node.args, node.function.parameters, strict=True)
         args = [self.operand(arg, parameter.name) for arg, parameter in pairs]
         return self.functions.call(node.function, args, *into)
 
-    def element(self, node: Node, *, as_place: bool = False) -> tuple[str, bool]:
-        """The cell of an element; or its place, and True, if it varies or a place is asked for."""
+    def element(self, node: Node, least: Kind = Kind.PLAIN) -> tuple[str, Kind]:
+        """The cell, the place or the cells of an element, and which of those it is."""
         tensor, coordinate_node = node.args
         view = tensor.args if ir.is_op(tensor, "reshape") else (tensor,)
-        arguments = [self.operand(part, "shape").code for part in view]
+        arguments = [self.borrowed(self.plain(part, "shape"), "shape").code for part in view]
         coordinate = self.value(coordinate_node, "at")
-        as_place = as_place or coordinate.form
-        coordinate = self.borrowed(self.as_forms(coordinate) if as_place else coordinate, "at")
-        plain, reshaped = (
-            ("owi_locate", "owi_locate_reshaped")
-            if as_place
-            else ("owi_cell_at", "owi_reshaped_cell_at")
-        )
+        kind = max(least, coordinate.kind)
+        coordinate = self.borrowed(self.as_kind(coordinate, kind), "at")
+        plain, reshaped = _LOCATORS[kind]
         listed = ", ".join([tensor_name(tensor.type), *arguments, coordinate.code])
-        return f"{reshaped if len(view) > 1 else plain}(call, {listed})", as_place
+        return f"{reshaped if len(view) > 1 else plain}(call, {listed})", kind

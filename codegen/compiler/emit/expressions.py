@@ -1,6 +1,7 @@
 """Writes an expression of any kind.
 
 The same code serves checks, reference loops and plans: a result is a form if an operand is one.
+What has columns in it goes to columns.py first.
 """
 
 from dataclasses import replace
@@ -11,7 +12,7 @@ from ..types import INT, Sort
 from . import conditionals, lists, reductions, tables, text
 from .emitter import Emitter
 from .primitives import primitive
-from .values import Binding, Value, bool_value, dtype_mask, int_value, tensor_name
+from .values import Binding, Kind, Value, bool_value, dtype_mask, int_value, tensor_name
 
 
 def write(emitter: Emitter, node: Node, hint: str) -> Value:
@@ -58,12 +59,12 @@ def _apply(emitter: Emitter, node: Apply, hint: str) -> Value:
 
 
 def _load(emitter: Emitter, node: Apply) -> Value:
-    element, varies = emitter.element(node.args[0])
+    element, kind = emitter.element(node.args[0])
     size = [emitter.value(arg).code for arg in node.args[1:]]
-    if varies:
+    if kind:
         # There is one place at a time, so each is used up in a statement of its own.
         code = f"owi_{node.op}(call, {', '.join([element, *size])})"
-        return emitter.named(Value(code, INT, form=True), "index")
+        return emitter.named(Value(code, INT, kind=Kind.FORM), "index")
     code = f"owi_cell_value(call, {tensor_name(node.args[0].args[0].type)}, {element})"
     return int_value(f"owi_wrap_index(call, {code}, {size[0]})" if size else code)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from ..ir import Function, Node, Variable
 from ..types import Sort
-from . import expressions, lists, text
+from . import columns, expressions, lists, text
 from .block import Block, Either, function_text
 from .emitter import Emitter
-from .values import Value, declaration
+from .values import Kind, Value, declaration
 
 _IMPLICIT = {"call": "owi_call *call", "op": "const owi_scope *op"}
 
@@ -32,7 +32,7 @@ class FunctionFile:
 
     instances: dict[str, Instance] = field(default_factory=dict)
     by_code: dict[tuple[str, ...], Instance] = field(default_factory=dict)
-    by_use: dict[tuple[Function, tuple[bool, ...]], Instance] = field(default_factory=dict)
+    by_use: dict[tuple[Function, tuple[Kind, ...]], Instance] = field(default_factory=dict)
 
     def reachable(self, code: str) -> set[str]:
         """The functions that `code` calls, directly or not."""
@@ -68,11 +68,13 @@ class Functions:
         return Emitter(Block(self.shared.names if shared else self._all_names), self)
 
     def write(self, emitter: Emitter, node: Node, hint: str) -> Value:
+        if columns.has_columns(emitter, node):
+            return columns.write(emitter, node, hint)
         return expressions.write(emitter, node, hint)
 
     def call(self, function: Function, args: list[Value], *into: str) -> Value:
         file = self.shared if function.shared else self.own
-        key = (function, tuple(arg.form for arg in args))
+        key = (function, tuple(arg.kind for arg in args))
         if key not in file.by_use:
             file.by_use[key] = self._instantiate(file, *key)
         instance = file.by_use[key]
@@ -82,19 +84,19 @@ class Functions:
         return replace(instance.result, code=code, local=borrows and any(arg.local for arg in args))
 
     def _instantiate(
-        self, file: FunctionFile, function: Function, forms: tuple[bool, ...]
+        self, file: FunctionFile, function: Function, kinds: tuple[Kind, ...]
     ) -> Instance:
         emitter = self.emitter(shared=function.shared)
-        for parameter, form in zip(function.parameters, forms, strict=True):
+        for parameter, kind in zip(function.parameters, kinds, strict=True):
             emitter.variables[parameter] = Value(
-                emitter.block.name(parameter.name), parameter.type, form=form
+                emitter.block.name(parameter.name), parameter.type, kind=kind
             )
         parameters = [emitter.variables[parameter] for parameter in function.parameters]
         appends = lists.is_built(function.body)
         if appends:
             address = emitter.block.name("result")
-            form = lists.fill(emitter, address, function.body)
-            result = Value(address, function.body.type, form=form, stored=True)
+            kind = lists.fill(emitter, address, function.body)
+            result = Value(address, function.body.type, kind=kind, stored=True)
         else:
             result = lists.outliving(emitter, emitter.value(function.body, "result"), "result")
             emitter.block.add(f"return {result.code};")
@@ -111,22 +113,22 @@ class Functions:
         ]
         code = (function.name, result.c_type, *listed, *(line for _, line in body))
         if code not in file.by_code:
-            name = self._new_name(file, function, with_forms=any(forms))
+            name = self._new_name(file, function, max(kinds, default=Kind.PLAIN))
             declared = declaration("void" if appends else result.c_type, name)
             head = f"static inline {declared}({', '.join(listed) or 'void'})"
-            returned = Value("", result.type, form=result.form, stored=result.stored)
+            returned = Value("", result.type, kind=result.kind, stored=result.stored)
             instance = Instance(name, function_text(head, body), implicit, returned, uses)
             file.by_code[code] = file.instances[name] = instance
         return replace(
             file.by_code[code], result=replace(file.by_code[code].result, type=result.type)
         )
 
-    def _new_name(self, file: FunctionFile, function: Function, *, with_forms: bool) -> str:
+    def _new_name(self, file: FunctionFile, function: Function, kind: Kind) -> str:
         stem = text.function_identifier(function.name, self.shared.prefix)
         if not function.shared and stem in self.shared.names:
             stem += "_own"
-        if with_forms:
-            stem += "_forms"
+        if kind:
+            stem += f"_{kind.name.lower()}s"
         name, version = stem, 1
         while name in file.instances:
             version += 1

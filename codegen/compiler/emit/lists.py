@@ -5,7 +5,7 @@ from ..ir import Apply, Call, Node
 from ..types import INTS, Sort
 from .emitter import Emitter, Item
 from .loops import array, iterate
-from .values import Value, list_name
+from .values import Kind, Value, list_name
 
 
 def assign(emitter: Emitter, target: Value, value: Value) -> None:
@@ -24,7 +24,7 @@ def outliving(emitter: Emitter, value: Value, hint: str) -> Value:
         return value
     if value.type.is_tensor:
         return Value(f"*{value.operand()}", value.type, stored=True)
-    copy = Value(emitter.block.name(hint), INTS, form=value.form, stored=True)
+    copy = Value(emitter.block.name(hint), INTS, kind=value.kind, stored=True)
     emitter.block.add(f"OWI_EMPTY({copy.c_type}, {copy.code});")
     emitter.block.add(f"{copy.list_function('extend')}(call, &{copy.code}, {value.code});")
     return copy
@@ -45,23 +45,23 @@ def is_built(node: Node) -> bool:
     )
 
 
-def fill(emitter: Emitter, address: str, node: Node) -> bool:
-    """Appends the items of `node` to the list at `address`. Returns whether they are forms."""
+def fill(emitter: Emitter, address: str, node: Node) -> Kind:
+    """Appends the items of `node` to the list at `address`. Returns their kind."""
     if isinstance(node, Call):
         call = emitter.call(node, address)
         emitter.block.add(f"{call.code};")
-        return call.form
+        return call.kind
 
-    forms = []
+    kinds = [Kind.PLAIN]
 
     def push(inner: Emitter, item: Item) -> None:
         assert isinstance(item, Value)
-        forms.append(item.form)
+        kinds.append(item.kind)
         inner.block.add(f"{item.list_function('push')}(call, {address}, {item.code});")
 
     if ir.is_op(node, "list"):
         iterate(emitter, node.args[0], push)
-        return any(forms)
+        return max(kinds)
 
     parts: list[Value] = []
     for part in node.args if ir.is_op(node, "join") else (node,):
@@ -70,17 +70,17 @@ def fill(emitter: Emitter, address: str, node: Node) -> bool:
             if ir.is_op(part, "items")
             else [emitter.value(part, "part")]
         )
-    form = any(part.form for part in parts)
+    kind = max((part.kind for part in parts), default=Kind.PLAIN)
     for value in parts:
-        added = emitter.borrowed(emitter.as_forms(value) if form else value, "part")
+        added = emitter.borrowed(emitter.as_kind(value, kind), "part")
         function = added.list_function("push" if added.type.sort is Sort.INT else "extend")
         emitter.block.add(f"{function}(call, {address}, {added.code});")
-    return form
+    return kind
 
 
 def built(emitter: Emitter, node: Node, hint: str) -> Value:
     name, start = emitter.block.name(hint), len(emitter.block)
-    result = Value(name, INTS, form=fill(emitter, f"&{name}", node), stored=True)
+    result = Value(name, INTS, kind=fill(emitter, f"&{name}", node), stored=True)
     emitter.block.add(f"OWI_EMPTY({result.c_type}, {name});", at=start)
     return result
 
@@ -89,10 +89,10 @@ def _literal(emitter: Emitter, node: Apply, hint: str) -> Value:
     items = [emitter.value(item) for item in node.args]
     if not items:
         return Value("OWI_NO_INTS", INTS, length=0)
-    form = any(item.form for item in items)
-    listed = ", ".join(item.as_form if form else item.code for item in items)
-    code = f"OWI_FORMS({listed})" if form else f"OW_INTS({listed})"
-    return Value(code, INTS, form=form, local=True, length=len(items))
+    kind = max(item.kind for item in items)
+    listed = ", ".join(item.as_kind(kind) for item in items)
+    code = f"OWI_{kind.name}S({listed})" if kind else f"OW_INTS({listed})"
+    return Value(code, INTS, kind=kind, local=True, length=len(items))
 
 
 WRITERS = {"items": _literal, "join": built, "list": built}

@@ -9,8 +9,8 @@ from ..builtins import is_countable
 from ..conversions import TRUE
 from ..ir import Apply, Generator, Node, Pattern, Variable, present_if
 from ..types import INTS, Sort
-from .emitter import Emitter, Item
-from .values import Binding, Value, c_type, declaration, int_value
+from .emitter import Emitter, Item, NeedsPoints
+from .values import Binding, Kind, Value, c_type, declaration, int_value
 
 Body = Callable[[Emitter, Item], None]
 
@@ -65,7 +65,7 @@ def _iterate_generator(emitter: Emitter, stream: Generator, body: Body, only_whi
 
     def step(loop: Emitter, item: Item) -> None:
         loop.bind(stream.pattern, item)
-        test = None if condition == TRUE else loop.value(condition)
+        test = None if condition == TRUE else loop.plain(condition)
         inner = loop if test is None else loop.inner(present_if(condition, True))
         if stream.nested:
             iterate(inner, result, body, only_while=only_while)
@@ -93,12 +93,14 @@ def _running_total(emitter: Emitter, hint: str) -> Value:
 
 def _advance(loop: Emitter, total: Value, amount: Item) -> None:
     assert isinstance(amount, Value)
+    if amount.kind is Kind.COLUMN:
+        raise NeedsPoints
     loop.block.last_lines.insert(0, f"{total.code} = owi_add(call, {total.code}, {amount.code});")
 
 
 def array(emitter: Emitter, literal: Node) -> tuple[str, int]:
     """Declares a literal whose items are not ints. Gives its name and length."""
-    items = ", ".join(emitter.operand(item).code for item in literal.args)
+    items = ", ".join(emitter.borrowed(emitter.plain(item)).code for item in literal.args)
     name = emitter.block.name("items")
     emitter.block.declare(name, f"{declaration(c_type(literal.type.item), name)}[] = {{{items}}};")
     return name, len(literal.args)
@@ -138,10 +140,10 @@ def _range(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequenc
         bounded = ir.is_op(stream.args[0], "rank") or (
             ir.is_op(stream.args[0], "len") and stream.args[0].args[0].type.sort is not Sort.STREAM
         )
-        return _Sequence(emitter.value(stream.args[0]), lambda _, k: int_value(k), bounded)
-    start = emitter.named(emitter.value(stream.args[0]), "start")
-    stop = emitter.value(stream.args[1])
-    steps = [emitter.named(emitter.value(step), "step").operand() for step in stream.args[2:]]
+        return _Sequence(emitter.plain(stream.args[0]), lambda _, k: int_value(k), bounded)
+    start = emitter.named(emitter.plain(stream.args[0]), "start")
+    stop = emitter.plain(stream.args[1])
+    steps = [emitter.named(emitter.plain(step), "step").operand() for step in stream.args[2:]]
     count = int_value(f"owi_range_length(call, {start.code}, {stop.code}, {(steps or ['1'])[0]})")
 
     def item(_: Emitter, k: str) -> Item:
@@ -159,7 +161,7 @@ def unravelled(loop: Emitter, position: str, shape: Value, pattern: Pattern | No
 
 
 def _coords(emitter: Emitter, stream: Apply, pattern: Pattern | None) -> _Sequence:
-    shape = emitter.borrowed(emitter.named(emitter.value(stream.args[0], "shape"), "shape"))
+    shape = emitter.borrowed(emitter.named(emitter.plain(stream.args[0], "shape"), "shape"))
 
     def item(loop: Emitter, k: str) -> Item:
         return unravelled(loop, k, shape, pattern)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..ir import Apply
 from ..types import Sort
-from .values import Binding, Value, bool_value, c_type, int_value, list_name, tensor_name
+from .values import Binding, Kind, Value, bool_value, c_type, int_value, list_name, tensor_name
 
 # In these, `{name}` is what messages call the first operand, a tensor.
 _CALLS = {
@@ -76,7 +76,7 @@ def primitive(node: Apply, args: list[Value]) -> Value:
         return _comparison(op, *args)
     if node.type.sort is Sort.FLOAT and op in ("+", "-", "*", "neg", "min", "max"):
         return _float_arithmetic(node, args)
-    if op in _FORM_FUNCTIONS and any(arg.form for arg in args):
+    if op in _FORM_FUNCTIONS and any(arg.kind for arg in args):
         return _form_arithmetic(op, args)
     if template := _CALLS.get(op) or _STORED_RESULTS.get(op):
         code = template.format(*codes, name=tensor_name(first.type))
@@ -89,7 +89,7 @@ def primitive(node: Apply, args: list[Value]) -> Value:
             return Value(f"{first.operand(Binding.ATOM)}.dtype", node.type)
         case "unpack":
             code = f"{first.list_function('unpack')}(call, {', '.join(codes)})"
-            return Value(code, node.type, form=first.form)
+            return Value(code, node.type, kind=first.kind)
         case "&" | "|" | "^":
             code = f"{first.operand()} {op} {args[1].operand()}"
             return Value(code, node.type, Binding.BINARY, narrow=first.narrow and args[1].narrow)
@@ -115,10 +115,10 @@ def primitive(node: Apply, args: list[Value]) -> Value:
         case "at":
             reader = _ITEM_READERS.get(first.type.sort, first.list_function("at"))
             listed = ", ".join([list_name(node.args[0]), *codes])
-            return Value(f"{reader}(call, {listed})", node.type, form=first.form)
+            return Value(f"{reader}(call, {listed})", node.type, kind=first.kind)
         case "slice":
             code = f"{first.list_function('slice')}({', '.join([*codes, 'OWI_END'][:3])})"
-            return Value(code, node.type, form=first.form, local=first.local)
+            return Value(code, node.type, kind=first.kind, local=first.local)
         case "fits":
             name = f'"{first.code.removeprefix("op->")}"'
             return bool_value(f"owi_check_fits(call, {name}, &{first.code}, {codes[1]}->dtype)")
@@ -126,7 +126,7 @@ def primitive(node: Apply, args: list[Value]) -> Value:
 
 
 def _comparison(op: str, left: Value, right: Value) -> Value:
-    if not left.form and not right.form:
+    if not left.kind and not right.kind:
         return bool_value(f"{left.operand()} {op} {right.operand()}", Binding.BINARY)
     if op in (">", ">="):
         left, right = right, left
@@ -145,7 +145,7 @@ def _float_arithmetic(node: Apply, args: list[Value]) -> Value:
 
 def _form_arithmetic(op: str, args: list[Value]) -> Value:
     if op in ("*", "//", "%"):  # These take a form and then a number.
-        operands = [arg.code for arg in sorted(args, key=lambda arg: not arg.form)]
+        operands = [arg.code for arg in sorted(args, key=lambda arg: not arg.kind)]
     else:
         operands = [arg.as_form for arg in args]
-    return int_value(f"owi_form_{_FORM_FUNCTIONS[op]}(call, {', '.join(operands)})", form=True)
+    return int_value(f"owi_form_{_FORM_FUNCTIONS[op]}(call, {', '.join(operands)})", kind=Kind.FORM)

@@ -7,7 +7,7 @@ from ..ir import Apply, Node
 from ..types import Sort
 from .emitter import Emitter, Item
 from .loops import iterate
-from .values import Value, bool_value, c_type, declaration, int_value
+from .values import Kind, Value, bool_value, c_type, declaration, int_value
 
 
 def _fold(
@@ -46,15 +46,15 @@ def _all_or_any(emitter: Emitter, node: Apply, hint: str) -> Value:
 
 def _sum(emitter: Emitter, node: Apply, hint: str) -> Value:
     name, start = emitter.block.name("sum"), len(emitter.block)
-    forms = []
+    kinds = [Kind.PLAIN]
 
     def step(item: Value) -> str:
-        forms.append(item.form)
+        kinds.append(item.kind)
         return f"{name} = {item.list_function('add')}(call, {name}, {item.code});"
 
     _fold(emitter, node.args[0], step)
-    total = int_value(name, form=any(forms))
-    emitter.block.add(f"{total.c_type} {name} = {'owi_const(0)' if total.form else '0'};", at=start)
+    total = int_value(name, kind=max(kinds))
+    emitter.block.add(f"{total.c_type} {name} = {int_value('0').as_kind(total.kind)};", at=start)
     return total
 
 

@@ -1,15 +1,16 @@
-"""Writes a store loop in either of its two ways: as a plan of boxes, or as a reference loop."""
+"""Writes a store loop: as a plan of boxes, as batches of points, or as a reference loop."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from .. import ir
 from ..ir import Node, StoreLoop
-from ..types import INTS
+from ..types import INTS, Sort
+from . import columns
 from .emitter import Emitter
 from .loops import unravelled
 from .statements import branch
-from .values import Value
+from .values import Binding, Kind, Value
 
 _RELATIONS = {
     "<": "OWI_IS_LESS",
@@ -46,9 +47,14 @@ def _bind_coordinate(
         emitter.bind(loop.pattern, replace(part, length=shape.length))
 
 
+def _branch(emitter: Emitter, condition: Node, *sides: Callable[[Emitter], None]) -> None:
+    writer = columns.branch if columns.has_columns(emitter, condition) else branch
+    writer(emitter, condition, *sides)
+
+
 def _guarded(emitter: Emitter, guards: tuple[Node, ...], body: Callable[[Emitter], None]) -> None:
     if guards:
-        branch(emitter, guards[0], lambda inner: _guarded(inner, guards[1:], body))
+        _branch(emitter, guards[0], lambda inner: _guarded(inner, guards[1:], body))
     else:
         body(emitter)
 
@@ -56,7 +62,7 @@ def _guarded(emitter: Emitter, guards: tuple[Node, ...], body: Callable[[Emitter
 def _each_source(emitter: Emitter, value: Node, write: Callable[[Emitter, Node], None]) -> None:
     if ir.is_op(value, "if"):
         condition, then, otherwise = value.args
-        branch(
+        _branch(
             emitter,
             condition,
             lambda inner: _each_source(inner, then, write),
@@ -79,10 +85,23 @@ def _out(emitter: Emitter, nest: StoreLoop) -> str:
 
 def write_plan(emitter: Emitter, nest: StoreLoop) -> None:
     shape, shapes = _shape(emitter, nest)
+    if nest.in_batches is None:
+        _write_boxes(emitter, nest, shape, shapes)
+    elif not nest.boxed:
+        _write_batches(emitter, nest, shape, shapes)
+    else:
+        boxes, batches = emitter.inner(), emitter.inner()
+        _write_boxes(boxes, nest, shape, shapes)
+        _write_batches(batches, nest.in_batches, shape, shapes)
+        head = f"if (owi_tries_boxes(call, {shape.code}))"
+        emitter.block.compound((head, boxes.block), ("else", batches.block))
+
+
+def _write_boxes(emitter: Emitter, nest: StoreLoop, shape: Value, shapes: list[Value]) -> None:
     order = "OWI_ANY_ORDER" if nest.whole else "OWI_IN_ORDER"
     head = f"OWI_FOR_EACH_BOX(call, {shape.code}, {order})"
     box = emitter.inner()
-    _bind_coordinate(box, nest, shapes, Value("owi_coordinate(call)", INTS, form=True))
+    _bind_coordinate(box, nest, shapes, Value("owi_coordinate(call)", INTS, kind=Kind.FORM))
     if nest.slopes:
         slopes = ", ".join(box.value(slope).code for slope in nest.slopes)
         box.block.add(f"owi_mark_apart(call, OW_INTS({slopes}));")
@@ -91,11 +110,13 @@ def write_plan(emitter: Emitter, nest: StoreLoop) -> None:
         nest.guards,
         lambda inner: (_plan_choice if nest.chosen else _plan_move)(inner, nest),
     )
+    if nest.in_batches is not None:
+        box.block.add("owi_weigh_box(call);")
     emitter.block.compound((head, box.block))
 
 
 def _place(emitter: Emitter, element: Node) -> str:
-    return emitter.element(element, as_place=True)[0]
+    return emitter.element(element, Kind.FORM)[0]
 
 
 def _read(emitter: Emitter, nest: StoreLoop, source: Node) -> None:
@@ -148,6 +169,51 @@ def _plan_sides(emitter: Emitter, nest: StoreLoop, choice: str) -> None:
         emitter.block.compound((head, side.block))
     write = "owi_write_lookup_choice" if nest.indexed else "owi_write_choice"
     emitter.block.add(f"{write}(call, &{choice}, {_place(emitter, nest.target)});")
+
+
+# ---- Batches
+
+
+def _write_batches(emitter: Emitter, nest: StoreLoop, shape: Value, shapes: list[Value]) -> None:
+    dtype = f"{_out(emitter, nest)}->dtype"
+
+    def gather(side: Emitter, source: Node) -> None:
+        if ir.is_op(source, "element"):
+            side.block.add(f"owi_gather_cells(call, {dtype}, {_cells(side, source)});")
+        elif columns.has_columns(side, source):
+            [number] = source.args
+            given = "OW_FLOAT64" if number.type.sort is Sort.FLOAT else "OW_INT64"
+            listed = f"{dtype}, {given}, {columns.code_of(side, number)}"
+            side.block.add(f"owi_gather_numbers(call, {listed});")
+        else:
+            side.block.add(f"owi_gather_scalar(call, {dtype}, {side.value(source).code});")
+
+    def move(inner: Emitter) -> None:
+        _each_source(inner, nest.value, gather)
+        inner.block.add(f"owi_scatter(call, {_store(nest)}, {_cells(inner, nest.target)});")
+
+    batch = emitter.inner()
+    coordinate = Value("owi_batch_coordinate(call)", INTS, kind=Kind.COLUMN)
+    _bind_coordinate(batch, nest, shapes, coordinate)
+    _guarded(batch, nest.guards, move)
+    emitter.block.compound((f"OWI_FOR_EACH_BATCH(call, {shape.code})", batch.block))
+
+
+def _cells(emitter: Emitter, element: Node) -> str:
+    def address(point: Emitter) -> str:
+        return f"(int64_t)(uintptr_t){point.element(element)[0]}.data"
+
+    def point_by_point() -> str:
+        view = element.args[0]
+        tensor = emitter.operand(view.args[0] if ir.is_op(view, "reshape") else view)
+        addresses = columns.fill(
+            emitter, f"owi_first_addresses(call, {tensor.code})", element, address
+        )
+        return f"(owi_cells){{{addresses}, {tensor.operand(Binding.ATOM)}->dtype}}"
+
+    return columns.attempt(
+        emitter, lambda: emitter.element(element, Kind.COLUMN)[0], point_by_point
+    )
 
 
 # ---- Reference loops

@@ -7,7 +7,7 @@ from ..ir import Apply, Call, Node, Variable
 from ..types import Sort
 from . import conditionals, lists, reductions
 from .emitter import Emitter
-from .values import Value, int_value
+from .values import Kind, Value, int_value
 
 # Operations that the runtime applies to a whole table, and which operand is the table's entry.
 _BULK = {
@@ -24,13 +24,13 @@ def write_table(emitter: Emitter, node: ir.Table) -> Value:
         case Apply(op="//", args=(ir.Ref(variable=name), divisor)) if (name,) == node.names:
             if name not in divisor.variables:
                 code = f"owi_form_fraction(call, {forms}, {emitter.value(divisor).code})"
-                return emitter.named(int_value(code, form=True), "quotient")
+                return emitter.named(int_value(code, kind=Kind.FORM), "quotient")
     code = f"owi_tabulate(call, {forms})"
     if len(keys) > 1:
         code = f"owi_tabulate_all(call, OWI_FORMS({forms}))"
     table = emitter.block.constant("owi_table", "table", code)
     _replace_entries(emitter, table, node.names, body)
-    return emitter.named(int_value(f"owi_look_up(call, {table})", form=True), "listed")
+    return emitter.named(int_value(f"owi_look_up(call, {table})", kind=Kind.FORM), "listed")
 
 
 def _replace_entries(emitter: Emitter, table: str, keys: tuple[Variable, ...], body: Node) -> None:

@@ -28,7 +28,7 @@ _TEMPLATE_NAMES = """
 _TAKEN = frozenset((_KEYWORDS + _LIBRARY_NAMES + _TEMPLATE_NAMES).split())
 
 # The runtime's names, macros, types, and the names of a function's variants.
-_TAKEN_KIND = re.compile(r"(?i:owi?_.*)|[A-Z][A-Z\d_]+|.*_(t|forms|own|v\d+)")
+_TAKEN_KIND = re.compile(r"(?i:owi?_.*)|[A-Z][A-Z\d_]+|.*_(t|forms|columns|own|v\d+)")
 
 # Those that <string.h> declares, and those that GCC knows without a header.
 _C_FUNCTION = re.compile(

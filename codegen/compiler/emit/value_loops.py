@@ -12,7 +12,7 @@ from . import computations, text
 from .emitter import Emitter, Item
 from .loops import iterate, unravelled
 from .statements import branch
-from .values import Value
+from .values import Kind, Value
 
 _EXACT = ("floor", "ceil", "trunc", "round", "sqrt", "fmod", "pow")
 FROM_LIBM = tuple(name for name in MATHS if name not in _EXACT)
@@ -20,7 +20,7 @@ _LOGIC = {"and": "({} && {})", "or": "({} || {})", "xor": "({} != {})", "not": "
 
 
 class ReferenceWriter(computations.Writer):
-    is_plan = False
+    kind = Kind.PLAIN
 
     def __init__(self) -> None:
         self._pattern: ir.Pattern = ()

@@ -10,7 +10,7 @@ from ..ir import Apply, Clause, Computation, Map, Node, Reduce
 from ..types import INTS, Sort
 from . import computations
 from .emitter import Emitter
-from .values import Value, int_value, tensor_name
+from .values import Kind, Value, int_value, tensor_name
 
 _QUOTIENT = terms.Apply("div", (terms.Input(0), terms.Input(1, uniform=True)))
 
@@ -27,7 +27,7 @@ def may_give_up(computation: Computation) -> bool:
 
 
 class PlanWriter(computations.Writer):
-    is_plan = True
+    kind = Kind.FORM
 
     def __init__(self, maps: Maps, op: str) -> None:
         self._maps = maps
@@ -43,7 +43,7 @@ class PlanWriter(computations.Writer):
         )
         self._loop, self._shape = computation.loop, shape.code
         box = self.inside(emitter)
-        coordinate = Value("owi_coordinate(call)", INTS, form=True, length=shape.length)
+        coordinate = Value("owi_coordinate(call)", INTS, kind=Kind.FORM, length=shape.length)
         box.bind(computation.loop.pattern, coordinate)
         self.statements(box, computation.body)
         emitter.block.compound((f"OWI_FOR_EACH_BOX(call, {shape.code}, OWI_ANY_ORDER)", box.block))
@@ -63,7 +63,7 @@ class PlanWriter(computations.Writer):
         if whole := self._at_i(emitter, target):
             emitter.block.add(f"owi_output(call, {whole}, {value.code});")
             return
-        place = emitter.element(target, as_place=True)[0]
+        place = emitter.element(target, Kind.FORM)[0]
         emitter.block.add(f"owi_store_value(call, {place}, {value.code});")
 
     def leaf(self, emitter: Emitter, node: Apply) -> str:
@@ -76,7 +76,7 @@ class PlanWriter(computations.Writer):
             dtype = "OWI_AS_COMPUTED" if load is node else self.operand(emitter, node.args[1])
             return f"owi_input(call, {whole}, {dtype})"
         if node.op == "value_at":
-            return f"owi_value_at(call, {emitter.element(node.args[0], as_place=True)[0]})"
+            return f"owi_value_at(call, {emitter.element(node.args[0], Kind.FORM)[0]})"
         if node.op == "value_of_index":
             return f"owi_value_of_form(call, {emitter.value(node.args[0]).as_form})"
         listed = ", ".join(self.operand(emitter, arg) for arg in node.args)
@@ -154,32 +154,34 @@ class PlanWriter(computations.Writer):
             )
             emitter.windows[source] = (window, point)
         window, point = emitter.windows[source]
-        item = Value(point, INTS, form=True, stored=True)
+        item = Value(point, INTS, kind=Kind.FORM, stored=True)
         if bounds:
             code = f"{point}.at[0]"
             if len(bounds) > 2:
                 code = f"owi_form_mul(call, {code}, {_pinned(bounds[2])})"
             if len(bounds) > 1:
                 code = f"owi_form_add(call, {bounds[0].as_form}, {code})"
-            item = int_value(code, form=True)
+            item = int_value(code, kind=Kind.FORM)
         emitter.bind(clause.pattern, item)
         return window
 
 
 def _pinned(number: Value) -> str:
-    return f"owi_pin_form(call, {number.code})" if number.form else number.code
+    return f"owi_pin_form(call, {number.code})" if number.kind else number.code
 
 
 def _extents(emitter: Emitter, source: Node, bounds: list[Value]) -> str:
     """A window's shape. Where that varies, the box is cut to where it does not."""
     if not bounds:
         shape = emitter.operand(source.args[0], "shape")
-        if shape.form:
+        if shape.kind:
             code = f"owi_pin_forms(call, {shape.code})"
             shape = emitter.borrowed(Value(code, INTS, stored=True), "shape")
         return shape.code
     span = bounds[0]
     if len(bounds) > 1:
-        span = int_value(f"owi_form_sub(call, {bounds[1].as_form}, {bounds[0].as_form})", form=True)
+        span = int_value(
+            f"owi_form_sub(call, {bounds[1].as_form}, {bounds[0].as_form})", kind=Kind.FORM
+        )
     step = _pinned(bounds[2]) if len(bounds) > 2 else "1"
     return f"OW_INTS(owi_range_length(call, 0, {_pinned(span)}, {step}))"

@@ -35,8 +35,28 @@ class Binding(IntEnum):
     ATOM = 5
 
 
+class Kind(IntEnum):
+    """How a number, or each item of a list, stands for the points of a loop."""
+
+    PLAIN = 0
+    FORM = 1
+    """See src/walk/form.h."""
+    COLUMN = 2
+    """See src/walk/batch.h."""
+
+    @property
+    def stem(self) -> str:
+        """Of the names of its C types and functions."""
+        return f"owi_{self.name.lower()}" if self else "owi"
+
+    @property
+    def constant(self) -> str:
+        """The C function that makes one of an int."""
+        return "owi_const" if self is Kind.FORM else "owi_uniform"
+
+
 def c_type(type_: Type) -> str:
-    """The type of an argument, or of any value that is neither stored nor a form."""
+    """The type of an argument, or of any value that is plain and not stored."""
     if type_.is_tensor:
         return "const ow_tensor *"
     if type_.sort is Sort.STRING:
@@ -53,8 +73,7 @@ class Value:
     code: str
     type: Type
     binding: Binding = Binding.ATOM
-    form: bool = False
-    """It is a form, or a list of forms."""
+    kind: Kind = Kind.PLAIN
     stored: bool = False
     """It is a list or a tensor itself, and does not borrow or point to one."""
     local: bool = False
@@ -68,11 +87,11 @@ class Value:
     @property
     def c_type(self) -> str:
         if self.type.sort is Sort.INTS and self.stored:
-            return "owi_form_list" if self.form else "owi_list"
+            return f"{self.kind.stem}_list"
         if self.type.sort is Sort.VALUE:
-            return "owi_value" if self.form else "owi_number"
-        if self.form:
-            return "owi_form" if self.type.sort is Sort.INT else "owi_forms"
+            return "owi_value" if self.kind else "owi_number"
+        if self.kind:
+            return self.kind.stem + "s" * (self.type.sort is Sort.INTS)
         return "ow_tensor" if self.stored else c_type(self.type)
 
     @property
@@ -87,11 +106,17 @@ class Value:
         return replace(self, code=name, binding=Binding.ATOM, narrow=False, shape_of=None)
 
     def list_function(self, name: str) -> str:
-        return f"owi_form_{name}" if self.form else f"owi_{name}"
+        return f"{self.kind.stem}_{name}"
+
+    def as_kind(self, kind: Kind) -> str:
+        """For a number."""
+        if self.kind is kind:
+            return self.code
+        return f"{kind.constant}{'_float' * (self.type.sort is Sort.FLOAT)}({self.code})"
 
     @property
     def as_form(self) -> str:
-        return self.code if self.form else f"owi_const({self.code})"
+        return self.as_kind(Kind.FORM)
 
     # The rest are for a simple list.
 
@@ -105,11 +130,11 @@ class Value:
 
     def item(self, position: str) -> Value:
         items = f"{self.code}.at" if self.shape_of is None else f"{self.shape_of}->sizes"
-        return Value(f"{items}[{position}]", self.type.item, form=self.form)
+        return Value(f"{items}[{position}]", self.type.item, kind=self.kind)
 
 
-def int_value(code: str, *, narrow: bool = False, form: bool = False) -> Value:
-    return Value(code, INT, narrow=narrow, form=form)
+def int_value(code: str, *, narrow: bool = False, kind: Kind = Kind.PLAIN) -> Value:
+    return Value(code, INT, narrow=narrow, kind=kind)
 
 
 def bool_value(code: str, binding: Binding = Binding.ATOM) -> Value:
