@@ -47,6 +47,8 @@ def _writing_call(op: str, args: list[Any], out: Array) -> Callable[[], object] 
                 return partial(x.take, indices[dim], dim, out, "clip")
         case ("full" | "full_like", [_, value]) | ("scalar_tensor", [value]):
             return partial(out.fill, value)
+        case "index_put", [x, [mask], values] if mask.dtype == bool and values.ndim == 0:
+            return partial(_put_one, out, x, mask, values)
         case "index_put", [x, indices, values]:
             return partial(_put, out, x, _key(indices), values)
     return None
@@ -62,6 +64,8 @@ def _allocating_call(op: str, args: list[Any]) -> Callable[[], object] | None:
             return partial(np.take_along_axis, x, index, dim)
         case "index", [x, indices]:
             return partial(x.__getitem__, _key(indices))
+        case "masked_select", [x, mask]:
+            return partial(_select, x, mask)
         case "constant_pad_nd", [x, amounts, value] if min(amounts) >= 0:
             return partial(np.pad, x, _pad_widths(x, amounts), constant_values=value)
         case _, [x, amounts] if mode := _PAD_MODES.get(op.partition("_")[0]):
@@ -74,9 +78,22 @@ def _key(indices: list[Array | None]) -> tuple[Array | slice, ...]:
     return tuple(slice(None) if index is None else index for index in indices)
 
 
+def _select(x: Array, mask: Array) -> Array:
+    """Rows that the mask takes whole are picked as rows."""
+    while mask.ndim > 1 and mask.shape[-1] == 1:
+        mask = mask[..., 0]
+    selected: Array = x[mask]
+    return selected.ravel()
+
+
 def _put(out: Array, x: Array, key: Any, values: Array) -> None:
     np.copyto(out, x)
     out[key] = values
+
+
+def _put_one(out: Array, x: Array, mask: Array, value: Array) -> None:
+    np.copyto(out, x)
+    np.copyto(out, value, where=mask)
 
 
 def _pad_widths(x: Array, amounts: list[int]) -> list[tuple[int, int]]:

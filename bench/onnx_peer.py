@@ -1,4 +1,4 @@
-"""ONNX Runtime, on the ops that reduce: a graph of one op, fully optimised, with bound tensors."""
+"""ONNX Runtime, on reductions and on images: a graph of one op, with bound tensors."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from onnx import NodeProto, helper, numpy_helper
+from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 from .peer import Idiom
+from .views import permutation_of
 from .workload import Array, Operands, aligned_array
 
 NAME = "ONNX Runtime"
@@ -17,6 +19,12 @@ VERSION = str(onnxruntime.__version__)
 
 _OPSET, _IR_VERSION = 21, 10
 _REDUCTIONS = {"sum": "ReduceSum", "mean": "ReduceMean", "amax": "ReduceMax", "any": "ReduceMax"}
+
+_PAD_MODES = {
+    "constant_pad_nd": "constant",
+    "reflection_pad2d": "reflect",
+    "replication_pad2d": "edge",
+}
 
 _options = onnxruntime.SessionOptions()
 _options.log_severity_level = 3
@@ -85,6 +93,30 @@ def _outputs(graph: _Graph, op: str, args: list[Any]) -> list[str]:
     return []
 
 
+def _moved(graph: _Graph, operands: Operands) -> list[str]:
+    """The same for an op that moves data."""
+    one, op, (x, *args) = graph.one, operands.case.base_name, operands.args
+    if order := permutation_of(operands):
+        return [one("Transpose", "x", perm=order)]
+    match op, args:
+        case "flip", [dims]:
+            last, before_first = [-1] * len(dims), [-1 - x.shape[dim] for dim in dims]
+            return [one("Slice", "x", last, before_first, dims, last)]
+        case _, [amounts, *value] if op in _PAD_MODES:
+            dims = [-1 - k for k in range(len(amounts) // 2)]
+            pads, fill = amounts[::2] + amounts[1::2], x.dtype.type(*value)
+            return [one("Pad", "x", pads, fill, dims, mode=_PAD_MODES[op])]
+        case "pixel_shuffle", [factor]:
+            return [one("DepthToSpace", "x", blocksize=factor, mode="CRD")]
+        case "upsample_nearest2d", _:
+            sizes = zip(x.shape, operands.out.shape, strict=True)
+            if any(np.float32(new / old) != new / old for old, new in sizes):
+                return []  # It rounds its positions in another way.
+            floored = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+            return [one("Resize", "x", "", "", operands.out.shape, **floored)]
+    return []
+
+
 def _described(name: str, array: Array) -> Any:
     return helper.make_tensor_value_info(
         name, helper.np_dtype_to_tensor_dtype(array.dtype), array.shape
@@ -93,7 +125,11 @@ def _described(name: str, array: Array) -> Any:
 
 def idioms(operands: Operands) -> Iterator[Idiom]:
     graph, case = _Graph(), operands.case
-    names = _outputs(graph, case.base_name, operands.args) if case.computes else []
+    if not case.op.startswith("aten::"):
+        return
+    names = (
+        _outputs(graph, case.base_name, operands.args) if case.computes else _moved(graph, operands)
+    )
     if not names or case.kwargs or operands.args[0].dtype.name == "bfloat16":
         return  # It has no bfloat16 kernels for CPUs.
     x = operands.args[0]
@@ -103,7 +139,10 @@ def idioms(operands: Operands) -> Iterator[Idiom]:
     model = helper.make_model(
         proto, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION
     )
-    session = onnxruntime.InferenceSession(model.SerializeToString(), _options)
+    try:
+        session = onnxruntime.InferenceSession(model.SerializeToString(), _options)
+    except NoKernel:
+        return
     binding = session.io_binding()
     binding.bind_input("x", "cpu", 0, x.dtype, x.shape, x.ctypes.data)
     for name, result in zip(names, results, strict=True):

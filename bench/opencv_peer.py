@@ -54,7 +54,10 @@ def _permuting(x: Array, order: list[int], out: Array) -> Iterator[tuple[str, Ca
     if order == [1, 0] or (order == [1, 0, 2] and x.shape[2] in few):
         yield "transpose", partial(cv2.transpose, x, out)
     elif order == [2, 0, 1]:
-        yield "transpose", partial(cv2.transpose, x.reshape(-1, len(out)), out.reshape(len(out), -1))
+        yield (
+            "transpose",
+            partial(cv2.transpose, x.reshape(-1, len(out)), out.reshape(len(out), -1)),
+        )
         if len(out) in few:
             yield "split", partial(cv2.split, x, list(out))
     elif order == [1, 2, 0]:
@@ -91,6 +94,8 @@ def _by_planes(
     function: Callable[..., object], x: Array, args: tuple[Any, ...], out: Array, **options: int
 ) -> Iterator[tuple[str, Call]]:
     planes, results = (array.reshape(-1, *array.shape[-2:]) for array in (x, out))
-    calls = [partial(function, a, *args, b, **options) for a, b in zip(planes, results, strict=True)]
+    calls = [
+        partial(function, a, *args, b, **options) for a, b in zip(planes, results, strict=True)
+    ]
     if len(calls) <= _MOST_CHANNELS:
         yield function.__name__, lambda: [call() for call in calls]

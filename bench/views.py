@@ -27,6 +27,18 @@ def view_copies(operands: Operands) -> list[tuple[Array, Array]]:
     return [(outputs[0].reshape(source.shape), source)]
 
 
+def permutation_of(operands: Operands) -> list[int] | None:
+    """The order of the input's dimensions in the result, if the call is only that."""
+    match operands.case.base_name, operands.args:
+        case "permute_copy", [x, dims]:
+            return [dim % x.ndim for dim in dims]
+        case "transpose_copy", [x, a, b]:
+            order = list(range(x.ndim))
+            order[a], order[b] = order[b], order[a]
+            return order
+    return None
+
+
 def _pieces(x: Array, sizes: list[int], dim: int = 0) -> list[Array]:
     return np.split(x, np.cumsum(sizes)[:-1], dim)
 

@@ -17,7 +17,7 @@ from opweave.codegen import diagnostics, loader
 Array = NDArray[Any]
 
 FOLDER = Path(__file__).parent / "workloads"
-SETS = ("core", "family", "cliffs", "models", "pointwise", "reductions", "own_ops")
+SETS = ("core", "family", "cliffs", "images", "models", "pointwise", "reductions", "own_ops")
 
 _ALIGNMENT = 64
 _POOL_SIZE = 65521  # A prime, so that its repeats line up with no shape.
@@ -108,6 +108,10 @@ def _operand(value: Any, computes: bool, random: np.random.Generator) -> Any:
     if "torch" in value:
         return value["torch"]
     array = aligned_array(value["shape"], value["dtype"])
+    if "true" in value:
+        array[...] = False
+        array[tuple(slice(*bounds) for bounds in value["true"])] = True
+        return array
     if "high" in value:
         draw = random.uniform if "float" in value["dtype"] else random.integers
         array[...] = draw(value.get("low", 0), value["high"], array.shape)
@@ -165,7 +169,9 @@ class Operands:
         if self.case.computes:
             arrays = [x for x in (*self.args, *self.kwargs.values()) if isinstance(x, np.ndarray)]
             return (sum(array.nbytes for array in arrays) + self.output_bytes) // 2
-        data = [tensor for tensor in _tensors(self.case.args) if "high" not in tensor]
+        data = [
+            tensor for tensor in _tensors(self.case.args) if tensor.keys() == {"shape", "dtype"}
+        ]
         widths = [np.dtype(tensor["dtype"]).itemsize for tensor in data]
         width = 0 if self.case.base_name in _FILLS else max(widths, default=0)
         return (width * sum(array.size for array in self.outputs) + self.output_bytes) // 2

@@ -56,8 +56,9 @@ patterns:
       low: indexed[0] if indexed[-1] - indexed[0] < len(indexed) else 0
       high: low + len(block)
       part_shape: picked(self.shape, kept[:low]) + block + picked(self.shape, kept[low:])
-      # A mask of every dimension gives flat positions, which are quicker than coordinates.
-      whole_mask: len(indices) == 1 and is_mask(indices[0]) and indices[0].rank == self.rank
+      # A lone mask picks rows by their positions, which are quicker than coordinates.
+      lone_mask: len(indices) == 1 and is_mask(indices[0])
+      rows: "[indices[0].numel] + part_shape[1:] if lone_mask else []"
       true_at(mask, n, d): nth_true(mask, n) // prod(mask.shape[d + 1:]) % mask.shape[d]
       key(k, d, j): >-
         true_at(indices[k], j[-1] if counts[k] > 1 else 0, d - starts[k]) if is_mask(indices[k])
@@ -79,7 +80,7 @@ patterns:
     let:
       updates: values.expand(part_shape)
       # The same values go wherever one mask is true, so it makes no difference which comes first.
-      paints: len(indices) == 1 and is_mask(indices[0]) and values.rank < len(part_shape) and not accumulate
+      paints: lone_mask and values.rank < len(part_shape) and not accumulate
     shape: self.shape
     copy: |
       out[i] = self[i]
@@ -91,8 +92,8 @@ patterns:
         for j in coords(part_shape):
           if accumulate:
             out[source(j)] += updates[j]
-          elif whole_mask:
-            flat(out)[nth_true(indices[0], j[0])] = updates[j]
+          elif lone_mask:
+            out.reshape(rows)[[nth_true(indices[0], j[0])] + j[1:]] = updates[j]
           else:
             out[source(j)] = updates[j]
 
@@ -208,8 +209,8 @@ ops:
     dtypes: {out: self}
     shape: part_shape
     copy: |
-      if whole_mask:
-        out[i] = flat(self)[nth_true(indices[0], i[0])]
+      if lone_mask:
+        out[i] = self.reshape(rows)[[nth_true(indices[0], i[0])] + i[1:]]
       else:
         out[i] = self[source(i)]
     examples:

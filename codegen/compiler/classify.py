@@ -91,14 +91,22 @@ def _plan_store_loop(nest: StoreLoop, findings: Findings) -> StoreLoop:
             return replace(nest, guards=(), target=target, value=choice, chosen=True, indexed=True)
     guards = tuple(map(analysis.rewrite, nest.guards))
     value = analysis.rewrite(nest.value)
-    tables = (part for part in ir.descendants(target, value) if isinstance(part, ir.Table))
+    tables = [part for part in ir.descendants(target, value) if isinstance(part, ir.Table)]
     if not all(map(reads_mask, tables)):
         # With one coordinate, a table is as long as the loop.
         findings.may_splinter |= len(analysis.keys(nest.value, analysis.is_atom) or ()) == 1
     indexed = nest.accumulate or any(
         map(analysis.looks_up, (*nest.guards, nest.target, nest.value))
     )
-    return replace(nest, guards=guards, target=target, value=value, indexed=indexed)
+    return replace(
+        nest, guards=guards, target=_in_move(target), value=_in_move(value), indexed=indexed
+    )
+
+
+def _in_move(node: Node) -> Node:
+    if isinstance(node, ir.Table):
+        return replace(node, in_move=True)
+    return replace(node, args=tuple(map(_in_move, node.args)))
 
 
 def _plan_computation(computation: ir.Computation, findings: Findings) -> ir.Computation:

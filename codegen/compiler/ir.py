@@ -110,6 +110,8 @@ class Table(Node):
     """`body` listed for each value of `names` = `keys`, where `args` are (*keys, body)."""
 
     names: tuple[Variable, ...]
+    in_move: bool = False
+    """It serves a plain store, and no choice or computation."""
 
 
 @dataclass(frozen=True)

@@ -27,10 +27,19 @@ def render_indexed() -> Files:
     values = {"widths": _WIDTHS, "chunks": _CHUNKS, "group": _GROUP, "c_type": c_type}
     files = {
         f"kernels/indexed/{name}": render(f"kernels/indexed/{name}.j2", **values)
-        for name in ("pick.h", "pick.c", "select.h", "scan.h", "scan.c", "local.c", "runs.c")
+        for name in (
+            "pick.h",
+            "pick.c",
+            "select.h",
+            "scan.h",
+            "scan.c",
+            "local.c",
+            "runs.c",
+            "pack.h",
+        )
     }
-    for isa in ("portable", "simd"):
-        for name in ("add", "select"):
+    for name, vectors in {"add": "simd", "select": "simd", "pack": "avx512"}.items():
+        for isa in ("portable", vectors):
             files[f"kernels/indexed/{name}_{isa}.c"] = render(
                 f"kernels/indexed/{name}.c.j2", isa=isa, sums=_sums(isa), **values
             )

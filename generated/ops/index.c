@@ -17,7 +17,8 @@ struct owi_scope {
   int64_t low;
   int64_t high;
   owi_list part_shape;
-  bool whole_mask;
+  bool lone_mask;
+  owi_list rows;
 };
 
 static inline int64_t covers(owi_call *call, const ow_tensor *t) {
@@ -116,10 +117,21 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_extend(call, &op->part_shape, owi_items(&part));
   owi_extend(call, &op->part_shape, owi_items(&op->block));
   owi_extend(call, &op->part_shape, owi_items(&part2));
-  op->whole_mask = OWI_LEN(op->indices) == 1 &&
-      is_mask(owi_tensor_at(call, "indices", op->indices, 0)) &&
-      owi_given_tensor(call,
-          owi_tensor_at(call, "indices", op->indices, 0))->rank == op->self->rank;
+  op->lone_mask = OWI_LEN(op->indices) == 1 &&
+      is_mask(owi_tensor_at(call, "indices", op->indices, 0));
+  owi_list rows2;
+  if (op->lone_mask) {
+    OWI_EMPTY(owi_list, rows);
+    owi_push(call, &rows,
+        ow_numel(owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0))));
+    owi_extend(call, &rows, owi_slice(owi_items(&op->part_shape), 1, OWI_END));
+    rows2.count = 0;
+    owi_extend(call, &rows2, owi_items(&rows));
+  } else {
+    rows2.count = 0;
+    owi_extend(call, &rows2, OWI_NO_INTS);
+  }
+  op->rows = rows2;
   return owi_ok(call);
 }
 
@@ -174,17 +186,20 @@ static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_li
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  if (op->whole_mask) {
+  if (op->lone_mask) {
     const int64_t count = owi_count(call, owi_shape(out));
     for (int64_t k = 0; k < count && owi_ok(call); ++k) {
       owi_list i;
       owi_unravel(k, owi_shape(out), &i);
       const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
+      OWI_EMPTY(owi_list, at);
+      owi_push(call, &at,
+          owi_nth_true(call,
+              owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+              owi_at(call, "i", owi_items(&i), 0)));
+      owi_extend(call, &at, owi_slice(owi_items(&i), 1, OWI_END));
       owi_store_cell(call, OWI_ASSIGN, to,
-          owi_reshaped_cell_at(call, "self", op->self, OW_INTS(ow_numel(op->self)),
-              OW_INTS(owi_nth_true(call,
-                  owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
-                  owi_at(call, "i", owi_items(&i), 0)))));
+          owi_reshaped_cell_at(call, "self", op->self, owi_items(&op->rows), owi_items(&at)));
     }
   } else {
     const int64_t count = owi_count(call, owi_shape(out));
@@ -252,15 +267,17 @@ static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  if (op->whole_mask) {
+  if (op->lone_mask) {
     OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
       const owi_forms i = owi_coordinate(call);
-      const owi_table table = owi_tabulate(call, owi_form_at(call, "i", i, 0));
-      owi_find_trues(call, table,
-          owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)));
-      const owi_form listed = owi_look_up(call, table);
-      owi_read(call, owi_locate_reshaped(call, "self", op->self, OW_INTS(ow_numel(op->self)),
-          OWI_FORMS(listed)));
+      OWI_EMPTY(owi_form_list, at);
+      const owi_form position = owi_form_nth_true(call,
+          owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+          owi_form_at(call, "i", i, 0));
+      owi_form_push(call, &at, position);
+      owi_form_extend(call, &at, owi_form_slice(i, 1, OWI_END));
+      owi_read(call, owi_locate_reshaped(call, "self", op->self, owi_items(&op->rows),
+          owi_form_items(&at)));
       owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, i));
     }
   } else {

@@ -20,7 +20,8 @@ struct owi_scope {
   int64_t low;
   int64_t high;
   owi_list part_shape;
-  bool whole_mask;
+  bool lone_mask;
+  owi_list rows;
   ow_tensor updates;
   bool paints;
 };
@@ -123,14 +124,23 @@ static bool validate(owi_call *call, owi_scope *op) {
   owi_extend(call, &op->part_shape, owi_items(&part));
   owi_extend(call, &op->part_shape, owi_items(&op->block));
   owi_extend(call, &op->part_shape, owi_items(&part2));
-  op->whole_mask = OWI_LEN(op->indices) == 1 &&
-      is_mask(owi_tensor_at(call, "indices", op->indices, 0)) &&
-      owi_given_tensor(call,
-          owi_tensor_at(call, "indices", op->indices, 0))->rank == op->self->rank;
+  op->lone_mask = OWI_LEN(op->indices) == 1 &&
+      is_mask(owi_tensor_at(call, "indices", op->indices, 0));
+  owi_list rows2;
+  if (op->lone_mask) {
+    OWI_EMPTY(owi_list, rows);
+    owi_push(call, &rows,
+        ow_numel(owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0))));
+    owi_extend(call, &rows, owi_slice(owi_items(&op->part_shape), 1, OWI_END));
+    rows2.count = 0;
+    owi_extend(call, &rows2, owi_items(&rows));
+  } else {
+    rows2.count = 0;
+    owi_extend(call, &rows2, OWI_NO_INTS);
+  }
+  op->rows = rows2;
   op->updates = owi_expand(call, "values", op->values, owi_items(&op->part_shape));
-  op->paints = OWI_LEN(op->indices) == 1 &&
-      is_mask(owi_tensor_at(call, "indices", op->indices, 0)) &&
-      op->values->rank < OWI_LEN(op->part_shape) && !op->accumulate;
+  op->paints = op->lone_mask && op->values->rank < OWI_LEN(op->part_shape) && !op->accumulate;
   return owi_ok(call);
 }
 
@@ -219,15 +229,19 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
       owi_store_cell(call, OWI_ACCUMULATE, to,
           owi_cell_at(call, "values", &op->updates, owi_items(&j)));
     }
-  } else if (op->whole_mask) {
+  } else if (op->lone_mask) {
     const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
     for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
       owi_list j;
       owi_unravel(k, owi_items(&op->part_shape), &j);
-      const owi_cell to = owi_reshaped_cell_at(call, "self", out, OW_INTS(ow_numel(out)),
-          OW_INTS(owi_nth_true(call,
+      OWI_EMPTY(owi_list, at);
+      owi_push(call, &at,
+          owi_nth_true(call,
               owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
-              owi_at(call, "j", owi_items(&j), 0))));
+              owi_at(call, "j", owi_items(&j), 0)));
+      owi_extend(call, &at, owi_slice(owi_items(&j), 1, OWI_END));
+      const owi_cell to = owi_reshaped_cell_at(call, "self", out, owi_items(&op->rows),
+          owi_items(&at));
       owi_store_cell(call, OWI_ASSIGN, to,
           owi_cell_at(call, "values", &op->updates, owi_items(&j)));
     }
@@ -331,16 +345,18 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
       source_forms(call, op, j, &at);
       owi_store_indexed(call, OWI_ACCUMULATE, owi_locate(call, "self", out, owi_form_items(&at)));
     }
-  } else if (op->whole_mask) {
+  } else if (op->lone_mask) {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
       const owi_forms j = owi_coordinate(call);
       owi_read(call, owi_locate(call, "values", &op->updates, j));
-      const owi_table table = owi_tabulate(call, owi_form_at(call, "j", j, 0));
-      owi_find_trues(call, table,
-          owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)));
-      const owi_form listed = owi_look_up(call, table);
+      OWI_EMPTY(owi_form_list, at);
+      const owi_form position = owi_form_nth_true(call,
+          owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+          owi_form_at(call, "j", j, 0));
+      owi_form_push(call, &at, position);
+      owi_form_extend(call, &at, owi_form_slice(j, 1, OWI_END));
       owi_store_indexed(call, OWI_ASSIGN,
-          owi_locate_reshaped(call, "self", out, OW_INTS(ow_numel(out)), OWI_FORMS(listed)));
+          owi_locate_reshaped(call, "self", out, owi_items(&op->rows), owi_form_items(&at)));
     }
   } else {
     OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {

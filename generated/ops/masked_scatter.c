@@ -112,11 +112,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_form c = point.at[1];
     owi_read(call, owi_locate_reshaped(call, "source", op->source, OW_INTS(ow_numel(op->source)),
         OWI_FORMS(owi_form_add(call, owi_form_mul(call, k, op->run), c))));
-    const owi_table table = owi_tabulate(call, k);
-    owi_find_trues(call, table, &op->chosen);
-    const owi_form listed = owi_look_up(call, table);
+    const owi_form position = owi_form_nth_true(call, &op->chosen, k);
     owi_store_indexed(call, OWI_ASSIGN,
-        owi_locate_reshaped(call, "out", out, OW_INTS(op->rows, op->run), OWI_FORMS(listed, c)));
+        owi_locate_reshaped(call, "out", out, OW_INTS(op->rows, op->run), OWI_FORMS(position, c)));
   }
 }
 #endif

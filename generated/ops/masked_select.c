@@ -90,11 +90,9 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
     const owi_forms point = owi_coordinate(call);
     const owi_form k = point.at[0];
     const owi_form c = point.at[1];
-    const owi_table table = owi_tabulate(call, k);
-    owi_find_trues(call, table, &op->chosen);
-    const owi_form listed = owi_look_up(call, table);
+    const owi_form position = owi_form_nth_true(call, &op->chosen, k);
     owi_read(call, owi_locate_reshaped(call, "self", &op->values, OW_INTS(op->rows, op->run),
-        OWI_FORMS(listed, c)));
+        OWI_FORMS(position, c)));
     owi_store_indexed(call, OWI_ASSIGN,
         owi_locate_reshaped(call, "out", out, OW_INTS(ow_numel(out)),
             OWI_FORMS(owi_form_add(call, owi_form_mul(call, k, op->run), c))));

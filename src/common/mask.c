@@ -4,33 +4,10 @@
 #include "common/layout.h"
 #include <opweave/index.h>
 
-#include <string.h>
-
-enum { BLOCK = 64 };
+enum { BLOCK = OWI_MASK_BLOCK, LEAP = 16 * BLOCK };
 
 static int count_bits(uint64_t bits) {
   return __builtin_popcountll(bits);
-}
-
-// One bit for each of `count` bytes.
-OWI_INLINE uint64_t run_bits(const unsigned char *bytes, ptrdiff_t stride, int count) {
-  const uint64_t low_bits = UINT64_C(0x7f7f7f7f7f7f7f7f);
-  if (stride == 0) {
-    return bytes[0] != 0 ? UINT64_MAX >> (BLOCK - count) : 0;
-  }
-  uint64_t bits = 0;
-  int k = 0;
-  for (; __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && stride == 1 && k + 8 <= count; k += 8) {
-    uint64_t eight = 0;
-    memcpy(&eight, bytes + k, sizeof eight);
-    // Set each byte's top bit if any of its bits is set; the product then gathers the top bits.
-    const uint64_t tops = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
-    bits |= (tops * UINT64_C(0x0002040810204081)) >> 56 << k;
-  }
-  for (; k < count; ++k) {
-    bits |= (uint64_t)(bytes[k * stride] != 0) << k;
-  }
-  return bits;
 }
 
 // A mask as rows, each as long as one stride can make it.
@@ -61,7 +38,7 @@ static const unsigned char *start_of_row(const reader *rows, int64_t row) {
 static uint64_t read_block(const reader *rows, int64_t start) {
   const owi_stretch row = rows->row;
   if (!OWI_FOR_SIZE && rows->outer_rank == 0 && row.stride == 1 && rows->count - start >= BLOCK) {
-    return run_bits((const unsigned char *)rows->mask->data + start, 1, BLOCK);
+    return owi_mask_bits((const unsigned char *)rows->mask->data + start, 1, BLOCK);
   }
   const int64_t end = start + owi_min(BLOCK, rows->count - start);
   uint64_t block = 0;
@@ -69,22 +46,29 @@ static uint64_t read_block(const reader *rows, int64_t start) {
     const int64_t column = position % row.size;
     const unsigned char *bytes = start_of_row(rows, position / row.size) + column * row.stride;
     const int count = (int)owi_min(end - position, row.size - column);
-    block |= run_bits(bytes, (ptrdiff_t)row.stride, count) << (position - start);
+    block |= owi_mask_bits(bytes, (ptrdiff_t)row.stride, count) << (position - start);
     position += count;
   }
   return block;
 }
 
 size_t owi_count_nonzero(const unsigned char *bytes, ptrdiff_t stride, size_t count) {
-  // A fixed length and a byte-wide sum let the compiler count in vectors.
+  // Byte-wide sums of a fixed width let the compiler count in vectors.
+  enum { WIDTH = 32, MOST_ROUNDS = UINT8_MAX };
   size_t found = 0;
   size_t i = 0;
-  for (; !OWI_FOR_SIZE && stride == 1 && count - i >= (size_t)BLOCK; i += (size_t)BLOCK) {
-    unsigned char zeros = 0;
-    for (size_t j = 0; j < (size_t)BLOCK; j++) {
-      zeros += bytes[i + j] == 0;
+  while (!OWI_FOR_SIZE && stride == 1 && count - i >= WIDTH) {
+    unsigned char sums[WIDTH] = {0};
+    for (int round = 0; round < MOST_ROUNDS && count - i >= WIDTH; round++, i += WIDTH) {
+      for (size_t j = 0; j < WIDTH; j++) {
+        sums[j] += bytes[i + j] != 0;
+      }
     }
-    found += (size_t)BLOCK - zeros;
+    uint16_t total = 0;
+    for (size_t j = 0; j < WIDTH; j++) {
+      total += sums[j];
+    }
+    found += total;
   }
   for (; i < count; i++) {
     found += bytes[(ptrdiff_t)i * stride] != 0;
@@ -136,6 +120,21 @@ static owi_cursor *cursor_of(owi_call *call, const ow_tensor *mask) {
   return cursor;
 }
 
+// Passes over stretches that end before the `n`-th true element, as counting is quicker than
+// listing.
+static void leap(owi_cursor *cursor, const reader *rows, int64_t n) {
+  const bool is_flat = !OWI_FOR_SIZE && rows->outer_rank == 0 && rows->row.stride == 1;
+  while (is_flat && cursor->start % LEAP == 0 && cursor->start < rows->count - LEAP) {
+    const unsigned char *bytes = (const unsigned char *)rows->mask->data + cursor->start;
+    const ptrdiff_t found = (ptrdiff_t)owi_count_nonzero(bytes, 1, LEAP);
+    if (n < cursor->before + found) {
+      return;
+    }
+    cursor->before += found;
+    cursor->start += LEAP;
+  }
+}
+
 // Makes the lowest bit of `rest` the `n`-th true element.
 static OWI_NOINLINE bool seek(owi_call *call, owi_cursor *cursor, int64_t n) {
   const ow_tensor *mask = cursor->mask;
@@ -158,6 +157,7 @@ static OWI_NOINLINE bool seek(owi_call *call, owi_cursor *cursor, int64_t n) {
     }
     cursor->before += count_bits(cursor->block);
     cursor->start += BLOCK;
+    leap(cursor, &rows, n);
     cursor->block = read_block(&rows, cursor->start);
   }
   cursor->rest = cursor->block;

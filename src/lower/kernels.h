@@ -4,6 +4,7 @@
 #ifndef OPWEAVE_LOWER_KERNELS_H
 #define OPWEAVE_LOWER_KERNELS_H
 
+#include "kernels/indexed/pack.h"
 #include "kernels/indexed/pick.h"
 #include "kernels/indexed/scan.h"
 #include "kernels/indexed/select.h"
@@ -22,6 +23,7 @@ typedef struct owi_vector_kernels {
   owi_local_kernel *gather_locally;
   owi_word_kernel *gather_words;
   owi_scan_kernel *scan;
+  const owi_pack_kernels *pack;
 } owi_vector_kernels;
 
 extern const owi_vector_kernels *const owi_vector_kernel_tables[OWI_ISA_COUNT];

@@ -50,6 +50,7 @@ typedef struct owi_transposition {
   owi_edge from;
   ptrdiff_t to_offset; // Of the first block.
   ptrdiff_t from_offset;
+  bool prefetches;
   // For each edge, where each element of a block has its row on the other side.
   ptrdiff_t rows[2 * OWI_MAX_EDGE_ROWS];
 } owi_transposition;

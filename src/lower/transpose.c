@@ -20,6 +20,11 @@
 // The processor's prefetcher follows rows of this many bytes.
 #define PREFETCHED_ROW 2048
 
+// Both sides of less than this may be in the second-level cache, and smaller planes are near enough
+// to each other for the processor to follow.
+#define PREFETCH_FROM_BYTES ((ptrdiff_t)512 << 10)
+#define PREFETCH_FROM_PLANE 4096
+
 // The steps of one edge that a block covers.
 typedef struct span {
   ptrdiff_t start;
@@ -38,24 +43,80 @@ static span block_at(const owi_edge *edge, ptrdiff_t at, const char *address, pt
   return (span){end - steps, steps};
 }
 
+typedef struct place {
+  char *to; // Of its plane.
+  const char *from;
+  ptrdiff_t planes_left;
+  span x;
+  span y;
+} place;
+
+static bool is_last(span block, const owi_edge *edge) {
+  return block.start + block.steps == edge->axis.extent;
+}
+
+// Moves on along the source's rows, then along the output's, and then to the next plane.
+static bool advance(place *at, const owi_block *block) {
+  const owi_transposition *table = owi_table_of(block);
+  const bool ends_row = is_last(at->y, &table->from);
+  const bool ends_plane = ends_row && is_last(at->x, &table->to);
+  if (ends_plane) {
+    if (--at->planes_left == 0) {
+      return false;
+    }
+    at->to += block->planes.to;
+    at->from += block->planes.from;
+  }
+  if (ends_row) {
+    at->x = block_at(&table->to, ends_plane ? 0 : at->x.start + at->x.steps, at->to, block->width);
+  }
+  at->y = block_at(&table->from, ends_row ? 0 : at->y.start + at->y.steps, at->from, block->width);
+  return true;
+}
+
+static ptrdiff_t offset_of(const place *at, const owi_transposition *table, owi_side side) {
+  return at->x.start * owi_stride(&table->to.axis, side) +
+         at->y.start * owi_stride(&table->from.axis, side);
+}
+
+static void list_rows(owi_later_rows *rows, const place *at, const owi_block *block) {
+  const owi_transposition *table = owi_table_of(block);
+  const ptrdiff_t across = at->x.steps * table->to.unit;
+  const ptrdiff_t down = at->y.steps * table->from.unit;
+  const ptrdiff_t *to_rows = table->rows + table->from.first_row;
+  rows[OWI_TO] = (owi_later_rows){(uintptr_t)(at->to + offset_of(at, table, OWI_TO)), to_rows,
+                                  to_rows + down, across * block->width, 0};
+  rows[OWI_FROM] = (owi_later_rows){(uintptr_t)(at->from + offset_of(at, table, OWI_FROM)),
+                                    table->rows, table->rows + across, down * block->width, 0};
+}
+
 static void run_blocks(char *to, const char *from, const owi_block *block) {
   const owi_transposition *table = owi_table_of(block);
   const owi_edge *across = &table->to;
   const owi_edge *down = &table->from;
-  to += table->to_offset;
-  from += table->from_offset;
+  place next = {to + table->to_offset, from + table->from_offset, block->planes.extent, {0}, {0}};
+  next.x = block_at(across, 0, next.to, block->width);
+  next.y = block_at(down, 0, next.from, block->width);
   owi_transpose_block tiles = {.to_rows = {table->rows + down->first_row, down->axis.to},
-                               .from_rows = {table->rows + across->first_row, across->axis.from},
-                               .planes = block->planes};
-  for (span x = {0, 0}; x.start + x.steps < across->axis.extent;) {
-    x = block_at(across, x.start + x.steps, to, block->width);
-    tiles.to_length = x.steps * across->unit;
-    for (span y = {0, 0}; y.start + y.steps < down->axis.extent;) {
-      y = block_at(down, y.start + y.steps, from, block->width);
-      tiles.from_length = y.steps * down->unit;
-      table->kernel(to + x.start * across->axis.to + y.start * down->axis.to,
-                    from + x.start * across->axis.from + y.start * down->axis.from, &tiles);
+                               .from_rows = {table->rows, across->axis.from},
+                               .planes = {.extent = 1}};
+  if (across->block == across->axis.extent && down->block == down->axis.extent &&
+      !table->prefetches) {
+    tiles.planes = block->planes;
+    next.planes_left = 1;
+  }
+  owi_later_rows later[2];
+  for (bool more = true; more;) {
+    const place at = next;
+    more = advance(&next, block);
+    tiles.later = more && table->prefetches ? later : NULL;
+    if (tiles.later != NULL) {
+      list_rows(later, &next, block);
     }
+    tiles.to_length = at.x.steps * across->unit;
+    tiles.from_length = at.y.steps * down->unit;
+    table->kernel(at.to + offset_of(&at, table, OWI_TO), at.from + offset_of(&at, table, OWI_FROM),
+                  &tiles);
   }
 }
 
@@ -299,14 +360,10 @@ void owi_use_transpose(owi_copy *copy, const owi_stack *stack, bool may_buffer) 
       owi_sink_axis(nest->axes, d, --copy->outer_rank);
     }
   }
-  // The kernel's planes are the next loop if one block is all, or else point at the next block.
-  const owi_edge *first_cut =
-      table->from.block < table->from.axis.extent ? &table->from : &table->to;
-  owi_axis planes = {1, first_cut->block * first_cut->axis.to,
-                     first_cut->block * first_cut->axis.from};
-  if (first_cut->block == first_cut->axis.extent && copy->outer_rank > 0) {
-    planes = nest->axes[--copy->outer_rank];
-  }
+  const owi_axis planes =
+      copy->outer_rank > 0 ? nest->axes[--copy->outer_rank] : (owi_axis){1, 0, 0};
+  table->prefetches = owi_nest_bytes(nest) >= PREFETCH_FROM_BYTES &&
+                      to.bytes / width * from.bytes >= PREFETCH_FROM_PLANE;
   copy->kernel = run_blocks;
   copy->block = (owi_block){.width = width, .planes = planes};
   copy->table_bytes =

@@ -107,6 +107,41 @@ INLINE void write_part(char *to, vbits v, size_t count, size_t width) {
   _mm512_mask_storeu_epi8(to, bits_below(count * width), v);
 }
 
+// These have a bit for each element.
+
+INLINE uint64_t nonzero_bytes(vbits v) {
+  return _mm512_test_epi8_mask(v, v);
+}
+
+INLINE vbits read_some(const char *from, uint64_t bits, size_t width) {
+  switch (width) {
+  case 1: return _mm512_castsi128_si512(_mm_maskz_loadu_epi8((__mmask16)bits, from));
+  case 2: return _mm512_castsi256_si512(_mm256_maskz_loadu_epi16((__mmask16)bits, from));
+  case 4: return _mm512_maskz_loadu_epi32((__mmask16)bits, from);
+  default: return _mm512_maskz_loadu_epi64((__mmask8)bits, from);
+  }
+}
+
+INLINE void write_some(char *to, vbits v, uint64_t bits, size_t width) {
+  switch (width) {
+  case 1: _mm_mask_storeu_epi8(to, (__mmask16)bits, low_quarter(v)); break;
+  case 2: _mm256_mask_storeu_epi16(to, (__mmask16)bits, low_half(v)); break;
+  case 4: _mm512_mask_storeu_epi32(to, (__mmask16)bits, v); break;
+  default: _mm512_mask_storeu_epi64(to, (__mmask8)bits, v);
+  }
+}
+
+// Between registers, as the forms that store are microcoded on AMD's processors.
+INLINE vbits compress(vbits v, uint64_t bits, size_t width) {
+  return width == 4 ? _mm512_mask_compress_epi32(v, (__mmask16)bits, v)
+                    : _mm512_mask_compress_epi64(v, (__mmask8)bits, v);
+}
+
+INLINE vbits expand(vbits v, uint64_t bits, size_t width) {
+  return width == 4 ? _mm512_mask_expand_epi32(v, (__mmask16)bits, v)
+                    : _mm512_mask_expand_epi64(v, (__mmask8)bits, v);
+}
+
 INLINE vbits repeat(const char *at, size_t width) {
   int16_t half = 0;
   int32_t word = 0;

@@ -1,10 +1,24 @@
 #include "walk/lookup.h"
 
 #include "common/address.h"
+#include "common/layout.h"
+#include "common/mask.h"
+#include "lower/pack.h"
 #include "lower/scan.h"
 #include "walk/recorder.h"
 
 // ---- Ranges
+
+// Only the first lookup can be.
+static bool has_unlisted(const owi_walk *walk) {
+  return !OWI_LEAN && walk->lookup_count > 0 && owi_is_unlisted(walk->lookups->at);
+}
+
+// For when the true elements of a mask turn out to need a table after all.
+static void list_trues_instead(owi_walk *walk) {
+  walk->cautious = true;
+  owi_abandon_box(walk);
+}
 
 // Whether a lookup can have another value than at the first corner. If so, its range is then known.
 static bool varies(owi_call *call, int lookup) {
@@ -18,6 +32,10 @@ static bool varies(owi_call *call, int lookup) {
   }
   if (moves && (walk->scanned >> lookup & 1U) == 0) {
     owi_lookup *array = &walk->lookups->at[lookup];
+    if (has_unlisted(walk)) {
+      list_trues_instead(walk);
+      return false;
+    }
     array->range = owi_scan_indices(call->preparing ? NULL : call->context, walk->builder->isa,
                                     &array->indices, walk->extents, walk->rank);
     walk->scanned |= (uint8_t)(1U << lookup);
@@ -162,7 +180,7 @@ static size_t list_values(const owi_walk *walk, const owi_sum *sum, const ptrdif
     table.count *= (size_t)extents[axis];
     repeat_with_slope(table, inner, sum->slopes[axis]);
   }
-  for (int k = 0; k < walk->lookup_count; ++k) {
+  for (int k = has_unlisted(walk); k < walk->lookup_count; ++k) {
     if (sum->slopes[OWI_MAX_AXES + k] != 0) {
       add_looked_up(walk, k, sum->slopes[OWI_MAX_AXES + k], extents, table);
     }
@@ -174,6 +192,9 @@ static owi_table tabulate_sums(owi_call *call, const owi_sum *sums, size_t count
   owi_walk *walk = owi_walk_of(call);
   owi_lookups *lookups = walk->lookups;
   owi_table table = {lookups->entries + owi_entries_in_use(walk), 0};
+  if (has_unlisted(walk)) {
+    list_trues_instead(walk);
+  }
   owi_axes axes = 0;
   for (const owi_sum *sum = sums; sum < sums + count; ++sum) {
     axes |= axes_of(walk, sum);
@@ -232,6 +253,41 @@ owi_form owi_look_up(owi_call *call, owi_table table) {
     return owi_const(table.at[0]);
   }
   return add_lookup(walk, table.at[0], table.count);
+}
+
+// ---- Masks
+
+// Fewer true elements than this are simply listed.
+#define MANY_TRUES 16
+
+static bool counts_along_first_axis(const owi_walk *walk, owi_form n) {
+  return n.count == 1 && walk->variables[n.first] == 0 && walk->slopes[n.first] == 1 &&
+         walk->extents[0] >= MANY_TRUES;
+}
+
+static bool is_flat(const ow_tensor *mask) {
+  int rank = mask->rank;
+  return owi_last_stretch(mask, &rank).stride == 1 && rank == 0;
+}
+
+owi_form owi_form_nth_true(owi_call *call, const ow_tensor *mask, owi_form n) {
+  owi_walk *walk = owi_walk_of(call);
+  if (OWI_LEAN || walk->cautious || walk->lookup_count > 0 || !counts_along_first_axis(walk, n) ||
+      !is_flat(mask)) {
+    const owi_table table = owi_tabulate(call, n);
+    owi_nth_trues(call, mask, table.at, table.count);
+    return owi_look_up(call, table);
+  }
+  const int64_t first = owi_nth_true(call, mask, n.value);
+  const int64_t last = owi_nth_true(call, mask, n.value + (walk->extents[0] - 1));
+  if (!owi_ok(call)) {
+    return owi_const(0);
+  }
+  owi_lookup *trues = &walk->lookups->at[0];
+  trues->indices = (owi_operand){owi_absolute((const char *)mask->data + first), OW_BOOL, {1}};
+  trues->range = (owi_range){first, last};
+  walk->scanned = 1;
+  return add_lookup(walk, first, 0);
 }
 
 // ---- Index tensors
@@ -373,6 +429,10 @@ static void lower_waiting_move(owi_walk *walk) {
     recorder->indexed(walk->builder, walk->move, lookups->at, walk->lookup_count, lookups->write);
     return;
   }
+  if (has_unlisted(walk)) {
+    owi_lower_packing(walk->builder, walk->move, lookups->at);
+    return;
+  }
   for (int k = 0; k < walk->lookup_count; ++k) {
     if (lookups->at[k].to != 0 || lookups->at[k].from != 0) {
       keep_table(&walk->call, k);
@@ -402,6 +462,11 @@ void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place) 
     may_collide |= walk->order == OWI_IN_ORDER && array->to != 0;
     move->to = owi_before_index(walk, move->to, k, array->to);
     move->from = owi_before_index(walk, move->from, k, array->from);
+  }
+  if (has_unlisted(walk) && (walk->again || store != OWI_ASSIGN || walk->lookup_count > 1 ||
+                             !owi_can_pack(move, lookups->at))) {
+    list_trues_instead(walk);
+    return;
   }
   if (!is_displaced && store == OWI_ASSIGN && !may_collide) {
     owi_write_to(call, place);

@@ -33,6 +33,10 @@ owi_table owi_tabulate_all(owi_call *call, owi_forms keys);
 // owi_form_div, but by a table where that would cut the box into slivers.
 owi_form owi_form_fraction(owi_call *call, owi_form a, int64_t divisor);
 
+// owi_nth_true, for a box that ends in owi_store_indexed. If a kernel can go by the
+// mask itself, the positions are never listed.
+owi_form owi_form_nth_true(owi_call *call, const ow_tensor *mask, owi_form n);
+
 // owi_write_to for formulas with lookups or `+=`.
 void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place);
 

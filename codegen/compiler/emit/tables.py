@@ -25,6 +25,10 @@ def write_table(emitter: Emitter, node: ir.Table) -> Value:
             if name not in divisor.variables:
                 code = f"owi_form_fraction(call, {forms}, {emitter.value(divisor).code})"
                 return emitter.named(int_value(code, kind=Kind.FORM), "quotient")
+        case Apply(op="nth_true", args=(mask, ir.Ref())) if node.in_move and len(keys) == 1:
+            if mask.variables.isdisjoint(node.names):
+                code = f"owi_form_nth_true(call, {emitter.operand(mask).code}, {forms})"
+                return emitter.named(int_value(code, kind=Kind.FORM), "position")
     code = f"owi_tabulate(call, {forms})"
     if len(keys) > 1:
         code = f"owi_tabulate_all(call, OWI_FORMS({forms}))"

@@ -44,6 +44,7 @@ OWI_INLINE void pick_dense(const owi_picks *picks, bool scatter, size_t width, b
     uintptr_t i = 0;
     for (; i + OWI_PICK_GROUP <= count; i += OWI_PICK_GROUP) {
       __builtin_prefetch(owi_pointer(ahead));
+      __builtin_prefetch(owi_pointer(start.index + i * (wide ? 8 : 4) + 2048));
       ahead += (uintptr_t)p.ahead_step;
       pick_dense_group(start, i, scatter, width, wide);
     }

@@ -2,7 +2,7 @@
 #include "kernels/indexed/scan.h"
 
 #if OWI_VECTORS
-#include "simd/simd.h"
+#include "simd/memory.h"
 
 // Minima of 64-bit lanes are slow, so the two halves of an int64 are bounded separately. A bias
 // makes the lower half of every index that fits an unsigned number, and its upper half zero.
@@ -21,6 +21,7 @@ INLINE bool scan(const char *indices, size_t count, bool wide, int32_t *bounds) 
   vu32 low = lesser_u32(first, second);
   vu32 high = greater_u32(first, second);
   for (; indices < last; indices += 2 * REGISTER) {
+    fetch_ahead(indices);
     first = load_biased(indices, wide);
     second = load_biased(indices + REGISTER, wide);
     low = lesser_u32(low, lesser_u32(first, second));

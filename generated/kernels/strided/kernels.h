@@ -61,13 +61,23 @@ typedef struct owi_rows {
   ptrdiff_t stride; // For kernels that take this side as evenly spaced.
 } owi_rows;
 
+// The rows on one side of the next block that have yet to be prefetched.
+typedef struct owi_later_rows {
+  uintptr_t start;
+  const ptrdiff_t *next;
+  const ptrdiff_t *end;
+  ptrdiff_t bytes; // In each.
+  ptrdiff_t due;   // How far the prefetching is behind the moving.
+} owi_later_rows;
+
 // A transposition: element y of source row x becomes element x of output row y.
 typedef struct owi_transpose_block {
   owi_rows to_rows;
   owi_rows from_rows;
   ptrdiff_t to_length;   // The elements in an output row, which is the number of source rows.
   ptrdiff_t from_length; // The elements in a source row.
-  owi_axis planes;       // Its strides also say where the next block lies, for prefetching.
+  owi_axis planes;
+  owi_later_rows *later; // Of both sides, or NULL.
 } owi_transpose_block;
 
 typedef void owi_transpose_kernel(char *to, const char *from, const owi_transpose_block *tiles);

@@ -33,6 +33,20 @@ INLINE void look_up(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t count)
   }
 }
 
+// No processor's prefetcher follows so many short rows. This asks for the next block, row after row,
+// as fast as this one is moved.
+INLINE void fetch_later(const owi_transpose_block *t, ptrdiff_t moved) {
+  OWI_KEEP_LOOP for (int side = 0; OWI_UNLIKELY(t->later != NULL) && side < 2; side++) {
+    owi_later_rows *rows = &t->later[side];
+    for (rows->due += moved; rows->due > 0 && rows->next != rows->end; rows->due -= rows->bytes) {
+      const uintptr_t row = rows->start + (uintptr_t)*rows->next++;
+      OWI_KEEP_LOOP for (uintptr_t at = row - row % OWI_LINE; at < row + (uintptr_t)rows->bytes; at += OWI_LINE) {
+        __builtin_prefetch(owi_pointer(at), 0, 2);
+      }
+    }
+  }
+}
+
 // How a pass is specialised.
 typedef struct style {
   ptrdiff_t width;
@@ -100,6 +114,7 @@ INLINE void write_pairs(char *to, const vector *first, const vector *second, ptr
 
 INLINE void move_tiles(char *to, const char *from, const owi_transpose_block *t, ptrdiff_t x, ptrdiff_t y,
                        const ptrdiff_t *to_rows, const ptrdiff_t *from_rows, style s) {
+  fetch_later(t, s.tiles * OWI_LANE * OWI_LANE / s.width);
   vector pairs[2][OWI_LANE];
   OWI_UNROLL for (int p = 0; p < s.tiles / 2; p++) {
     read_pair(pairs[p], from, t, x + p * OWI_VECTOR / s.width, y, from_rows, s);
@@ -161,8 +176,7 @@ INLINE void move_wide_square(char *to, const char *from, const owi_transpose_blo
   }
 }
 
-// Copies a square's source lines, and prefetches those of the next block.
-INLINE void fetch_lines(char *buffer, const char *from, const owi_transpose_block *t, ptrdiff_t x, ptrdiff_t y,
+INLINE void copy_lines(char *buffer, const char *from, const owi_transpose_block *t, ptrdiff_t x, ptrdiff_t y,
                         ptrdiff_t height, style s) {
   const ptrdiff_t stride = s.even_from ? t->from_rows.stride : 0;
   OWI_KEEP_LOOP for (ptrdiff_t next = 0; next < height; next += 4) {
@@ -170,7 +184,6 @@ INLINE void fetch_lines(char *buffer, const char *from, const owi_transpose_bloc
     uintptr_t at = (uintptr_t)from + (uintptr_t)((x + first) * stride + y * s.width);
     OWI_UNROLL for (ptrdiff_t i = 0; i < 4; i++) {
       const char *in = row_at(&at, t->from_rows.table + x + first, stride, i, s.even_from);
-      __builtin_prefetch(owi_pointer((uintptr_t)in + (uintptr_t)t->planes.from), 0, 2);
       store(buffer + (first + i) * OWI_LINE, load(in));
       store(buffer + (first + i) * OWI_LINE + OWI_VECTOR, load(in + OWI_VECTOR));
     }
@@ -182,7 +195,7 @@ INLINE void move_narrow_square(char *to, const char *from, const owi_transpose_b
   const ptrdiff_t side = OWI_LANE / s.width;
   const ptrdiff_t second = height - 2 * side;
   _Alignas(OWI_LINE) char buffer[OWI_LINE * OWI_LINE];
-  fetch_lines(buffer, from, t, x, y, height, s);
+  copy_lines(buffer, from, t, x, y, height, s);
   const owi_transpose_block buffered = {.from_rows.stride = OWI_LINE};
   const style packed = {.width = s.width, .even_from = true};
   OWI_KEEP_LOOP for (ptrdiff_t at = 0; at < 4 * side; at += side) {
@@ -214,6 +227,7 @@ INLINE void by_squares(char *to, const char *from, const owi_transpose_block *t,
     for (ptrdiff_t next_x = 0, next_y = first_y; next_x < t->to_length; next_x += line) {
       const ptrdiff_t x = least(next_x, t->to_length - height);
       const ptrdiff_t y = least(next_y, t->from_length - line);
+      fetch_later(t, line * OWI_LINE);
       if (s.width < 4) {
         move_narrow_square(to, from, t, x, y, height, s);
       } else if (s.width == 4) {
