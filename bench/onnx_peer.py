@@ -11,7 +11,7 @@ from onnx import NodeProto, helper, numpy_helper
 from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKernel
 
 from .peer import Idiom
-from .views import permutation_of
+from .views import nearest_places, permutation_of
 from .workload import Array, Operands, aligned_array
 
 NAME = "ONNX Runtime"
@@ -93,6 +93,11 @@ def _outputs(graph: _Graph, op: str, args: list[Any]) -> list[str]:
     return []
 
 
+def _resizes_alike(old: int, new: int) -> bool:
+    places = np.floor(np.arange(new, dtype=np.float32) / np.float32(new / old))
+    return np.array_equal(places, nearest_places(old, new))
+
+
 def _moved(graph: _Graph, operands: Operands) -> list[str]:
     """The same for an op that moves data."""
     one, op, (x, *args) = graph.one, operands.case.base_name, operands.args
@@ -109,9 +114,8 @@ def _moved(graph: _Graph, operands: Operands) -> list[str]:
         case "pixel_shuffle", [factor]:
             return [one("DepthToSpace", "x", blocksize=factor, mode="CRD")]
         case "upsample_nearest2d", _:
-            sizes = zip(x.shape, operands.out.shape, strict=True)
-            if any(np.float32(new / old) != new / old for old, new in sizes):
-                return []  # It rounds its positions in another way.
+            if not all(map(_resizes_alike, x.shape, operands.out.shape)):
+                return []
             floored = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
             return [one("Resize", "x", "", "", operands.out.shape, **floored)]
     return []

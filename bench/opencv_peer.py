@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from .peer import Idiom
-from .views import permutation_of
+from .views import nearest_places, permutation_of
 from .workload import Array, Operands
 
 NAME = "OpenCV"
@@ -85,9 +85,13 @@ def _on_images(op: str, x: Array, args: list[Any], out: Array) -> Iterator[tuple
         case _, [[left, right, top, bottom], *value] if op in _BORDERS and not any(value):
             margins = (top, bottom, left, right)
             yield from _by_planes(cv2.copyMakeBorder, x, (*margins, _BORDERS[op]), out)
-        case "upsample_nearest2d", _:
+        case "upsample_nearest2d", _ if all(map(_resizes_alike, x.shape, out.shape)):
             size = (out.shape[-1], out.shape[-2])
             yield from _by_planes(cv2.resize, x, (size,), out, interpolation=cv2.INTER_NEAREST)
+
+
+def _resizes_alike(old: int, new: int) -> bool:
+    return np.array_equal(np.floor(np.arange(new) * (1 / (new / old))), nearest_places(old, new))
 
 
 def _by_planes(

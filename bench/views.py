@@ -39,6 +39,11 @@ def permutation_of(operands: Operands) -> list[int] | None:
     return None
 
 
+def nearest_places(old: int, new: int) -> Array:
+    """Where PyTorch resizes from. A peer that rounds to other neighbours cannot make the call."""
+    return np.floor(np.arange(new, dtype=np.float32) * np.float32(old / new))
+
+
 def _pieces(x: Array, sizes: list[int], dim: int = 0) -> list[Array]:
     return np.split(x, np.cumsum(sizes)[:-1], dim)
 

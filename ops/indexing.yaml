@@ -83,12 +83,10 @@ patterns:
       paints: lone_mask and values.rank < len(part_shape) and not accumulate
     shape: self.shape
     copy: |
-      out[i] = self[i]
       if paints:
-        for j in coords(self.shape):
-          if indices[0][j[:indices[0].rank]]:
-            out[j] = values.expand(self.shape)[j]
+        out[i] = values.expand(self.shape)[i] if indices[0][i[:indices[0].rank]] else self[i]
       else:
+        out[i] = self[i]
         for j in coords(part_shape):
           if accumulate:
             out[source(j)] += updates[j]

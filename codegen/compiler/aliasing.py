@@ -30,9 +30,9 @@ def reusable_arguments(
         if isinstance(statement, StoreLoop | ir.Store):
             reads.subtract(statement.target.args[0].type.roots)
     reads.subtract(_computed_in_place(copy, lets))
-    lone = not entry.signature.has_many_results
-    if copy and isinstance(copy[0], StoreLoop) and lone and not entry.broadcast:
-        reads.subtract(_read_in_place(copy[0], lets))
+    if not entry.signature.has_many_results and not entry.broadcast:
+        for nest in _first_stores(copy):
+            reads.subtract(_read_in_place(nest, lets))
 
     for output in (output for output in entry.signature.outputs if reads[output.name] > 0):
         cause = f"`{output.name}` is being written, so the formula cannot read its elements"
@@ -41,6 +41,16 @@ def reusable_arguments(
         raise Mistake((entry.formula or entry.results[0].shape).where, cause)
     tensors = (p.name for p in entry.signature.inputs if p.kind in (Kind.TENSOR, Kind.OUTPUT))
     return frozenset(name for name in tensors if reads[name] == 0)
+
+
+def _first_stores(statements: tuple[Statement, ...]) -> Iterator[StoreLoop]:
+    """Those before which nothing can have been written."""
+    match statements:
+        case [StoreLoop() as nest, *_]:
+            yield nest
+        case [ir.When(_, then, otherwise), *_]:
+            yield from _first_stores(then)
+            yield from _first_stores(otherwise)
 
 
 def _read_in_place(nest: StoreLoop, lets: Mapping[Variable, Node]) -> Iterator[str]:

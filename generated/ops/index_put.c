@@ -195,66 +195,70 @@ static inline void source(owi_call *call, const owi_scope *op, ow_ints j, owi_li
 }
 
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  const int64_t count = owi_count(call, owi_shape(out));
-  for (int64_t k = 0; k < count && owi_ok(call); ++k) {
-    owi_list i;
-    owi_unravel(k, owi_shape(out), &i);
-    const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
-    owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
-  }
   if (op->paints) {
-    const int64_t count2 = owi_count(call, owi_shape(op->self));
-    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      owi_list j;
-      owi_unravel(k, owi_shape(op->self), &j);
+    const int64_t count = owi_count(call, owi_shape(out));
+    for (int64_t k = 0; k < count && owi_ok(call); ++k) {
+      owi_list i;
+      owi_unravel(k, owi_shape(out), &i);
+      const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
       if (owi_cell_value(call, "indices",
           owi_cell_at(call, "indices",
               owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
-              owi_slice(owi_items(&j), 0,
+              owi_slice(owi_items(&i), 0,
                   owi_given_tensor(call,
                       owi_tensor_at(call, "indices", op->indices, 0))->rank))) != 0) {
-        const owi_cell to = owi_cell_at(call, "out", out, owi_items(&j));
         const ow_tensor view = owi_expand(call, "values", op->values, owi_shape(op->self));
-        owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "values", &view, owi_items(&j)));
+        owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "values", &view, owi_items(&i)));
+      } else {
+        owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
       }
     }
-  } else if (op->accumulate) {
-    const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
-    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      owi_list j;
-      owi_unravel(k, owi_items(&op->part_shape), &j);
-      OWI_EMPTY(owi_list, at);
-      source(call, op, owi_items(&j), &at);
-      const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
-      owi_store_cell(call, OWI_ACCUMULATE, to,
-          owi_cell_at(call, "values", &op->updates, owi_items(&j)));
-    }
-  } else if (op->lone_mask) {
-    const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
-    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      owi_list j;
-      owi_unravel(k, owi_items(&op->part_shape), &j);
-      OWI_EMPTY(owi_list, at);
-      owi_push(call, &at,
-          owi_nth_true(call,
-              owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
-              owi_at(call, "j", owi_items(&j), 0)));
-      owi_extend(call, &at, owi_slice(owi_items(&j), 1, OWI_END));
-      const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&op->rows),
-          owi_items(&at));
-      owi_store_cell(call, OWI_ASSIGN, to,
-          owi_cell_at(call, "values", &op->updates, owi_items(&j)));
-    }
   } else {
-    const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
-    for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
-      owi_list j;
-      owi_unravel(k, owi_items(&op->part_shape), &j);
-      OWI_EMPTY(owi_list, at);
-      source(call, op, owi_items(&j), &at);
-      const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
-      owi_store_cell(call, OWI_ASSIGN, to,
-          owi_cell_at(call, "values", &op->updates, owi_items(&j)));
+    const int64_t count = owi_count(call, owi_shape(out));
+    for (int64_t k = 0; k < count && owi_ok(call); ++k) {
+      owi_list i;
+      owi_unravel(k, owi_shape(out), &i);
+      const owi_cell to = owi_cell_at(call, "out", out, owi_items(&i));
+      owi_store_cell(call, OWI_ASSIGN, to, owi_cell_at(call, "self", op->self, owi_items(&i)));
+    }
+    if (op->accumulate) {
+      const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
+      for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+        owi_list j;
+        owi_unravel(k, owi_items(&op->part_shape), &j);
+        OWI_EMPTY(owi_list, at);
+        source(call, op, owi_items(&j), &at);
+        const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
+        owi_store_cell(call, OWI_ACCUMULATE, to,
+            owi_cell_at(call, "values", &op->updates, owi_items(&j)));
+      }
+    } else if (op->lone_mask) {
+      const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
+      for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+        owi_list j;
+        owi_unravel(k, owi_items(&op->part_shape), &j);
+        OWI_EMPTY(owi_list, at);
+        owi_push(call, &at,
+            owi_nth_true(call,
+                owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+                owi_at(call, "j", owi_items(&j), 0)));
+        owi_extend(call, &at, owi_slice(owi_items(&j), 1, OWI_END));
+        const owi_cell to = owi_reshaped_cell_at(call, "out", out, owi_items(&op->rows),
+            owi_items(&at));
+        owi_store_cell(call, OWI_ASSIGN, to,
+            owi_cell_at(call, "values", &op->updates, owi_items(&j)));
+      }
+    } else {
+      const int64_t count2 = owi_count(call, owi_items(&op->part_shape));
+      for (int64_t k = 0; k < count2 && owi_ok(call); ++k) {
+        owi_list j;
+        owi_unravel(k, owi_items(&op->part_shape), &j);
+        OWI_EMPTY(owi_list, at);
+        source(call, op, owi_items(&j), &at);
+        const owi_cell to = owi_cell_at(call, "out", out, owi_items(&at));
+        owi_store_cell(call, OWI_ASSIGN, to,
+            owi_cell_at(call, "values", &op->updates, owi_items(&j)));
+      }
     }
   }
 }
@@ -312,59 +316,59 @@ static inline void source_forms(owi_call *call, const owi_scope *op, owi_forms j
 }
 
 static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
-  OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
-    const owi_forms i = owi_coordinate(call);
-    owi_read(call, owi_locate(call, "self", op->self, i));
-    owi_write_all(call, out);
-  }
   if (op->paints) {
-    OWI_FOR_EACH_BOX(call, owi_shape(op->self), OWI_IN_ORDER) {
-      const owi_forms j = owi_coordinate(call);
+    OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+      const owi_forms i = owi_coordinate(call);
       owi_choice choice;
       owi_choose_by_mask(call, &choice,
           owi_locate(call, "indices",
               owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
-              owi_form_slice(j, 0,
+              owi_form_slice(i, 0,
                   owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0))->rank)));
-      if (choice.when_true) {
-        if (owi_true_side(&choice)) {
-          const ow_tensor view = owi_expand(call, "values", op->values, owi_shape(op->self));
-          owi_read(call, owi_locate(call, "values", &view, j));
-        }
-        if (owi_false_side(call, &choice)) {
-          owi_read(call, owi_locate(call, "out", out, j));
-        }
-        owi_write_choice(call, &choice, owi_locate(call, "out", out, j));
+      if (owi_true_side(&choice)) {
+        const ow_tensor view = owi_expand(call, "values", op->values, owi_shape(op->self));
+        owi_read(call, owi_locate(call, "values", &view, i));
       }
-    }
-  } else if (op->accumulate) {
-    OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
-      const owi_forms j = owi_coordinate(call);
-      owi_read(call, owi_locate(call, "values", &op->updates, j));
-      OWI_EMPTY(owi_form_list, at);
-      source_forms(call, op, j, &at);
-      owi_store_indexed(call, OWI_ACCUMULATE, owi_locate(call, "out", out, owi_form_items(&at)));
-    }
-  } else if (op->lone_mask) {
-    OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
-      const owi_forms j = owi_coordinate(call);
-      owi_read(call, owi_locate(call, "values", &op->updates, j));
-      OWI_EMPTY(owi_form_list, at);
-      const owi_form position = owi_form_nth_true(call,
-          owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
-          owi_form_at(call, "j", j, 0));
-      owi_form_push(call, &at, position);
-      owi_form_extend(call, &at, owi_form_slice(j, 1, OWI_END));
-      owi_store_indexed(call, OWI_ASSIGN,
-          owi_locate_reshaped(call, "out", out, owi_items(&op->rows), owi_form_items(&at)));
+      if (owi_false_side(call, &choice)) {
+        owi_read(call, owi_locate(call, "self", op->self, i));
+      }
+      owi_write_choice(call, &choice, owi_locate(call, "out", out, i));
     }
   } else {
-    OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
-      const owi_forms j = owi_coordinate(call);
-      owi_read(call, owi_locate(call, "values", &op->updates, j));
-      OWI_EMPTY(owi_form_list, at);
-      source_forms(call, op, j, &at);
-      owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, owi_form_items(&at)));
+    OWI_FOR_EACH_BOX(call, owi_shape(out), OWI_ANY_ORDER) {
+      const owi_forms i = owi_coordinate(call);
+      owi_read(call, owi_locate(call, "self", op->self, i));
+      owi_write_all(call, out);
+    }
+    if (op->accumulate) {
+      OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
+        const owi_forms j = owi_coordinate(call);
+        owi_read(call, owi_locate(call, "values", &op->updates, j));
+        OWI_EMPTY(owi_form_list, at);
+        source_forms(call, op, j, &at);
+        owi_store_indexed(call, OWI_ACCUMULATE, owi_locate(call, "out", out, owi_form_items(&at)));
+      }
+    } else if (op->lone_mask) {
+      OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
+        const owi_forms j = owi_coordinate(call);
+        owi_read(call, owi_locate(call, "values", &op->updates, j));
+        OWI_EMPTY(owi_form_list, at);
+        const owi_form position = owi_form_nth_true(call,
+            owi_given_tensor(call, owi_tensor_at(call, "indices", op->indices, 0)),
+            owi_form_at(call, "j", j, 0));
+        owi_form_push(call, &at, position);
+        owi_form_extend(call, &at, owi_form_slice(j, 1, OWI_END));
+        owi_store_indexed(call, OWI_ASSIGN,
+            owi_locate_reshaped(call, "out", out, owi_items(&op->rows), owi_form_items(&at)));
+      }
+    } else {
+      OWI_FOR_EACH_BOX(call, owi_items(&op->part_shape), OWI_IN_ORDER) {
+        const owi_forms j = owi_coordinate(call);
+        owi_read(call, owi_locate(call, "values", &op->updates, j));
+        OWI_EMPTY(owi_form_list, at);
+        source_forms(call, op, j, &at);
+        owi_store_indexed(call, OWI_ASSIGN, owi_locate(call, "out", out, owi_form_items(&at)));
+      }
     }
   }
 }

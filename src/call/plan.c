@@ -9,7 +9,7 @@
 #include "run/run.h"
 
 // Beyond these, a plan leaves all to its runs.
-#define MOST_TENSORS 1024
+#define MOST_TENSORS 4096
 #define MOST_STEP_BYTES ((size_t)1 << 20)
 #define MORE_FOR_EACH_ELEMENT \
   12 // Of an output, which may have a table's entry and its share of steps.

@@ -31,30 +31,31 @@ static void next_plane(const owi_picking *g, owi_picks *picks) {
 
 // ---- Shuffles
 
-// Finds the two windows that serve a lane whose bytes come from `sources`, all below `end`.
+// Finds the windows that serve a lane whose bytes come from `sources`, all below `end`. Each starts
+// at the first byte that those before it leave out.
 static bool plan_lane(owi_local_table *table, size_t lane, const int16_t *sources, int16_t end) {
-  int16_t low = INT16_MAX;
-  int16_t high = 0;
-  for (size_t b = 0; b < LANE; b++) {
-    low = (int16_t)(sources[b] < low ? sources[b] : low);
-    high = (int16_t)(sources[b] > high ? sources[b] : high);
+  int16_t covered = 0;
+  for (int window = 0; window < OWI_LOCAL_WINDOWS; window++) {
+    int16_t low = INT16_MAX;
+    for (size_t b = 0; b < LANE; b++) {
+      const int16_t source = (int16_t)(sources[b] >= covered ? sources[b] : INT16_MAX);
+      low = (int16_t)(source < low ? source : low);
+    }
+    const int16_t start = (int16_t)(low < end - LANE ? low : end - LANE);
+    char mask[LANE];
+    for (size_t b = 0; b < LANE; b++) {
+      const int16_t place = (int16_t)(sources[b] - start);
+      mask[b] = (char)((sources[b] >= covered) & (place < LANE) ? place : -1);
+    }
+    memcpy(&table->masks[window][lane * LANE], mask, LANE);
+    table->starts[window][lane] = start;
+    table->windows = low != INT16_MAX && window == table->windows ? window + 1 : table->windows;
+    covered = (int16_t)(start + LANE);
   }
-  const int16_t first = (int16_t)(low < end - LANE ? low : end - LANE);
-  const int16_t second = (int16_t)(high >= LANE ? high - (LANE - 1) : 0);
-  char masks[2][LANE];
   char missed = 0;
   for (size_t b = 0; b < LANE; b++) {
-    const int16_t in_first = (int16_t)(sources[b] - first);
-    const int16_t in_second = (int16_t)(sources[b] - second);
-    masks[0][b] = (char)(in_first < LANE ? in_first : -1);
-    masks[1][b] = (char)(in_first < LANE ? -1 : in_second);
-    missed = (char)(missed | ((in_first >= LANE) & (in_second < 0)));
+    missed = (char)(missed | (sources[b] >= covered));
   }
-  for (int window = 0; window < 2; window++) {
-    table->starts[window][lane] = (int16_t)(window == 0 ? first : second);
-    memcpy(&table->masks[window][lane * LANE], masks[window], LANE);
-  }
-  table->two_windows |= high - first >= LANE;
   return missed == 0;
 }
 
@@ -91,7 +92,7 @@ static bool plan_shuffles(owi_local_table *table, const owi_picking *g, ptrdiff_
   }
   table->origin = (uintptr_t)range.low * width;
   table->bytes = bytes;
-  table->two_windows = false;
+  table->windows = 1;
   for (size_t at = 0; at < bytes; at += VECTOR) {
     const int16_t *step = &sources[at + VECTOR < bytes ? at : bytes - VECTOR];
     if (!plan_lane(table, at / LANE, step, (int16_t)span) ||

@@ -22,7 +22,7 @@
 
 // Both sides of less than this may be in the second-level cache, and smaller planes are near enough
 // to each other for the processor to follow.
-#define PREFETCH_FROM_BYTES ((ptrdiff_t)512 << 10)
+#define PREFETCH_FROM_BYTES ((ptrdiff_t)1 << 20)
 #define PREFETCH_FROM_PLANE 4096
 
 // The steps of one edge that a block covers.
@@ -215,6 +215,7 @@ typedef struct profile {
   ptrdiff_t from_bytes;
   ptrdiff_t output_rows; // That fit the cache.
   ptrdiff_t source_rows;
+  bool splits_lines; // The stores of a tile often straddle two cache lines.
   owi_row_spacing style;
 } profile;
 
@@ -225,8 +226,12 @@ static bool conflicts_in_either_pass(const profile *p) {
 }
 
 // A pass takes the side with more cache conflicts as its own, unless source rows are long enough to
-// prefetch. With room on both, bytes and short rows from a table do better along the output.
+// prefetch. With room on both, bytes and short rows from a table do better along the output, and so
+// do stores that straddle lines, as each then continues the one before.
 static bool prefers_source(const profile *p) {
+  if (p->splits_lines && p->width > 1 && p->style == OWI_EVEN && p->source_rows == ALL_ROWS) {
+    return false;
+  }
   if (p->from_bytes >= PREFETCHED_ROW && p->output_rows >= 16 && (p->style & OWI_EVEN_OUTPUT)) {
     return true;
   }
@@ -287,6 +292,7 @@ static profile profile_of(const owi_transposition *table, ptrdiff_t width, ptrdi
                    .from_bytes = from_bytes,
                    .output_rows = is_small ? ALL_ROWS : rows_that_fit(table, &table->from),
                    .source_rows = is_small ? ALL_ROWS : rows_that_fit(table, &table->to),
+                   .splits_lines = !is_small && table->from.axis.to % OWI_VECTOR != 0,
                    .style = (table->to.is_even ? OWI_EVEN_SOURCE : OWI_TABLED) |
                             (table->from.is_even ? OWI_EVEN_OUTPUT : OWI_TABLED)};
 }

@@ -66,4 +66,5 @@ def test_an_output_may_be_only_the_inputs_that_are_read_in_place(shipped):
     assert shipped["flip"].reusable == set()
     assert shipped["copy"].reusable == {"self", "src"}
     assert shipped["where"].reusable == {"self", "other"}
+    assert shipped["index_put"].reusable == {"self"}
     assert shipped["scatter_src"].reusable == {"self"}

@@ -12,12 +12,15 @@ INLINE vector shuffle_window(const owi_local_table *table, size_t step, int wind
   return shuffle(bytes, load(&table->masks[window][step * sizeof(vector)]));
 }
 
-INLINE vector gather_step(const owi_local_table *table, size_t step, bool two, uintptr_t from) {
-  const vector first = shuffle_window(table, step, 0, from);
-  return two ? merge(first, shuffle_window(table, step, 1, from)) : first;
+INLINE vector gather_step(const owi_local_table *table, size_t step, int windows, uintptr_t from) {
+  vector found = shuffle_window(table, step, 0, from);
+  OWI_UNROLL for (int window = 1; window < windows; window++) {
+    found = merge(found, shuffle_window(table, step, window, from));
+  }
+  return found;
 }
 
-INLINE void gather_rows(const owi_picks *picks, const owi_local_table *table, bool two) {
+INLINE void gather_rows(const owi_picks *picks, const owi_local_table *table, int windows) {
   const owi_picks p = *picks;
   const size_t bytes = table->bytes;
   const size_t last = (bytes - 1) / sizeof(vector);
@@ -26,17 +29,18 @@ INLINE void gather_rows(const owi_picks *picks, const owi_local_table *table, bo
     char *to = owi_pointer(p.to + row * (uintptr_t)p.rows.to);
     const uintptr_t from = origin + row * (uintptr_t)p.rows.from + owi_shift_of(&p, row);
     for (size_t step = 0; step < last; step++) {
-      store(to + step * sizeof(vector), gather_step(table, step, two, from));
+      store(to + step * sizeof(vector), gather_step(table, step, windows, from));
     }
-    store(to + bytes - sizeof(vector), gather_step(table, last, two, from));
+    store(to + bytes - sizeof(vector), gather_step(table, last, windows, from));
   }
 }
 
 TARGET void owi_gather_locally_simd(const owi_picks *picks, const owi_local_table *table) {
-  if (table->two_windows) {
-    gather_rows(picks, table, true);
-  } else {
-    gather_rows(picks, table, false);
+  switch (table->windows) {
+  case 1: gather_rows(picks, table, 1); break;
+  case 2: gather_rows(picks, table, 2); break;
+  case 3: gather_rows(picks, table, 3); break;
+  default: gather_rows(picks, table, OWI_LOCAL_WINDOWS);
   }
 }
 

@@ -19,14 +19,23 @@ OWI_INLINE uint32_t word_at(owi_pick_point start, uintptr_t i, bool wide) {
 OWI_INLINE void pick_dense_group(owi_pick_point start, uintptr_t i, bool scatter, size_t width,
                                  bool wide) {
   if (!scatter && width == sizeof(uint32_t)) {
-    // Memory accesses are the limit, and this takes one store for the group.
-    const uint32_t __attribute__((vector_size(16))) words = {
+    // Memory accesses are the limit. This reads the whole group first, and then takes few stores.
+    uint32_t words[] = {
         word_at(start, i, wide),
         word_at(start, i + 1, wide),
         word_at(start, i + 2, wide),
         word_at(start, i + 3, wide),
     };
-    memcpy(owi_pointer(start.to + i * width), &words, sizeof words);
+#ifdef __aarch64__ // It stores pairs of words, and is slow to put them in a vector.
+    __asm__("" : "+r"(words[0]), "+r"(words[1]), "+r"(words[2]), "+r"(words[3]));
+    memcpy(owi_pointer(start.to + (i + 0) * width), &words[0], width);
+    memcpy(owi_pointer(start.to + (i + 1) * width), &words[1], width);
+    memcpy(owi_pointer(start.to + (i + 2) * width), &words[2], width);
+    memcpy(owi_pointer(start.to + (i + 3) * width), &words[3], width);
+#else
+    const uint32_t __attribute__((vector_size(sizeof words))) all = {words[0], words[1], words[2], words[3]};
+    memcpy(owi_pointer(start.to + i * width), &all, sizeof all);
+#endif
     return;
   }
   pick_dense_element(start, i, scatter, width, wide);
@@ -44,7 +53,7 @@ OWI_INLINE void pick_dense(const owi_picks *picks, bool scatter, size_t width, b
     uintptr_t i = 0;
     for (; i + OWI_PICK_GROUP <= count; i += OWI_PICK_GROUP) {
       __builtin_prefetch(owi_pointer(ahead));
-      __builtin_prefetch(owi_pointer(start.index + i * (wide ? 8 : 4) + 2048));
+      __builtin_prefetch(owi_pointer(start.index + (i + OWI_COLUMNS_AHEAD) * (wide ? 8 : 4)));
       ahead += (uintptr_t)p.ahead_step;
       pick_dense_group(start, i, scatter, width, wide);
     }

@@ -65,17 +65,18 @@ typedef struct owi_adders {
 owi_adders owi_find_adders_portable(ow_dtype dtype);
 owi_adders owi_find_adders_simd(ow_dtype dtype);
 
-#define OWI_LOCAL_BYTES 768
+#define OWI_LOCAL_BYTES 512
+#define OWI_LOCAL_WINDOWS 4
 #define OWI_WIDEST_LOCAL 8
 
-// A contiguous row of 32 to OWI_LOCAL_BYTES bytes, in which each lane of 16 is shuffled from two
+// A contiguous row of 32 to OWI_LOCAL_BYTES bytes, in which each lane of 16 is shuffled from a few
 // windows of 16. The last two lanes end with the row, and so may overlap those before.
 typedef struct owi_local_table {
   uintptr_t origin; // The offset in a source row from which `starts` count.
   size_t bytes;
-  bool two_windows; // Or else the first is enough.
-  int16_t starts[2][OWI_LOCAL_BYTES / 16];
-  char masks[2][OWI_LOCAL_BYTES];
+  int windows; // That are in use.
+  int16_t starts[OWI_LOCAL_WINDOWS][OWI_LOCAL_BYTES / 16];
+  char masks[OWI_LOCAL_WINDOWS][OWI_LOCAL_BYTES];
 } owi_local_table;
 
 // Gathers the rows of `picks` by a table in place of their columns.
@@ -131,6 +132,9 @@ OWI_INLINE owi_pick_point owi_displace(const owi_picks *p, owi_pick_point point,
   return point;
 }
 
+// Picks from all over memory upset the processor's prefetching of what is read in order.
+#define OWI_COLUMNS_AHEAD 256
+
 #define OWI_PICKS_AHEAD 4
 
 // Prefetches the start of a later element. The processor's own prefetcher takes it from there.
@@ -155,7 +159,10 @@ OWI_INLINE void owi_for_each_pick(const owi_picks *picks, bool scatter, bool wid
   for (uintptr_t row = 0; row < (uintptr_t)p.rows.extent; row++) {
     owi_pick_point point = owi_start_of_row(&p, row, scatter);
     ptrdiff_t left = p.columns.extent;
-    for (; !OWI_LEAN && scatter && left >= OWI_PICK_GROUP; left -= OWI_PICK_GROUP) {
+    for (; !OWI_LEAN && left >= OWI_PICK_GROUP; left -= OWI_PICK_GROUP) {
+      const owi_pick_point later = owi_advance(&p, point, OWI_COLUMNS_AHEAD);
+      __builtin_prefetch(owi_pointer(later.index));
+      __builtin_prefetch(owi_pointer(scatter ? later.from : later.to));
       // Loads may wait for the addresses of earlier stores, so these indices are all read first.
       owi_pick_point group[OWI_PICK_GROUP];
 #pragma GCC unroll 4

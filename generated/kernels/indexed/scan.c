@@ -14,19 +14,26 @@ INLINE vu32 load_biased(const char *from, bool wide) {
   return wide ? (vu32)((vu64)indices + BIAS) : (vu32)indices + BIAS;
 }
 
-INLINE bool scan(const char *indices, size_t count, bool wide, int32_t *bounds) {
-  const char *const last = indices + count * (wide ? 8 : 4) - 2 * REGISTER;
-  vu32 first = load_biased(last, wide);
-  vu32 second = load_biased(last + REGISTER, wide);
-  vu32 low = lesser_u32(first, second);
-  vu32 high = greater_u32(first, second);
-  for (; indices < last; indices += 2 * REGISTER) {
-    fetch_ahead(indices);
-    first = load_biased(indices, wide);
-    second = load_biased(indices + REGISTER, wide);
-    low = lesser_u32(low, lesser_u32(first, second));
-    high = greater_u32(high, greater_u32(first, second));
+INLINE void include_line(vu32 *low, vu32 *high, const char *line, bool wide) {
+  vu32 least = load_biased(line, wide);
+  vu32 greatest = least;
+  OWI_UNROLL for (ptrdiff_t at = REGISTER; at < OWI_LINE; at += REGISTER) {
+    least = lesser_u32(least, load_biased(line + at, wide));
+    greatest = greater_u32(greatest, load_biased(line + at, wide));
   }
+  *low = lesser_u32(*low, least);
+  *high = greater_u32(*high, greatest);
+}
+
+INLINE bool scan(const char *indices, size_t count, bool wide, int32_t *bounds) {
+  const char *const last = indices + count * (wide ? 8 : 4) - OWI_LINE;
+  vu32 high = {0};
+  vu32 low = ~high;
+  for (; indices < last; indices += OWI_LINE) {
+    fetch_ahead(indices);
+    include_line(&low, &high, indices, wide);
+  }
+  include_line(&low, &high, last, wide);
 
   uint32_t lows[HALVES];
   uint32_t highs[HALVES];

@@ -6,8 +6,11 @@
 
 #define VECTOR ((size_t)REGISTER)
 
-INLINE void blend_vector(char *to, const char *mask, const char *other, const char *chosen,
-                         size_t width) {
+// The vectors of a cache line are all read before any is written, so that a processor that runs in
+// order has other work while it waits for each.
+#define TOGETHER ((size_t)OWI_LINE / VECTOR)
+
+INLINE vbits blended(const char *mask, const char *other, const char *chosen, size_t width) {
   const vbits fails = read_first(other, VECTOR);
   const vbits holds = read_first(chosen, VECTOR);
   vbits zeros = {0};
@@ -22,7 +25,19 @@ INLINE void blend_vector(char *to, const char *mask, const char *other, const ch
             : width == 4 ? (vbits)((vi32)zeros == 0)
                          : (vbits)((vi64)zeros == 0);
   }
-  write_first(to, (vbits)select_i8((vi8)zeros, (vi8)fails, (vi8)holds), VECTOR);
+  return (vbits)select_i8((vi8)zeros, (vi8)fails, (vi8)holds);
+}
+
+INLINE void blend_vectors(char *to, const char *mask, const char *other, const char *chosen, size_t first,
+                          size_t count, size_t width, size_t other_moving, size_t chosen_moving) {
+  vbits results[TOGETHER];
+  OWI_UNROLL for (size_t k = 0; k < count; k++) {
+    const size_t i = first + k * (VECTOR / width);
+    results[k] = blended(mask + i, other + (i & other_moving) * width, chosen + (i & chosen_moving) * width, width);
+  }
+  OWI_UNROLL for (size_t k = 0; k < count; k++) {
+    write_first(to + first * width + k * VECTOR, results[k], VECTOR);
+  }
 }
 
 INLINE void copy_vector(char *to, const char *from) {
@@ -43,12 +58,13 @@ INLINE void blend(const owi_selection *selection, size_t width, size_t other_mov
     if (s.columns >= VECTOR / width) {
       // The last vector may overlap the one before. Blending twice does no harm, even in place.
       const size_t last = s.columns - VECTOR / width;
-      for (size_t i = 0; i < last; i += VECTOR / width) {
-        blend_vector(to + i * width, mask + i, other + (i & other_moving) * width,
-                     chosen + (i & chosen_moving) * width, width);
+      size_t i = 0;
+      for (; i + OWI_LINE / width <= s.columns; i += OWI_LINE / width) {
+        blend_vectors(to, mask, other, chosen, i, TOGETHER, width, other_moving, chosen_moving);
       }
-      blend_vector(to + last * width, mask + last, other + (last & other_moving) * width,
-                   chosen + (last & chosen_moving) * width, width);
+      for (; i < s.columns; i += VECTOR / width) {
+        blend_vectors(to, mask, other, chosen, i < last ? i : last, 1, width, other_moving, chosen_moving);
+      }
       continue;
     }
     for (size_t i = 0; i < s.columns; i++) {

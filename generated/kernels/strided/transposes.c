@@ -36,7 +36,10 @@ INLINE void look_up(ptrdiff_t *offsets, const ptrdiff_t *table, ptrdiff_t count)
 // No processor's prefetcher follows so many short rows. This asks for the next block, row after row,
 // as fast as this one is moved.
 INLINE void fetch_later(const owi_transpose_block *t, ptrdiff_t moved) {
-  OWI_KEEP_LOOP for (int side = 0; OWI_UNLIKELY(t->later != NULL) && side < 2; side++) {
+  if (__builtin_expect(t->later == NULL, 1)) {
+    return;
+  }
+  OWI_KEEP_LOOP for (int side = 0; side < 2; side++) {
     owi_later_rows *rows = &t->later[side];
     for (rows->due += moved; rows->due > 0 && rows->next != rows->end; rows->due -= rows->bytes) {
       const uintptr_t row = rows->start + (uintptr_t)*rows->next++;
