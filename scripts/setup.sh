@@ -81,8 +81,8 @@ configure_tests() {
 # configure FOLDER CMAKE_ARGUMENT...: for CI, a strict build of this checkout.
 configure() {
   need_commands ninja=ninja-build ccache
-  cmake -S "$root" -B "$@" -G Ninja --log-level=WARNING -DOPWEAVE_WERROR=ON \
-    -DCMAKE_C_COMPILER_LAUNCHER=ccache -DOPWEAVE_PYTHON="$venv/bin/python"
+  cmake -S "$root" -G Ninja --log-level=WARNING -DOPWEAVE_WERROR=ON \
+    -DCMAKE_C_COMPILER_LAUNCHER=ccache -DOPWEAVE_PYTHON="$venv/bin/python" -B "$@"
 }
 
 # run_ctest FOLDER CTEST_OPTION...

@@ -44,10 +44,16 @@ def plan_choice(value: Node, analysis: Analysis) -> Node | None:
 
 
 def plan_lookup_choice(value: Node, target: Node, analysis: Analysis) -> Node | None:
-    """`value` as `a if x < y else b`, or `>=`, `==` or `!=`, where `x`, `y` or `b` looks up."""
-    if not ir.is_op(value, "if") or not analysis.looks_up(value.args[0]):
+    """`value` as `a if x < y else b`, or `>=`, `==` or `!=`, where `x`, `y` or `b` looks up.
+
+    An equality of several coordinates needs no lookup.
+    """
+    if not ir.is_op(value, "if"):
         return None
     condition, then, otherwise = value.args
+    looks_up = analysis.looks_up(condition)
+    if not looks_up and not _is_diagonal(value, analysis):
+        return None
     if analysis.looks_up(then):
         condition, then, otherwise = negated(condition), otherwise, then
     if ir.is_op(then, "if") or ir.is_op(otherwise, "if") or analysis.looks_up(then):
@@ -58,10 +64,22 @@ def plan_lookup_choice(value: Node, target: Node, analysis: Analysis) -> Node | 
     if test is None:
         return None
     analysis.findings.may_splinter = True  # If a side is not valid everywhere, the walk cuts.
-    remark = "compares what is looked up, to choose between two sources"
-    analysis.findings.note(FormulaClass.INDEXED, condition, remark)
+    if looks_up:
+        remark = "compares what is looked up, to choose between two sources"
+        analysis.findings.note(FormulaClass.INDEXED, condition, remark)
+    else:
+        analysis.findings.note(FormulaClass.PIECEWISE, condition, "draws a slanted line")
     otherwise = _harmless_where(condition, otherwise, analysis)
     return replace(value, args=(test, analysis.rewrite(then), otherwise))
+
+
+def _is_diagonal(value: Node, analysis: Analysis) -> bool:
+    condition = value.args[0]
+    return (
+        ir.is_op(condition, "==", "!=")
+        and len(analysis.keys(condition, analysis.is_atom) or ()) > 1
+        and not analysis.looks_up(value)
+    )
 
 
 def _comparison(condition: Node, analysis: Analysis) -> Apply | None:

@@ -75,7 +75,9 @@ def _plan_with_last_resort(store: StoreLoop, findings: Findings) -> StoreLoop:
 
 def _plan_store_loop(nest: StoreLoop, findings: Findings) -> StoreLoop:
     coordinates = (v for loop in nest.loops for v in ir.pattern_variables(loop.pattern))
-    analysis = Analysis(dict.fromkeys(coordinates, Varies.AFFINE), findings)
+    analysis = Analysis(
+        dict.fromkeys(coordinates, Varies.AFFINE), findings, in_batches=_can_batch(nest)
+    )
     if nest.accumulate:
         findings.reasons["`+=` must keep the order of its additions"] = FormulaClass.INDEXED
     if not nest.whole and (nest.guards or ir.is_op(nest.value, "if")):

@@ -95,12 +95,18 @@ class Analysis:
     """Of the expressions in one store loop, or in one function for one kind of arguments."""
 
     def __init__(
-        self, variables: dict[Variable, Varies], findings: Findings, *, is_callee: bool = False
+        self,
+        variables: dict[Variable, Varies],
+        findings: Findings,
+        *,
+        is_callee: bool = False,
+        in_batches: bool = False,
     ) -> None:
         self.findings = findings
         self._is_callee = is_callee
         """Its caller may have fewer keys for a table than it has parameters."""
         self._variables = variables
+        self._batch_coordinates = set(variables) if in_batches else None
         self._known: dict[int, tuple[Node, Varies]] = {}
 
     # ---- How values vary
@@ -199,9 +205,26 @@ class Analysis:
             or_prefers
             and ir.is_op(node, *_CUTTING, "//", "%")
             and Varies.LOOKED_UP in map(self.varies, node.args)
+            and not self._is_worth_trying_uncut(node)
         ):
             return True
         return any(self._wants_table(arg, or_prefers=or_prefers) for arg in node.args)
+
+    def _is_worth_trying_uncut(self, node: Node) -> bool:
+        """Whether it tests an index of which each point has its own.
+
+        Often all give one answer, as in a clamp. If not, batches are no slower than such a table.
+        """
+
+        def is_whole_coordinate(subscript: Node) -> bool:
+            parts = subscript.args if ir.is_op(subscript, "items") else (subscript,)
+            named = {part.variable for part in parts if isinstance(part, ir.Ref)}
+            return named == self._batch_coordinates
+
+        return ir.is_op(node, *_CUTTING) and any(
+            ir.is_op(part, *_LOADS) and is_whole_coordinate(part.args[0].args[1])
+            for part in ir.descendants(node)
+        )
 
     def _is_guarded(self, node: Node) -> bool:
         return ir.is_op(node, "if", "and", "or") and self.keys(node.args[0], self.is_atom) == []

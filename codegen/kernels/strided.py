@@ -35,6 +35,6 @@ def render_strided() -> Files:
             for width in _WIDTHS
         },
     }
-    sources = ("portable.c", "rows.c", "transposes.c", "shuffles.c", "stitches.c")
+    sources = ("portable.c", "rows.c", "transposes.c", "shuffles.c", "permutes.c", "stitches.c")
     paths = (f"kernels/strided/{name}" for name in ("kernels.h", "write_row.h", *sources))
     return {path: render(f"{path}.j2", **values) for path in paths}

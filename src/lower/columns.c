@@ -45,7 +45,7 @@ static bool plan_lane(owi_local_table *table, size_t lane, const int16_t *source
     char mask[LANE];
     for (size_t b = 0; b < LANE; b++) {
       const int16_t place = (int16_t)(sources[b] - start);
-      mask[b] = (char)((sources[b] >= covered) & (place < LANE) ? place : -1);
+      mask[b] = (char)(((sources[b] >= covered) & (place < LANE)) ? place : -1);
     }
     memcpy(&table->masks[window][lane * LANE], mask, LANE);
     table->starts[window][lane] = start;

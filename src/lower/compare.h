@@ -1,4 +1,5 @@
-// Lowers a select whose condition compares looked-up indices, by making a mask of each tile.
+// Lowers a select whose condition compares looked-up indices, or is an equality: by a mask of each
+// tile, or if it holds just once in a row, by moving one source and then placing single elements.
 #ifndef OPWEAVE_LOWER_COMPARE_H
 #define OPWEAVE_LOWER_COMPARE_H
 

@@ -15,6 +15,7 @@ typedef struct owi_vector_kernels {
   const owi_transpose_kernels *transposes; // By the logarithm of the width.
   owi_kernel *const *triple_transposes;    // By that of a third of it.
   const owi_shuffle_kernel (*shuffles)[OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
+  const owi_shuffle_kernel (*permutes)[OWI_PERMUTED_STORES]; // If OWI_CPU_PERMUTES_BYTES; or NULL.
   const owi_stitch_kernels *stitches;
   owi_cast_kernel *(*find_cast)(ow_dtype to, ow_dtype from);
   owi_select_kernel *(*find_select)(owi_select_kind kind, size_t width);

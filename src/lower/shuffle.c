@@ -1,8 +1,10 @@
 // Derives a byte shuffle from strides. The inner axes of a nest are its pattern, and a step moves
 // the pattern for a few columns at once. The bytes that a step reads and writes are covered with
-// lane-sized windows that never reach beyond them, and masks say which byte goes where.
+// lane-sized windows that never reach beyond them, and masks say which byte goes where. A permute
+// is the same with windows of up to 64 bytes, which may have gaps.
 #include "common/compiler.h"
 #include "lower/tables.h"
+#include "run/cpu.h"
 
 #include <string.h>
 
@@ -25,6 +27,7 @@ typedef struct strips {
 typedef struct layout {
   strips sides[2];
   ptrdiff_t period;
+  bool permutes;
   const owi_shuffle_kernel *kernel;
   ptrdiff_t cycles; // For one block.
 } layout;
@@ -125,6 +128,49 @@ static ptrdiff_t estimate_cycles(const owi_shuffle_kernel *kernel, bool even, pt
   return (20 + piece->rows.extent * (passes * pass + (even ? 12 : 4 * windows))) / 3;
 }
 
+// The most columns for which the strips fit `windows` of a permute, which may be none.
+static ptrdiff_t longest_period(const strips *list, int windows) {
+  const ptrdiff_t room = windows / list->count * OWI_LINE;
+  ptrdiff_t period = PTRDIFF_MAX;
+  for (const strip *one = list->at; one < list->at + list->count; one++) {
+    if (one->bytes > room) {
+      return 0;
+    }
+    if (one->start.column != 0) {
+      period = owi_least(period, (room - one->bytes) / owi_length(one->start.column) + 1);
+    }
+  }
+  return period;
+}
+
+static ptrdiff_t count_permuted_windows(const strips *list, ptrdiff_t period) {
+  ptrdiff_t windows = 0;
+  for (const strip *one = list->at; one < list->at + list->count; one++) {
+    windows += owi_divide_up(stretched(one, period), OWI_LINE);
+  }
+  return windows;
+}
+
+static void try_permute(const owi_copy *copy, layout *best, layout *next, const owi_piece *piece) {
+  const ptrdiff_t period = owi_least(
+      piece->columns.extent, owi_least(longest_period(&next->sides[OWI_FROM], OWI_PERMUTED_LOADS),
+                                       longest_period(&next->sides[OWI_TO], OWI_PERMUTED_STORES)));
+  if (period == 0) {
+    return;
+  }
+  const ptrdiff_t loads = count_permuted_windows(&next->sides[OWI_FROM], period);
+  const ptrdiff_t stores = count_permuted_windows(&next->sides[OWI_TO], period);
+  const ptrdiff_t steps = owi_divide_up(piece->columns.extent, period);
+  next->period = period;
+  next->permutes = true;
+  next->kernel = &copy->vectors->permutes[loads - 1][stores - 1];
+  next->cycles =
+      (20 + piece->rows.extent * (steps * (4 + 3 * loads + (loads > 2 ? 8 : 6) * stores) + 4)) / 3;
+  if (next->cycles < best->cycles) {
+    *best = *next;
+  }
+}
+
 // Finds the cheapest period for the pieces, or returns false if none beats `best->cycles`.
 static bool improve(const owi_copy *copy, layout *best, const owi_piece *pieces, size_t count) {
   layout next;
@@ -135,6 +181,7 @@ static bool improve(const owi_copy *copy, layout *best, const owi_piece *pieces,
   const bool even = is_even(&next.sides[OWI_TO]) && is_even(&next.sides[OWI_FROM]);
   const ptrdiff_t before = best->cycles;
   next.period = 0;
+  next.permutes = false;
   for (ptrdiff_t bytes = OWI_LANE; bytes <= MAX_STEP_BYTES; bytes += OWI_LANE) {
     const ptrdiff_t period =
         owi_least(bytes / next.sides[OWI_TO].at[0].bytes, pieces->columns.extent);
@@ -156,6 +203,9 @@ static bool improve(const owi_copy *copy, layout *best, const owi_piece *pieces,
       *best = next;
     }
   }
+  if (even && copy->vectors->permutes != NULL && OWI_CPU_PERMUTES_BYTES()) {
+    try_permute(copy, best, &next, pieces);
+  }
   return best->cycles < before;
 }
 
@@ -166,18 +216,21 @@ typedef struct positions {
 } positions;
 
 // A kernel with windows to spare repeats the last one.
-static positions place_windows(owi_window *windows, int wanted, const strips *list,
-                               ptrdiff_t period) {
+static positions place_windows(owi_window *windows, int wanted, const layout *chosen,
+                               owi_side side) {
+  const strips *list = &chosen->sides[side];
+  const ptrdiff_t period = chosen->period;
+  const ptrdiff_t size = chosen->permutes ? OWI_LINE : OWI_LANE;
   positions placed;
   int count = 0;
   for (int s = 0; s < list->count; s++) {
     const strip *one = &list->at[s];
     const ptrdiff_t bytes = stretched(one, period);
     const ptrdiff_t lowest = owi_least(0, (period - 1) * one->start.column);
-    const ptrdiff_t position = count * OWI_LANE;
+    const ptrdiff_t position = count * size;
     placed.of_strips[s] = position - lowest;
-    for (ptrdiff_t next = 0; next < bytes; next += OWI_LANE, count++) {
-      const ptrdiff_t at = owi_least(next, bytes - OWI_LANE);
+    for (ptrdiff_t next = 0; next < bytes; next += size, count++) {
+      const ptrdiff_t at = chosen->permutes ? next : owi_least(next, bytes - size);
       windows[count] = one->start;
       windows[count].offset += lowest + at;
       placed.of_windows[count] = (uint8_t)(position + at);
@@ -229,19 +282,38 @@ static void route(uint8_t *sources, const owi_piece *piece, const layout *chosen
   }
 }
 
+static void build_permute(owi_permute *permute, const layout *chosen, const owi_piece *pieces,
+                          size_t count, const positions placed[2]) {
+  *permute = (owi_permute){0};
+  memset(permute->sources, UINT8_MAX, sizeof permute->sources);
+  for (size_t p = 0; p < count; p++) {
+    route(permute->sources, &pieces[p], chosen, placed);
+  }
+  for (int byte = 0; byte < chosen->kernel->stores * OWI_LINE; byte++) {
+    const uint8_t source = permute->sources[byte];
+    if (source != UINT8_MAX) {
+      permute->stored[byte / OWI_LINE] |= (uint64_t)1 << byte % OWI_LINE;
+      permute->loaded[source / OWI_LINE] |= (uint64_t)1 << source % OWI_LINE;
+    }
+  }
+}
+
 static void build(owi_shuffle *shuffle, const layout *chosen, const owi_piece *pieces,
                   size_t count) {
   const owi_shuffle_kernel kernel = *chosen->kernel;
-  const positions placed[2] = {
-      place_windows(shuffle->stores, kernel.stores, &chosen->sides[OWI_TO], chosen->period),
-      place_windows(shuffle->loads, kernel.loads, &chosen->sides[OWI_FROM], chosen->period)};
+  const positions placed[2] = {place_windows(shuffle->stores, kernel.stores, chosen, OWI_TO),
+                               place_windows(shuffle->loads, kernel.loads, chosen, OWI_FROM)};
+  shuffle->period = chosen->period;
+  shuffle->load_count = kernel.loads;
+  shuffle->store_count = kernel.stores;
+  if (chosen->permutes) {
+    build_permute(&shuffle->permute, chosen, pieces, count, placed);
+    return;
+  }
   uint8_t sources[MAX_STEP_BYTES];
   for (size_t p = 0; p < count; p++) {
     route(sources, &pieces[p], chosen, placed);
   }
-  shuffle->period = chosen->period;
-  shuffle->load_count = kernel.loads;
-  shuffle->store_count = kernel.stores;
   for (int s = 0; s < kernel.stores; s++) {
     uint8_t wanted[OWI_LANE];
     memcpy(wanted, sources + placed[OWI_TO].of_windows[s], sizeof wanted);
@@ -256,8 +328,9 @@ static void build(owi_shuffle *shuffle, const layout *chosen, const owi_piece *p
   }
 }
 
-static ptrdiff_t building_cycles(const owi_shuffle_kernel *kernel) {
-  return 100 + kernel->stores * (40 + 5 * kernel->loads);
+static ptrdiff_t building_cycles(const layout *chosen) {
+  const owi_shuffle_kernel *kernel = chosen->kernel;
+  return 100 + kernel->stores * (chosen->permutes ? 250 : 40 + 5 * kernel->loads);
 }
 
 static void adopt(owi_copy *copy, const layout *chosen, const owi_piece *piece) {
@@ -265,7 +338,9 @@ static void adopt(owi_copy *copy, const layout *chosen, const owi_piece *piece) 
   copy->kernel = chosen->kernel->run;
   copy->block = (owi_block){.planes = {1, 0, 0}, .rows = piece->rows, .columns = piece->columns};
   copy->table_bytes =
-      offsetof(owi_shuffle, masks) + (size_t)chosen->kernel->stores * OWI_MAX_WINDOWS * OWI_LANE;
+      offsetof(owi_shuffle, masks) +
+      (chosen->permutes ? sizeof(owi_permute)
+                        : (size_t)chosen->kernel->stores * OWI_MAX_WINDOWS * OWI_LANE);
 }
 
 bool owi_try_joint_shuffle(owi_copy *copy, const owi_piece *pieces, size_t count,
@@ -278,7 +353,7 @@ bool owi_try_joint_shuffle(owi_copy *copy, const owi_piece *pieces, size_t count
   layout best;
   best.cycles = budget;
   if (budget < 2 * SEARCH_CYCLES || !improve(copy, &best, pieces, count) ||
-      best.cycles + building_cycles(best.kernel) > budget) {
+      best.cycles + building_cycles(&best) > budget) {
     return false;
   }
   build(copy->tables, &best, pieces, count);
@@ -324,7 +399,7 @@ bool owi_try_shuffle(owi_copy *copy, ptrdiff_t budget) {
       cycles = best.cycles * blocks;
     }
   }
-  if (best_columns < 0 || cycles + building_cycles(best.kernel) > budget) {
+  if (best_columns < 0 || cycles + building_cycles(&best) > budget) {
     return false;
   }
   const int place = cut_piece(&piece, nest, best_columns);

@@ -1,5 +1,6 @@
 // Finds the transposition in a loop nest, and cuts it into blocks for the tile kernels.
 #include "lower/tables.h"
+#include "run/cpu.h"
 
 // What a kernel spends on each plane besides its tiles.
 #define PLANE_CYCLES 14
@@ -20,9 +21,7 @@
 // The processor's prefetcher follows rows of this many bytes.
 #define PREFETCHED_ROW 2048
 
-// Both sides of less than this may be in the second-level cache, and smaller planes are near enough
-// to each other for the processor to follow.
-#define PREFETCH_FROM_BYTES ((ptrdiff_t)1 << 20)
+// Smaller planes are near enough to each other for the processor to follow.
 #define PREFETCH_FROM_PLANE 4096
 
 // The steps of one edge that a block covers.
@@ -244,8 +243,10 @@ static bool prefers_source(const profile *p) {
 // Whole lines take twice the source rows and registers, which pays for wide elements, and where
 // half a line would leave the cache before the rest is written.
 static owi_row_spacing style_of(const profile *p, bool along_source) {
-  const bool pays = along_source ? p->width >= 4 && p->source_rows >= 4 * p->side
-                                 : p->width == 8 || p->output_rows <= 2 * p->side;
+  const bool is_wide = p->width >= 4 && p->source_rows >= 4 * p->side;
+  const bool pays =
+      along_source ? is_wide
+                   : (is_wide && p->splits_lines) || p->width == 8 || p->output_rows <= 2 * p->side;
   return pays && p->style == OWI_EVEN && p->to_bytes >= OWI_LINE ? OWI_WHOLE_LINES : p->style;
 }
 
@@ -344,6 +345,12 @@ static void add_stack(owi_transposition *table, const owi_stack *stack) {
   }
 }
 
+// Both sides of less than this may be in a cache that keeps up by itself. As a rule that is the
+// second level. On AMD's processors the third does too, and prefetching from it only costs time.
+static ptrdiff_t least_bytes_to_prefetch(void) {
+  return (ptrdiff_t)(OWI_CPU_IS_AMD() ? 6 : 1) << 20;
+}
+
 void owi_use_transpose(owi_copy *copy, const owi_stack *stack, bool may_buffer) {
   owi_transposition *table = copy->tables;
   owi_nest *nest = &copy->nest;
@@ -368,7 +375,7 @@ void owi_use_transpose(owi_copy *copy, const owi_stack *stack, bool may_buffer) 
   }
   const owi_axis planes =
       copy->outer_rank > 0 ? nest->axes[--copy->outer_rank] : (owi_axis){1, 0, 0};
-  table->prefetches = owi_nest_bytes(nest) >= PREFETCH_FROM_BYTES &&
+  table->prefetches = owi_nest_bytes(nest) >= least_bytes_to_prefetch() &&
                       to.bytes / width * from.bytes >= PREFETCH_FROM_PLANE;
   copy->kernel = run_blocks;
   copy->block = (owi_block){.width = width, .planes = planes};

@@ -15,7 +15,7 @@ typedef struct owi_choice {
   int earlier_cuts;
   owi_condition condition;
   owi_move true_side;
-  int lookup; // The rest of an owi_comparison, whose counter is the condition's operand.
+  int lookup; // Or -1. The rest of an owi_comparison, whose counter is the condition's operand.
   uint32_t scale;
   uint32_t most;
 } owi_choice;
@@ -34,7 +34,7 @@ bool owi_false_side(owi_call *call, owi_choice *choice);
 
 void owi_write_choice(owi_call *call, owi_choice *choice, const owi_place *place);
 
-// The same for a condition with lookups. The false side may have some too.
+// The same for a condition with lookups, or an equality. The false side may have some too.
 typedef enum owi_order_relation {
   OWI_IS_LESS,
   OWI_IS_AT_LEAST,

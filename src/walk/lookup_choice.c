@@ -1,4 +1,4 @@
-// Choices whose condition compares forms that have lookups.
+// Choices whose condition compares forms that have lookups, or is an equality of several axes.
 #include "walk/choice.h"
 
 #include "lower/compare.h"
@@ -39,7 +39,7 @@ static owi_form with_one_lookup(owi_call *call, owi_form form) {
     const int lookup = walk->variables[term] - OWI_MAX_AXES;
     count += lookup < 0 ? 0 : walk->lookups->at[lookup].wrap == 0 ? 1 : 2;
   }
-  return count == 1 ? form : owi_look_up(call, owi_tabulate(call, form));
+  return count <= 1 ? form : owi_look_up(call, owi_tabulate(call, form));
 }
 
 void owi_choose_by_lookups(owi_call *call, owi_choice *choice, owi_form a, owi_order_relation how,
@@ -48,6 +48,7 @@ void owi_choose_by_lookups(owi_call *call, owi_choice *choice, owi_form a, owi_o
   const bool is_equality = how == OWI_IS_EQUAL || how == OWI_IS_UNEQUAL;
   const bool is_negated = how == OWI_IS_AT_LEAST || how == OWI_IS_UNEQUAL;
   owi_form lead = owi_difference(walk, b, a);
+  int axes = 0;
   choice->lookup = -1;
   if (!__builtin_sub_overflow(b.value, a.value, &lead.value) &&
       needs_select(call, is_equality, lead)) {
@@ -60,10 +61,11 @@ void owi_choose_by_lookups(owi_call *call, owi_choice *choice, owi_form a, owi_o
         choice->scale = (uint32_t)walk->slopes[term];
       } else if (walk->extents[variable] > 1) {
         choice->condition.operand.strides[variable] = (ptrdiff_t)walk->slopes[term];
+        ++axes;
       }
     }
   }
-  if (choice->lookup < 0) {
+  if (choice->lookup < 0 && axes < 2) {
     const bool holds = is_equality ? owi_form_equal(call, a, b) : owi_form_less(call, a, b);
     owi_decide(call, choice, holds != is_negated);
     return;
@@ -75,8 +77,7 @@ void owi_choose_by_lookups(owi_call *call, owi_choice *choice, owi_form a, owi_o
     least += choice->most + 1;
     choice->most = UINT32_MAX - choice->most - 1;
   }
-  const uint32_t first_index = (uint32_t)walk->lookups->origins[choice->lookup].value;
-  choice->condition.operand.at.offset = (uint32_t)lead.value - least - choice->scale * first_index;
+  choice->condition.operand.at.offset = (uint32_t)lead.value - least;
   choice->when_true = choice->when_false = true;
 }
 
@@ -100,15 +101,29 @@ void owi_write_lookup_choice(owi_call *call, owi_choice *choice, const owi_place
   if (!owi_place_choice(call, choice, place, !overwrites_source)) {
     return;
   }
-  walk->lookups->keep_table(call, choice->lookup);
-  const owi_comparison comparison = {choice->condition.operand,
-                                     walk->lookups->at[choice->lookup].indices, choice->scale,
-                                     choice->most};
+  static const int32_t no_index = 0;
+  owi_comparison comparison = {choice->condition.operand,
+                               {.at = owi_absolute(&no_index), .dtype = OW_INT32},
+                               0,
+                               choice->most};
+  if (choice->lookup >= 0) {
+    walk->lookups->keep_table(call, choice->lookup);
+    comparison.indices = walk->lookups->at[choice->lookup].indices;
+    comparison.scale = choice->scale;
+    comparison.counter.at.offset -=
+        (uint32_t)(choice->scale * (uint32_t)walk->lookups->origins[choice->lookup].value);
+  }
   owi_move false_side = *walk->move;
   if (gathers(walk)) { // Into the destination, which then stands in for that side.
     owi_store_indexed(call, OWI_ASSIGN, place);
     owi_read_back(&false_side);
   }
   owi_flush(walk);
-  owi_lower_comparison(walk->builder, &comparison, &choice->true_side, &false_side);
+  if (comparison.most == UINT32_MAX - 1) { // An inequality is an equality with its sides swapped.
+    comparison.counter.at.offset += 1;
+    comparison.most = 0;
+    owi_lower_comparison(walk->builder, &comparison, &false_side, &choice->true_side);
+  } else {
+    owi_lower_comparison(walk->builder, &comparison, &choice->true_side, &false_side);
+  }
 }

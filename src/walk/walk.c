@@ -179,13 +179,14 @@ static void narrow(owi_walk *walk, int axis, ptrdiff_t count) {
   if (count >= walk->extents[axis] || !can_cut(walk, axis)) {
     return;
   }
+  const uint8_t kind = walk->lookup_count > 0 ? OWI_CUT_GRADUALLY : OWI_CUT_FREELY;
   owi_cut *cut = &walk->cuts[walk->cut_count];
   if (walk->cut_count > 0 && cut[-1].axis == axis && cut[-1].kind != OWI_CUT_PERIODS) {
     --cut;
     cut->count = count;
+    cut->kind = kind;
   } else {
-    *cut = (owi_cut){0, count, walk->extents[axis], (uint8_t)axis,
-                     walk->lookups != NULL ? OWI_CUT_GRADUALLY : OWI_CUT_FREELY};
+    *cut = (owi_cut){0, count, walk->extents[axis], (uint8_t)axis, kind};
     if (spare_cuts(walk) <= 0) {
       cut->count = 1;
       cut->kind = OWI_CUT_SINGLY;

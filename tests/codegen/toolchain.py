@@ -43,7 +43,7 @@ def check_ops(folder, *flags):
 
 def _check(compiler, folder, sources, flags):
     assert sources
-    own = ["include", "src", "generated/include", "tests/harness/include"]
+    own = ["include", "src", "generated", "generated/include", "tests/harness/include"]
     includes = [folder, folder / "out/include", *(ROOT / path for path in own)]
     command = [compiler, "-fsyntax-only", *WARNINGS, *flags, *(f"-I{path}" for path in includes)]
     result = subprocess.run([*command, *sources], capture_output=True, text=True, errors="replace")

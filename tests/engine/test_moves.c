@@ -156,6 +156,7 @@ static void transposes_with_conflicting_strides(void **state) {
 }
 
 static void outputs_beyond_the_caches(void **state) {
+  check_matrix(*state, OW_FLOAT32, PAIR(1301, 1299), PAIR(1299, 1), PAIR(1, 1301));
   check_matrix(*state, OW_INT64, PAIR(1701, 1600), PAIR(1600, 1), PAIR(1, 1701));
   check_matrix(*state, OW_COMPLEX128, PAIR(3200, 333), PAIR(334, 1), PAIR(-333, 1));
 }
@@ -196,7 +197,7 @@ static int run_on(ow_isa isa) {
 
 int main(void) {
   const ow_isa best = ow_default_context().isa;
-  int failures = run_on(best);
+  int failures = run_on(best) + (best == OW_ISA_AVX512 ? run_on(OW_ISA_AVX2) : 0);
 #ifndef EMULATED // The portable kernels are tested natively, many times faster.
   failures += best != OW_ISA_PORTABLE ? run_on(OW_ISA_PORTABLE) : 0;
 #endif

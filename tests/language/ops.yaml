@@ -125,6 +125,22 @@ ops:
     examples:
       - {self: [[1, 2]], out: [[[1, 0], [0, 2]]]}
 
+  - schema: "language::mark_line.out(Tensor self, int offset, Scalar mark, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: An inequality of two coordinates, which keeps all but a rising line.
+    like: matrix
+    shape: self.shape
+    copy: out[i] = self[i] if i[0] + i[1] != offset else mark
+    examples:
+      - {self: [[1, 2], [3, 4]], offset: 1, mark: 0, out: [[1, 0], [0, 4]]}
+
+  - schema: "language::take_clamped.out(Tensor self, Tensor index, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Tests of an index of which each element has its own.
+    dtypes: {self: all, index: [int64, int32], out: self}
+    shape: index.shape
+    copy: out[i] = flat(self)[min(max(index[i], 0), self.numel - 1)]
+    examples:
+      - {self: [5, 6, 7], index: [-1, 1, 9], out: [5, 6, 7]}
+
   - schema: "language::checkerboard.out(Tensor self, Tensor other, *, Tensor(a!) out) -> Tensor(a!)"
     doc: A choice between tensors.
     like: matrix

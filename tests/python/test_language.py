@@ -84,9 +84,37 @@ def test_paged_rows(ops, array):
     assert_array_equal(ops.paged_rows(x, pages, slots), x[pages[slots]] * (slots >= 0)[:, None])
 
 
+def kernels_of(name, *arguments):
+    return [step.kernel for step in opweave.bind(f"language::{name}.out", *arguments).trace()]
+
+
 def runs_in_batches(name, *arguments):
-    steps = opweave.bind(f"language::{name}.out", *arguments).trace()
-    return "batches" in {step.kernel for step in steps}
+    return "batches" in kernels_of(name, *arguments)
+
+
+@pytest.mark.parametrize("offset", [-1, 0, 57, 128])
+def test_mark_line(ops, array, offset):
+    x = array(40, 90)
+    assert_array_equal(ops.mark_line(x, offset, 0), x * (np.indices(x.shape).sum(0) != offset))
+
+
+def test_an_equality_is_a_fill_and_single_elements(ops, array):
+    x, classes = array(5, 100), np.arange(60).reshape(3, 20) * 7 % 103 - 2
+    assert_array_equal(ops.diag_embed(x), x[:, None] * np.eye(100, dtype=x.dtype))
+    assert_array_equal(ops.one_hot(classes, 100), classes[..., None] == np.arange(100))
+    assert kernels_of("diag_embed", x)[1:] == kernels_of("one_hot", classes, 100)[2:] == ["place"]
+
+
+@pytest.mark.parametrize("margin", [0, 500])
+def test_a_clamp_needs_batches_only_if_it_changes_indices(ops, array, margin):
+    x = array(30, 30).copy()
+    index = np.random.default_rng(8).integers(1 - margin, x.size - 1 + margin, (70, 300))
+    assert_array_equal(ops.take_clamped(x, index), x.take(index, mode="clip"))
+    assert runs_in_batches("take_clamped", x, index) == (margin > 0)
+
+
+def test_a_slanted_edge_takes_a_few_boxes_for_each_row(ops):
+    assert len(kernels_of("skew", np.ones((100, 100), np.float32))) <= 2 * 100
 
 
 @pytest.mark.parametrize("dtype", ["int64", "int8"])

@@ -105,13 +105,23 @@ typedef struct owi_transpose_kernels {
 
 #define OWI_MAX_WINDOWS 8
 
-// A lane's worth of memory that a shuffle loads or stores at each step.
+#define OWI_PERMUTED_LOADS 3
+#define OWI_PERMUTED_STORES 4
+
+// The memory that a shuffle loads or stores at each step: a lane, or for a permute, part of 64 bytes.
 typedef struct owi_window {
   ptrdiff_t offset;
   ptrdiff_t column; // Its own strides along the block's axes.
   ptrdiff_t row;
   int piece; // Of several that are moved together: that from which `offset` was counted.
 } owi_window;
+
+// Byte b of all the stores is byte sources[b] of all the loads. A bit says whether a byte is touched.
+typedef struct owi_permute {
+  uint64_t loaded[OWI_PERMUTED_LOADS];
+  uint64_t stored[OWI_PERMUTED_STORES];
+  uint8_t sources[OWI_PERMUTED_STORES * OWI_LINE];
+} owi_permute;
 
 // A step moves `period` columns. Byte b of store s is byte masks[s][l][b] of load l, for whichever
 // loads that is below 16.
@@ -121,7 +131,10 @@ typedef struct owi_shuffle {
   int store_count;
   owi_window loads[OWI_MAX_WINDOWS];
   owi_window stores[OWI_MAX_WINDOWS];
-  char masks[OWI_MAX_WINDOWS][OWI_MAX_WINDOWS][OWI_LANE];
+  union {
+    char masks[OWI_MAX_WINDOWS][OWI_MAX_WINDOWS][OWI_LANE];
+    owi_permute permute;
+  };
 } owi_shuffle;
 
 // Takes an owi_shuffle as its table, and at least `period` columns. The even ones need all windows
@@ -167,6 +180,7 @@ extern const owi_transpose_kernels owi_transposes_simd[4];
 // Transposes rows and columns of elements of 3, 6 or 12 bytes. Those at the edges go to `inner`.
 extern owi_kernel *const owi_triple_transposes_simd[3];
 extern const owi_shuffle_kernel owi_shuffles_simd[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
+extern const owi_shuffle_kernel owi_permutes_avx512[OWI_PERMUTED_LOADS][OWI_PERMUTED_STORES]; // All even.
 extern const owi_stitch_kernels owi_stitches_simd;
 
 #endif
