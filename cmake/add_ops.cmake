@@ -22,8 +22,15 @@ function(_opweave_set_build_flags target)
   _opweave_set_float_rules(${target})
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   get_target_property(type ${target} TYPE)
-  if(type STREQUAL "SHARED_LIBRARY")
+  if(type STREQUAL "SHARED_LIBRARY" AND WIN32)
+    target_compile_definitions(${target} PRIVATE "OW_API=__declspec(dllexport)")
+  elseif(type STREQUAL "SHARED_LIBRARY")
     target_link_options(${target} PRIVATE "LINKER:$<IF:$<PLATFORM_ID:Darwin>,-dead_strip,--gc-sections>")
+  endif()
+
+  # GCC spills vectors as if Windows aligned its stack for them.
+  if(MINGW AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>")
   endif()
 
   # A project that chooses no build type still gets fast kernels.
@@ -42,7 +49,7 @@ function(_opweave_add_generated_sources target folder)
     if(NOT ARGN OR name IN_LIST ARGN)
       list(APPEND built ${name})
       target_sources(${target} PRIVATE "${folder}/ops/${c_name}.c")
-      if(name IN_LIST op_computing_names)
+      if(name IN_LIST op_computing_names AND NOT CMAKE_C_SIMULATE_ID STREQUAL "MSVC")
         set(libm m)
       endif()
       if(CMAKE_SYSTEM_NAME STREQUAL "Generic") # Bare metal has little stack.

@@ -38,7 +38,7 @@ endif()
 
 _opweave_glob(suites tests/*/CMakeLists.txt)
 list(FILTER suites INCLUDE REGEX "/tests/[^/]+/CMakeLists.txt$")
-list(FILTER suites EXCLUDE REGEX "/executorch/CMakeLists.txt$") # A project of its own.
+list(FILTER suites EXCLUDE REGEX "/(executorch|released)/CMakeLists.txt$") # Projects of their own.
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory("${folder}")

@@ -1,10 +1,4 @@
-# 64-bit Arm Linux, with Debian's cross compiler. Tests run under qemu-user.
-set(CMAKE_SYSTEM_NAME Linux)
-set(CMAKE_SYSTEM_PROCESSOR aarch64)
-set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
-
-list(APPEND CMAKE_FIND_ROOT_PATH /usr/aarch64-linux-gnu)
-set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
-set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
-set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+# 64-bit Arm Linux. Tests run under qemu-user.
+set(triple aarch64-linux-gnu)
+set(qemu qemu-aarch64)
+include("${CMAKE_CURRENT_LIST_DIR}/debian-cross.cmake")

@@ -1,7 +1,9 @@
 """Describes ops to people: `explain`, and the op reference."""
 
+import re
 import textwrap
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from ..dtypes import DTYPES
 from ..library import Library
@@ -13,6 +15,7 @@ from .emit import text
 from .ops import Op
 from .variation import FormulaClass
 
+_INDEX = "reference.md"
 _CLASSES = {
     FormulaClass.AFFINE: ("affine", "an offset and a stride for each axis, on the strided engine"),
     FormulaClass.SPLIT: ("affine once axes are split", "strided moves with more axes"),
@@ -27,20 +30,33 @@ def explain(op: Op) -> str:
 
 
 def render_reference(library: Library, ops: Sequence[Op]) -> Files:
+    """An index with the schema file's own ops, and a page for each file that it includes."""
     schema = library.schema
-    pictures = render_pictures(library)
-    page = render(
+    pages: dict[str, list[dict[str, object]]] = {_INDEX: []}
+    for op in sorted(ops, key=lambda op: op.entry.name):
+        prototype = text.wrapped(Interface(library, op.entry).prototype() + ";")
+        page = _page_of(op.entry, library)
+        pages.setdefault(page, []).append(_facts(op) | {"prototype": prototype})
+    own = pages.pop(_INDEX)
+    families = {page: (PurePath(page).stem.capitalize(), pages[page]) for page in sorted(pages)}
+    files = render_pictures(library)
+    files[_INDEX] = render(
         "docs/reference.md.j2",
-        library=library,
-        ops=[
-            _facts(op) | {"prototype": text.wrapped(Interface(library, op.entry).prototype() + ";")}
-            for op in sorted(ops, key=lambda op: op.entry.name)
-        ],
-        pictures=pictures,
+        ops=own,
+        families=families,
+        pictures=set(files),
         dtype_sets={name: _members(rule) for name, rule in schema.dtype_sets.items()},
         definitions=list(map(_definition, schema.definitions.values())),
     )
-    return {"reference.md": page, **pictures}
+    for page, (title, members) in families.items():
+        files[page] = render("docs/family.md.j2", title=title, ops=members, pictures=set(files))
+    return files
+
+
+def _page_of(entry: Entry, library: Library) -> str:
+    if entry.where.file == library.schema.files[0]:
+        return _INDEX
+    return f"reference/{re.sub(r'[^a-z0-9]+', '-', PurePath(entry.where.file).stem.lower())}.md"
 
 
 def _facts(op: Op) -> dict[str, object]:

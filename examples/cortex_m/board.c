@@ -23,7 +23,7 @@ void print(const char *text) {
   semihost(SYS_WRITE0, (uintptr_t)text);
 }
 
-void print_number(size_t number) {
+void report(const char *before, size_t number, const char *after) {
   char digits[11];
   char *first = &digits[sizeof digits - 1];
   *first = '\0';
@@ -31,7 +31,9 @@ void print_number(size_t number) {
     *--first = (char)('0' + number % 10);
     number /= 10;
   } while (number > 0);
+  print(before);
   print(first);
+  print(after);
 }
 
 size_t library_flash(void) {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 void print(const char *text);
-void print_number(size_t number);
+void report(const char *before, size_t number, const char *after);
 
 // The bytes of code and constants that come from libraries.
 size_t library_flash(void);

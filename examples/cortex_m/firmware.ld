@@ -1,7 +1,7 @@
-/* Fits both of QEMU's boards: microbit (Cortex-M0) and mps2-an386 (Cortex-M4). There is no heap. */
+/* For QEMU's boards microbit (Cortex-M0) and mps2-an386 (Cortex-M4). There is no heap. */
 MEMORY {
   FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 256K
-  RAM (rw) : ORIGIN = 0x20000000, LENGTH = 16K
+  RAM (rw) : ORIGIN = 0x20000000, LENGTH = ram_bytes
 }
 
 ENTRY(reset)

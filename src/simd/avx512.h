@@ -2,7 +2,7 @@
 #ifndef OPWEAVE_SIMD_AVX512_H
 #define OPWEAVE_SIMD_AVX512_H
 
-#include <immintrin.h>
+#include "simd/intrinsics.h"
 
 #define DEFINE_FLOATS(name, suffix)                                      \
   INLINE v##name fma_##name(v##name a, v##name b, v##name c) {           \

@@ -24,9 +24,12 @@ endif()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_C_FLAGS)
   add_limits_test(stack)
-  include("${PROJECT_SOURCE_DIR}/generated/ops.cmake")
-  list(JOIN op_computing_names " " computing)
-  target_compile_definitions(limits_stack PRIVATE "COMPUTING_OPS=\" ${computing} \"")
+  target_sources(limits_stack PRIVATE painted_stack.c)
+  target_link_libraries(limits_stack PRIVATE graph_sketches)
+  if(OPWEAVE_PYTHON)
+    opweave_add_test(limits_own_stack test_own_stack.c painted_stack.c)
+    target_link_libraries(limits_own_stack PRIVATE language_suite)
+  endif()
   if(NOT BUILD_SHARED_LIBS)
     add_test(NAME limits_symbols
              COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:opweave>"

@@ -1,79 +1,16 @@
 // Calls run on a painted stack, of which they must use no more than stated: random ones of every
 // op, and those that reach the engine's buffers from the largest frames.
-#include "harness/src/search.h"
+#include "graph/trial.h"
 #include "limits_test.h"
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <ucontext.h>
-
-#define STATED_BYTES (24 * 1024)
-#define STATED_BYTES_TO_COMPUTE (64 * 1024)
-#define PAINT 0xC3
-
-static _Alignas(64) unsigned char stack[2 * STATED_BYTES_TO_COMPUTE];
-
-static struct {
-  ow_boxed_call *call;
-  ow_context *context;
-  const ow_value *args;
-  size_t count;
-  ow_status status;
-} pending;
-
-static void run_pending(void) {
-  pending.status = pending.call(pending.context, pending.args, pending.count);
-}
-
-static void run_on_painted_stack(void (*function)(void)) {
-  static ucontext_t caller;
-  static ucontext_t callee;
-  assert_int_equal(getcontext(&callee), 0);
-  callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-  callee.uc_link = &caller;
-  makecontext(&callee, function, 0);
-  assert_int_equal(swapcontext(&caller, &callee), 0);
-}
-
-static ow_status call_on_painted_stack(ow_context *context, const ow_value *args, size_t count) {
-  pending.context = context;
-  pending.args = args;
-  pending.count = count;
-  run_on_painted_stack(run_pending);
-  return pending.status;
-}
-
-static size_t stack_used(void) {
-  size_t untouched = 0;
-  while (untouched < sizeof stack && stack[untouched] == PAINT) {
-    untouched++;
-  }
-  return sizeof stack - untouched;
-}
-
-static bool computes(const ow_op *op) {
-  char word[64];
-  (void)snprintf(word, sizeof word, " %s ", op->short_name);
-  return strstr(COMPUTING_OPS, word) != NULL;
-}
+#include "painted_stack.h"
 
 TEST(random_calls_keep_to_the_stated_stack) {
-  owt_bench *bench = owt_new_bench(5, &owt_guarded_memory);
   FOR_EACH_SUBJECT(each) {
-    ow_op op = *ow_find_op((*each)->name);
-    pending.call = op.call;
-    op.call = call_on_painted_stack;
-    op.prepare = NULL;
-    memset(stack, PAINT, sizeof stack);
-    owt_tally tally;
-    if (!owt_test_randomly(bench, *each, &op, 50, &tally)) {
-      fail_msg("%s", bench->report.text);
-    }
-    if (stack_used() > (computes(&op) ? STATED_BYTES_TO_COMPUTE : STATED_BYTES)) {
-      fail_msg("%s took %zu bytes", op.name, stack_used());
+    const size_t bytes = stack_taken_by_calls(owt_generated_suite.registry(), *each);
+    if (bytes > ((*each)->computes ? STATED_BYTES_TO_COMPUTE : STATED_BYTES)) {
+      fail_msg("%s took %zu bytes", (*each)->name, bytes);
     }
   }
-  free(bench);
 }
 
 // A pool may run parts on the calling thread, above the frames of the call.
@@ -99,15 +36,15 @@ static struct {
 
 static void put_into_a_copy(void) {
   const ow_tensors indices = {(const ow_tensor *[]){&deep.index}, 1};
-  pending.status = ow_index_put(&deep.context, &deep.in, indices, &deep.value, false, &deep.out);
+  ow_index_put(&deep.context, &deep.in, indices, &deep.value, false, &deep.out);
 }
 
 static void choose(void) {
-  pending.status = ow_where(&deep.context, &deep.mask, &deep.in, &deep.value, &deep.out);
+  ow_where(&deep.context, &deep.mask, &deep.in, &deep.value, &deep.out);
 }
 
 static void copy(void) {
-  pending.status = ow_copy(&deep.context, &deep.out, &deep.in, false, &deep.out);
+  ow_copy(&deep.context, &deep.out, &deep.in, false, &deep.out);
 }
 
 // Sixteen columns of the input, side by side.
@@ -118,7 +55,7 @@ static void join_columns(void) {
   }
   deep.in = ow_dense_tensor(deep.from, deep.in.dtype, OW_INTS(SIDE * SIDE / 16, 1));
   deep.out = ow_dense_tensor(deep.to, deep.in.dtype, OW_INTS(SIDE * SIDE / 16, 16));
-  pending.status = ow_cat(&deep.context, (ow_tensors){columns, 16}, 1, &deep.out);
+  ow_cat(&deep.context, (ow_tensors){columns, 16}, 1, &deep.out);
 }
 
 static void pick_channels(void) {
@@ -126,7 +63,7 @@ static void pick_channels(void) {
   deep.index = ow_dense_tensor(order, OW_INT64, OW_INTS(3));
   deep.in = ow_dense_tensor(deep.from, deep.in.dtype, OW_INTS(SIDE * SIDE / 4, 3));
   deep.out = ow_dense_tensor(deep.to, deep.in.dtype, OW_INTS(SIDE * SIDE / 4, 3));
-  pending.status = ow_index_select(&deep.context, &deep.in, 1, &deep.index, &deep.out);
+  ow_index_select(&deep.context, &deep.in, 1, &deep.index, &deep.out);
 }
 
 // Returns the stack that `call` takes from a transposed square of `dtype` into a dense one.
@@ -140,11 +77,10 @@ static size_t measure(void (*call)(void), int64_t side, ow_dtype dtype, ow_dtype
   deep.mask = ow_dense_tensor(mask, OW_BOOL, OW_INTS(side));
   deep.index = ow_dense_tensor(&zero, OW_INT64, OW_INTS(1));
   deep.value = ow_dense_tensor(&zero, out_dtype, OW_INTS(1));
-  memset(stack, PAINT, sizeof stack);
-  run_on_painted_stack(call);
+  const size_t bytes = stack_taken_by(call);
   assert_string_equal(deep.context.message, "");
-  print_message("%zu bytes\n", stack_used());
-  return stack_used();
+  print_message("%zu bytes\n", bytes);
+  return bytes;
 }
 
 TEST(the_deepest_calls_keep_to_the_stated_stack) {
@@ -162,9 +98,22 @@ TEST(the_deepest_calls_keep_to_the_stated_stack) {
   assert_in_range(measure(pick_channels, SIDE, OW_UINT8, OW_UINT8), 8192, STATED_BYTES);
 }
 
+static void try_graphs(void) {
+  tally total = {0};
+  for (uint64_t seed = 0; seed < 300; seed++) {
+    assert_true(try_random_graph(&(owt_random){.state = seed}, &total));
+  }
+}
+
+// This counts the frames of the test too.
+TEST(graphs_keep_to_the_stated_stack) {
+  assert_in_range(stack_taken_by(try_graphs), 8192, STATED_BYTES_TO_COMPUTE);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_calls_keep_to_the_stated_stack),
+      cmocka_unit_test(graphs_keep_to_the_stated_stack),
       cmocka_unit_test(the_deepest_calls_keep_to_the_stated_stack),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-# The static LIBRARY has no variable that can be written, and takes nothing from the C library but a
+# The LIBRARY has no variable that can be written, and takes nothing from the C library but a
 # few functions on memory, strings and numbers. Names that start with _ are the compiler's.
 execute_process(COMMAND "${NM}" --format=sysv "${LIBRARY}"
                 OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)

@@ -48,11 +48,19 @@ static uint64_t overflow_bits(float_format format) {
                        : low_bits(format.exponent_bits) << format.fraction_bits;
 }
 
-// Elements are little-endian on every target of opweave.
+// Where the lowest `width` bytes of a uint64_t lie in it.
+static size_t low_end(size_t width) {
+  return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint64_t) - width : 0;
+}
+
 static uint64_t read_bits(const void *element, size_t width) {
   uint64_t bits = 0;
-  memcpy(&bits, element, width);
+  memcpy((char *)&bits + low_end(width), element, width);
   return bits;
+}
+
+static void write_bits(void *element, size_t width, uint64_t bits) {
+  memcpy(element, (const char *)&bits + low_end(width), width);
 }
 
 // Narrow formats are reached by way of float32, as in PyTorch.
@@ -120,11 +128,11 @@ void owt_store(void *element, ow_dtype dtype, ow_scalar value) {
   const float_format format = format_of(dtype);
   if (format.parts == 0) {
     const int64_t integer = dtype == OW_BOOL ? real_part(value) != 0 : integer_part(value);
-    memcpy(element, &integer, ow_dtype_size(dtype));
+    write_bits(element, ow_dtype_size(dtype), (uint64_t)integer);
   }
   for (size_t part = 0; part < format.parts; part++) {
     const uint64_t bits = encode(part == 0 ? real_part(value) : value.imaginary, format);
-    memcpy((char *)element + part * part_width(format), &bits, part_width(format));
+    write_bits((char *)element + part * part_width(format), part_width(format), bits);
   }
 }
 

@@ -95,8 +95,8 @@ static void run_random_calls(void **state) {
     }
     fail_with_report(test);
   }
-  print_message("%zu valid calls, %zu more with an empty tensor, %zu refused\n", tally.solid,
-                tally.trivial, tally.refused);
+  (void)printf("%zu valid calls, %zu more with an empty tensor, %zu refused\n", tally.solid,
+               tally.trivial, tally.refused);
 }
 
 static bool is_chosen(const options *chosen, const ow_op *op) {

@@ -151,12 +151,6 @@ static void check_ops(void) {
   expect("a size that wraps to 2", refuses_to_pad(OW_INTS(0, INT64_C(1) << 32), zero));
 }
 
-static void report(const char *before, size_t number, const char *after) {
-  print(before);
-  print_number(number);
-  print(after);
-}
-
 int main(void) {
   context = ow_default_context();
   uint32_t random = 1;
