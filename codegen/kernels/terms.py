@@ -25,7 +25,6 @@ class Domain(Flag):
     INTEGER = auto()
     FLOATING = auto()
     INTEGRAL = BOOL | INTEGER
-    NUMERIC = INTEGER | FLOATING
     ALL = BOOL | INTEGER | FLOATING
 
     def __str__(self) -> str:

@@ -11,8 +11,8 @@ enum { IN_ZERO = -128, OUT_ZERO = -14 };
 #define IN_SCALE (1 / 256.0F)
 #define OUT_SCALE (1 / 64.0F)
 
-static float mean[CHANNELS] = {0.485F, 0.456F, 0.406F};
-static float gain[CHANNELS] = {1 / 0.229F, 1 / 0.224F, 1 / 0.225F};
+static const float mean[CHANNELS] = {0.485F, 0.456F, 0.406F};
+static const float gain[CHANNELS] = {1 / 0.229F, 1 / 0.224F, 1 / 0.225F};
 
 // The inputs come first, then the outputs, and then the rest.
 enum { PICTURE, RESULT, MEAN, GAIN, REAL, CENTRED, SCALED, VALUES };
@@ -64,8 +64,8 @@ static int8_t result[COUNT];
 static ow_status prepare(void) {
   values[PICTURE] = values[RESULT] =
       ow_dense_tensor(NULL, OW_INT8, OW_INTS(HEIGHT, WIDTH, CHANNELS));
-  values[MEAN] = ow_dense_tensor(mean, OW_FLOAT32, OW_INTS(CHANNELS));
-  values[GAIN] = ow_dense_tensor(gain, OW_FLOAT32, OW_INTS(CHANNELS));
+  values[MEAN] = ow_dense_tensor((void *)mean, OW_FLOAT32, OW_INTS(CHANNELS));
+  values[GAIN] = ow_dense_tensor((void *)gain, OW_FLOAT32, OW_INTS(CHANNELS));
   values[REAL].dtype = values[CENTRED].dtype = values[SCALED].dtype = OW_FLOAT32;
   const ow_node nodes[] = {
       {ow_find_op("quantized_decomposed::dequantize_per_tensor.out"), dequantise,

@@ -1,6 +1,6 @@
 #include "common/element.h"
 
-#include "common/built.h"
+#include "common/dtype.h"
 #include "common/number.h"
 
 // One element, in whichever member its dtype calls for.
@@ -50,7 +50,7 @@ static void set_integer(number *value, ow_dtype dtype, uint64_t integer) {
 
 // The real (0) or imaginary (1) part of any element, rounded once to float32.
 static float single_of(const number *value, ow_dtype dtype, int part) {
-  if (OWI_BUILT_IN(dtype, DOUBLE_DTYPES)) {
+  if (owi_dtype_in(dtype, DOUBLE_DTYPES)) {
     return (float)value->f64[part];
   }
   if (dtype == OW_FLOAT32 || dtype == OW_COMPLEX64) {
@@ -59,20 +59,20 @@ static float single_of(const number *value, ow_dtype dtype, int part) {
   if (part == 1) {
     return 0;
   }
-  if (OWI_BUILT(OW_FLOAT16) && dtype == OW_FLOAT16) {
+  if (dtype == OW_FLOAT16) {
     return owi_float16_to_float32(value->u16);
   }
   if (dtype == OW_BFLOAT16) {
     return owi_bfloat16_to_float32(value->u16);
   }
   const uint64_t integer = integer_of(value, dtype);
-  return OWI_BUILT(OW_UINT64) && dtype == OW_UINT64 ? (float)integer : (float)(int64_t)integer;
+  return dtype == OW_UINT64 ? (float)integer : (float)(int64_t)integer;
 }
 
 static void set_single(number *value, ow_dtype dtype, float real, float imaginary) {
-  if (OWI_BUILT(OW_FLOAT16) && dtype == OW_FLOAT16) {
+  if (dtype == OW_FLOAT16) {
     value->u16 = owi_float32_to_float16(real);
-  } else if (OWI_BUILT(OW_BFLOAT16) && dtype == OW_BFLOAT16) {
+  } else if (dtype == OW_BFLOAT16) {
     value->u16 = owi_float32_to_bfloat16(real);
   } else {
     value->f32[0] = real;
@@ -82,14 +82,14 @@ static void set_single(number *value, ow_dtype dtype, float real, float imaginar
 
 // The same for float64, which holds every other float exactly.
 static double double_of(const number *value, ow_dtype dtype, int part) {
-  if (OWI_BUILT_IN(dtype, SINGLE_DTYPES)) {
+  if (owi_dtype_in(dtype, SINGLE_DTYPES)) {
     return (double)single_of(value, dtype, part);
   }
   if (part == 1 || owi_dtype_in(dtype, DOUBLE_DTYPES)) {
     return value->f64[part];
   }
   const uint64_t integer = integer_of(value, dtype);
-  return OWI_BUILT(OW_UINT64) && dtype == OW_UINT64 ? (double)integer : (double)(int64_t)integer;
+  return dtype == OW_UINT64 ? (double)integer : (double)(int64_t)integer;
 }
 
 // What a float or complex number gives an integer or bool, before that wraps it.
@@ -98,10 +98,10 @@ static uint64_t truncated(const number *value, ow_dtype dtype, ow_dtype to_dtype
   if (to_dtype == OW_BOOL) {
     return real != 0 || double_of(value, dtype, 1) != 0;
   }
-  if (OWI_BUILT(OW_UINT64) && to_dtype == OW_UINT64) {
+  if (to_dtype == OW_UINT64) {
     return owi_float64_to_uint64(real);
   }
-  if (OWI_BUILT_IN(to_dtype, OW_DTYPE_BIT(OW_INT64) | OW_DTYPE_BIT(OW_UINT32))) {
+  if (owi_dtype_in(to_dtype, OW_DTYPE_BIT(OW_INT64) | OW_DTYPE_BIT(OW_UINT32))) {
     return (uint64_t)owi_float64_to_int64(real);
   }
   return (uint64_t)owi_float64_to_int32(real);
@@ -112,14 +112,14 @@ void owi_cast_element(void *to, ow_dtype to_dtype, const void *from, ow_dtype fr
   number result = value;
   if (to_dtype == from_dtype) {
     // Every bit is kept.
-  } else if (OWI_BUILT_IN(to_dtype, SINGLE_DTYPES)) {
+  } else if (owi_dtype_in(to_dtype, SINGLE_DTYPES)) {
     set_single(&result, to_dtype, single_of(&value, from_dtype, 0),
                single_of(&value, from_dtype, 1));
-  } else if (OWI_BUILT_IN(to_dtype, DOUBLE_DTYPES)) {
+  } else if (owi_dtype_in(to_dtype, DOUBLE_DTYPES)) {
     result.f64[0] = double_of(&value, from_dtype, 0);
     result.f64[1] = double_of(&value, from_dtype, 1);
-  } else if (OWI_ANY_BUILT(OWI_INTEGRAL_DTYPES)) {
-    const bool is_float = OWI_BUILT_IN(from_dtype, SINGLE_DTYPES | DOUBLE_DTYPES);
+  } else {
+    const bool is_float = owi_dtype_in(from_dtype, SINGLE_DTYPES | DOUBLE_DTYPES);
     set_integer(&result, to_dtype,
                 is_float ? truncated(&value, from_dtype, to_dtype)
                          : integer_of(&value, from_dtype));
@@ -130,10 +130,10 @@ void owi_cast_element(void *to, ow_dtype to_dtype, const void *from, ow_dtype fr
 void owi_add_element(void *to, const void *from, ow_dtype dtype) {
   const number term = load(from, dtype);
   number sum = load(to, dtype);
-  if (OWI_BUILT_IN(dtype, SINGLE_DTYPES)) {
+  if (owi_dtype_in(dtype, SINGLE_DTYPES)) {
     set_single(&sum, dtype, single_of(&sum, dtype, 0) + single_of(&term, dtype, 0),
                sum.f32[1] + term.f32[1]);
-  } else if (OWI_BUILT_IN(dtype, DOUBLE_DTYPES)) {
+  } else if (owi_dtype_in(dtype, DOUBLE_DTYPES)) {
     sum.f64[0] += term.f64[0];
     sum.f64[1] += term.f64[1];
   } else {

@@ -3,7 +3,9 @@
 #ifndef OPWEAVE_RUN_CPU_H
 #define OPWEAVE_RUN_CPU_H
 
-#if defined(__x86_64__) && defined(__linux__)
+#include <opweave/config.h>
+
+#if OW_SIMD && defined(__x86_64__) && defined(__linux__)
 #define OWI_CPU_IS_AMD() __builtin_cpu_is("amd")
 #define OWI_CPU_PERMUTES_BYTES() __builtin_cpu_supports("avx512vbmi")
 #else

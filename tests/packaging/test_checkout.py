@@ -43,10 +43,13 @@ def test_an_unmatched_bracket_in_the_path_is_an_error(tmp_path):
     assert "unmatched" in configure(copy_checkout(tmp_path / "a[b"), tmp_path / "build", fails=True)
 
 
-def test_a_selective_build_leaves_out_the_rest_and_passes_its_tests(tmp_path):
-    ops = "-DOPWEAVE_OPS=aten::flip.out;unfold_copy;constant_pad_nd;index_select"
+@pytest.mark.parametrize("level", ["-Os", "-O0"])
+def test_a_selective_build_leaves_out_the_rest_and_passes_its_tests(level, tmp_path):
+    ops = (
+        "-DOPWEAVE_OPS=aten::flip.out;unfold_copy;constant_pad_nd;index_select;detach_copy;add;mean"
+    )
     options = [ops, "-DOPWEAVE_DTYPES=int8;float;long", "-DOPWEAVE_MAX_RANK=6"]
-    strict = ["-DOPWEAVE_SIMD=OFF", "-DOPWEAVE_WERROR=ON", "-DCMAKE_C_FLAGS=-Os"]
+    strict = ["-DOPWEAVE_SIMD=OFF", "-DOPWEAVE_WERROR=ON", f"-DCMAKE_C_FLAGS={level}"]
     configure(ROOT, tmp_path, *options, *strict, "-DBUILD_TESTING=ON", WITH_PYTHON)
     build(tmp_path)
     assert "unfold_copy" in ctest(tmp_path, "--verbose", "--label-exclude", "python")

@@ -29,16 +29,16 @@ owi_cast_kernel *owi_find_cast_avx512(ow_dtype to, ow_dtype from);
   (OW_DTYPE_BIT(OW_FLOAT64) | OW_DTYPE_BIT(OW_COMPLEX128))
 
 static inline ow_dtype owi_cast_home(ow_dtype dtype) {
-  if (OWI_BUILT_IN(dtype, OWI_INT32_FAMILY)) {
+  if (owi_dtype_in(dtype, OWI_INT32_FAMILY)) {
     return OW_INT32;
   }
-  if (OWI_BUILT_IN(dtype, OWI_INT64_FAMILY)) {
+  if (owi_dtype_in(dtype, OWI_INT64_FAMILY)) {
     return OW_INT64;
   }
-  if (OWI_BUILT_IN(dtype, OWI_FLOAT32_FAMILY)) {
+  if (owi_dtype_in(dtype, OWI_FLOAT32_FAMILY)) {
     return OW_FLOAT32;
   }
-  if (OWI_BUILT_IN(dtype, OWI_FLOAT64_FAMILY)) {
+  if (owi_dtype_in(dtype, OWI_FLOAT64_FAMILY)) {
     return OW_FLOAT64;
   }
   return dtype;
@@ -46,12 +46,12 @@ static inline ow_dtype owi_cast_home(ow_dtype dtype) {
 
 // Whether a cast in this build can pass through `dtype`.
 #define OWI_CAST_VISITS(dtype) \
-  (OWI_BUILT(dtype) || \
-   ((dtype) == OW_INT32 && OWI_ANY_BUILT(OWI_INT32_FAMILY)) || \
-   ((dtype) == OW_INT64 && OWI_ANY_BUILT(OWI_INT64_FAMILY)) || \
-   ((dtype) == OW_UINT64 && OWI_ANY_BUILT(OWI_UINT64_FAMILY)) || \
-   ((dtype) == OW_FLOAT32 && OWI_ANY_BUILT(OWI_FLOAT32_FAMILY)) || \
-   ((dtype) == OW_FLOAT64 && OWI_ANY_BUILT(OWI_FLOAT64_FAMILY)))
+  (OWI_ANY_CONVERTED(OW_DTYPE_BIT(dtype)) || \
+   ((dtype) == OW_INT32 && OWI_ANY_CONVERTED(OWI_INT32_FAMILY)) || \
+   ((dtype) == OW_INT64 && OWI_ANY_CONVERTED(OWI_INT64_FAMILY)) || \
+   ((dtype) == OW_UINT64 && OWI_ANY_CONVERTED(OWI_UINT64_FAMILY)) || \
+   ((dtype) == OW_FLOAT32 && OWI_ANY_CONVERTED(OWI_FLOAT32_FAMILY)) || \
+   ((dtype) == OW_FLOAT64 && OWI_ANY_CONVERTED(OWI_FLOAT64_FAMILY)))
 
 // A case of a switch on OWI_CAST_PAIR. It does not refer to a kernel that this build cannot need.
 #define OWI_CAST_PAIR(from, to) ((int)(from) * 32 + (int)(to))

@@ -299,11 +299,11 @@ void owi_repeat(char *to, const char *from, const owi_block *block) {
 }
 
 // Folded runs have any width, but a small build pays only for the widths of its dtypes.
-#define HAS_1 (OW_SIMD || OWI_ANY_BUILT(0x1800803U))
-#define HAS_2 (OW_SIMD || OWI_ANY_BUILT(0x8008024U))
-#define HAS_4 (OW_SIMD || OWI_ANY_BUILT(0x10000148U))
-#define HAS_8 (OW_SIMD || OWI_ANY_BUILT(0x20000290U))
-#define HAS_16 (OW_SIMD || OWI_ANY_BUILT(0x400U))
+#define HAS_1 (!OWI_LEAN || OWI_ANY_BUILT(0x1800803U))
+#define HAS_2 (!OWI_LEAN || OWI_ANY_BUILT(0x8008024U))
+#define HAS_4 (!OWI_LEAN || OWI_ANY_BUILT(0x10000148U))
+#define HAS_8 (!OWI_LEAN || OWI_ANY_BUILT(0x20000290U))
+#define HAS_16 (!OWI_LEAN || OWI_ANY_BUILT(0x400U))
 
 owi_kernel *const owi_exact_runs[OWI_WIDTHS][OWI_FEW_COLUMNS] = {
     {

@@ -74,12 +74,18 @@ static void fail_with_report(const test_case *test) {
   fail();
 }
 
+// The reference loop computes in any dtype, but the op only in those that are built.
+static bool lacks_a_dtype(const test_case *test) {
+  return build_is_reduced() &&
+         strstr(test->bench->fast.context.message, "this build cannot") != NULL;
+}
+
 static void run_example(void **state) {
   const test_case *test = *state;
   if (!owt_is_built(test->example)) {
     skip();
   } else if (!owt_test_example(test->bench, test->subject, test->op, test->example)) {
-    if (build_is_reduced() && test->bench->fast.status == OW_ERROR_DTYPE) {
+    if (lacks_a_dtype(test) || (build_is_reduced() && test->bench->fast.status == OW_ERROR_DTYPE)) {
       skip();
     }
     fail_with_report(test);
@@ -90,7 +96,7 @@ static void run_random_calls(void **state) {
   const test_case *test = *state;
   owt_tally tally;
   if (!owt_test_randomly(test->bench, test->subject, test->op, test->options->calls, &tally)) {
-    if (build_is_reduced() && tally.solid + tally.faulty == 0) {
+    if (lacks_a_dtype(test) || (build_is_reduced() && tally.solid + tally.faulty == 0)) {
       skip();
     }
     fail_with_report(test);

@@ -12,7 +12,7 @@ owt_bench *owt_new_bench(uint64_t seed, const owt_memory *memory) {
   bench->memory = memory;
   bench->context = ow_default_context();
   bench->verbose = false;
-  bench->fast.status = OW_OK;
+  bench->fast = (owt_outcome){.status = OW_OK};
   bench->report.length = 0;
   bench->report.text[0] = '\0';
   strcpy(bench->context.message, "left over from an earlier call");
