@@ -106,10 +106,11 @@ def main() -> None:
     seconds = options.seconds or (_QUICK_SECONDS if options.quick else _SECONDS)
     run = _run(cases, peers, options.threads, seconds)
     _save(run, options.out, with_chart=not options.quick)
+    small_calls = ""
     if not narrowed and "PyTorch" in run.peers:
         from .python_calls import table
 
-        print(f"\nSmall calls from Python:\n\n{table()}")
+        print(f"\nSmall calls from Python:\n\n{(small_calls := table())}")
     if options.publish:
         from .publish import publish
 
@@ -117,7 +118,7 @@ def main() -> None:
         cases = [case for case in cases if case.workload != "cliffs"]
         two_threads = _run(cases, [peer for peer in peers if peer.NAME == "PyTorch"], 2, seconds)
         _save(two_threads, options.out, with_chart=True)
-        publish(run, two_threads)
+        publish(run, two_threads, small_calls)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .measure import ONE_THREAD, OPWEAVE, Result
-from .report import LARGE_MODELS, SMALL_MODELS, Run, mean_of_memcpy
+from .report import LARGE_MODELS, MAIN, SMALL_MODELS, Run, mean_of_memcpy
 
 _OURS = "#2a78b5"
 _MARKS = {
@@ -14,10 +14,47 @@ _MARKS = {
     "NumPy": ("#111111", "x"),
     "ExecuTorch": ("#e6b000", "D"),
     "ONNX Runtime": ("#009e73", "^"),
+    "OpenCV": ("#7b3294", "v"),
     ONE_THREAD: ("#009e73", "|"),
 }
 _OTHER_MARK = ("#cc79a7", "s")
 _ROW_INCHES = 0.19
+_HEADLINES = {
+    MAIN: "Moving data",
+    "images": "Images and\ntranspositions",
+    "pointwise": "Pointwise",
+    "reductions": "Reductions\nand norms",
+    "own_ops": "Users' own ops",
+}
+_NEARLY_ALL = 0.85
+
+
+def draw_summary(run: Run, path: Path) -> None:
+    """A group of bars for each headline set, with the peers that run nearly all of it."""
+    figure = Figure(figsize=(9, 3), layout="constrained")
+    axes = figure.add_subplot()
+    groups, centres, place = run.groups(), [], 0
+    labelled = set()
+    titles = {name: title for name, title in _HEADLINES.items() if name in groups}
+    for name in titles:
+        results, first = groups[name], place
+        for contender in (OPWEAVE, *run.other_libraries):
+            if sum(contender in r.seconds for r in results) >= _NEARLY_ALL * len(results):
+                color = _OURS if contender == OPWEAVE else _MARKS.get(contender, _OTHER_MARK)[0]
+                label = None if contender in labelled else contender
+                bar = axes.bar(
+                    place, mean_of_memcpy(results, contender) or 0, color=color, label=label
+                )
+                axes.bar_label(bar, fmt="%.2f", fontsize=8)
+                labelled.add(contender)
+                place += 1
+        centres.append((first + place - 1) / 2)
+        place += 1
+    axes.set_xticks(centres, list(titles.values()))
+    axes.set_ylabel("Fraction of memcpy's speed")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=6, frameon=False, fontsize=9)
+    figure.savefig(path, dpi=100)
 
 
 def draw(run: Run, path: Path) -> None:

@@ -17,6 +17,7 @@ from torch.utils._pytree import tree_leaves
 
 from .measure import MEMCPY, OPWEAVE, Runner, WrongResult, close, keep_freed_memory, memcpy_of, race
 from .peer import Idiom
+from .publish import fill_in, write_page
 from .report import duration, table
 from .workloads.pipelines import GROUPS, PIPELINES
 
@@ -167,6 +168,19 @@ def report_growth() -> str:
     return table(["Nodes", "Preparing, for each"], rows)
 
 
+def publish(tables: dict[str, str], growth: str) -> None:
+    parts = [f"## {title}\n\n{text}" for title, text in (*tables.items(), ("Long chains", growth))]
+    write_page(
+        "performance-chains.md", "Performance of chains", "bench/run pipelines --publish", parts
+    )
+    header, rule, *_ = tables["Threads: 1"].splitlines(keepends=True)
+    means = (
+        text.splitlines(keepends=True)[-1].replace("Geometric mean", title)
+        for title, text in tables.items()
+    )
+    fill_in({"chains": "".join([header, rule, *means])})
+
+
 def use_threads(count: int) -> None:
     torch.set_num_threads(count)
     opweave.set_num_threads(count)
@@ -179,7 +193,10 @@ def main() -> None:
     add("--threads", type=int, default=1, help="for opweave and its peers (default: 1)")
     add("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="default: all")
     add("--seconds", type=float, default=0.2, help="for each chain and contender (default: 0.2)")
+    add("--publish", action="store_true", help="run on one and two threads, and update the docs")
     options = parser.parse_args()
+    if options.publish and (options.name or options.threads != 1):
+        parser.error("--publish runs every chain, on one thread and on two")
     names = [name for name in PIPELINES if re.search(options.name, name)]
     if not names:
         parser.error("no chain matches")
@@ -188,10 +205,16 @@ def main() -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     torch.set_grad_enabled(False)
     keep_freed_memory()
-    use_threads(options.threads)
-    chains = [set_up(name, options.peers, options.threads) for name in names]
-    print(report([time_chain(chain, options.seconds) for chain in chains], options.peers))
-    print(report_growth())
+    tables = {}
+    for threads in (1, 2) if options.publish else (options.threads,):
+        use_threads(threads)
+        chains = [set_up(name, options.peers, threads) for name in names]
+        tables[f"Threads: {threads}"] = report(
+            [time_chain(chain, options.seconds) for chain in chains], options.peers
+        )
+    print(*tables.values(), growth := report_growth(), sep="\n")
+    if options.publish:
+        publish(tables, growth)
 
 
 if __name__ == "__main__":

@@ -1,44 +1,56 @@
 """Puts a run's figures in the docs."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import chart, report
 from .report import Run
 
-ROOT = Path(__file__).resolve().parent.parent
-PAGES = ("README.md", "docs/performance.md")
-CASES_PAGE = Path("docs/performance-cases.md")
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 
-_REGION = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_REGION = re.compile(r"(<!-- bench: (\w+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
 
 
-def publish(one_thread: Run, two_threads: Run) -> None:
-    """Writes the page of cases, and in the others, what stands between each `<!-- bench: NAME -->`
-    and the next `<!-- end -->`."""
-    figures = {
-        "machine": report.machine(one_thread),
-        "speeds": report.speeds(one_thread),
-        "leads": report.leads(one_thread),
-        "executorch": report.executorch_leads(one_thread),
-        "threads": report.leads(two_threads),
-    }
-    texts = {
-        ROOT / page: _REGION.sub(
-            lambda region: f"{region[1]}\n{figures[region[2]]}\n{region[3]}",
-            (ROOT / page).read_text(encoding="utf-8"),
-        )
-        for page in PAGES
-    }
-    texts[ROOT / CASES_PAGE] = "\n".join(
-        [
-            "# Performance on one thread, case by case\n",
-            "`bench/run --publish` writes this page. Speeds are fractions of memcpy's.\n"
-            "[Performance](performance.md) has the summary, the machine and the method.\n",
-            f"![Each case's speed in opweave and its peers]({CASES_PAGE.stem}.png)\n",
-            report.details(one_thread),
-        ]
+def fill_in(figures: Mapping[str, str]) -> None:
+    """Rewrites what stands between `<!-- bench: NAME -->` and the next `<!-- end -->`."""
+
+    def replace(region: re.Match[str]) -> str:
+        name = region[2]
+        return f"{region[1]}\n{figures[name]}\n{region[4]}" if name in figures else region[0]
+
+    page = DOCS / "performance.md"
+    page.write_text(_REGION.sub(replace, page.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+def write_page(name: str, title: str, command: str, parts: Sequence[str]) -> None:
+    lead = (
+        f"`{command}` writes this page. Speeds are fractions of memcpy's.\n"
+        "[Performance](performance.md) has the summary, the machine and the method.\n"
     )
-    chart.draw(one_thread, ROOT / CASES_PAGE.with_suffix(".png"))
-    for path, text in texts.items():
-        path.write_text(text, encoding="utf-8")
+    (DOCS / name).write_text("\n".join([f"# {title}\n", lead, *parts]), encoding="utf-8")
+
+
+def publish(one_thread: Run, two_threads: Run, python_calls: str) -> None:
+    chart.draw_summary(one_thread, DOCS / "performance.png")
+    chart.draw(one_thread, DOCS / "performance-cases.png")
+    parts = [
+        "![Each case's speed in opweave and its peers](performance-cases.png)\n",
+        f"## ExecuTorch's two kinds of kernel\n\n{report.executorch_leads(one_thread)}",
+        report.details(one_thread),
+        f"## Small calls from Python\n\n{python_calls}",
+    ]
+    write_page(
+        "performance-cases.md",
+        "Performance on one thread, case by case",
+        "bench/run --publish",
+        parts,
+    )
+    fill_in(
+        {
+            "machine": report.machine(one_thread),
+            "speeds": report.speeds(one_thread),
+            "leads": report.leads(one_thread),
+            "threads": report.leads(two_threads),
+        }
+    )

@@ -26,6 +26,10 @@ class Run:
     def contenders(self) -> list[str]:
         return [OPWEAVE, *([ONE_THREAD] if self.threads > 1 else []), *self.peers]
 
+    @property
+    def other_libraries(self) -> list[str]:
+        return [peer for peer in self.peers if not peer.startswith(OPWEAVE)]
+
     def groups(self) -> dict[str, list[Result]]:
         """The results by the sets that are summarised."""
         groups: dict[str, list[Result]] = {}
@@ -75,13 +79,17 @@ def progress_line(result: Result) -> str:
     )
 
 
-def machine(run: Run) -> str:
+def processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     text = cpuinfo.read_text() if cpuinfo.exists() else ""
     facts = dict(re.findall(r"^(model name|cpu family|model)\s*: (.*)$", text, re.MULTILINE))
     cpu = facts.get("model name", platform.processor() or "An unnamed CPU")
     if "cpu family" in facts:
         cpu += f" (family {facts['cpu family']}, model {facts['model']})"
+    return cpu
+
+
+def machine(run: Run) -> str:
     software = [
         f"{platform.system()} on {platform.machine()}",
         " ".join(platform.libc_ver()).strip(),
@@ -89,7 +97,7 @@ def machine(run: Run) -> str:
         *(f"{name} {version}" for name, version in run.peers.items() if version),
     ]
     isas = " and ".join(sorted({isa for result in run.results for isa in result.isas}))
-    return f"{cpu}, with the {isas} kernels.\n{', '.join(filter(None, software))}.\n"
+    return f"{processor()}, with the {isas} kernels.\n{', '.join(filter(None, software))}.\n"
 
 
 def _among(results: Sequence[Result], contender: str) -> list[Result]:
@@ -114,19 +122,22 @@ def speeds(run: Run) -> str:
     return table(["Set", "Cases", *run.contenders], rows)
 
 
-def _lead(results: Sequence[Result], rival: str) -> str:
-    ratios = [result.lead_over(rival) for result in _among(results, rival)]
+def _lead(results: Sequence[Result], *rivals: str) -> str:
+    each = ([r.lead_over(rival) for rival in rivals if rival in r.seconds] for r in results)
+    ratios = [min(leads) for leads in each if leads]
     return f"{geometric_mean(ratios):.2f}, least {min(ratios):.2f}" if ratios else ""
 
 
 def leads(run: Run) -> str:
     """How many times as fast as each rival opweave is: the geometric mean, and the least."""
-    rivals = run.contenders[1:]
+    columns = {rival: [rival] for rival in run.contenders[1:]}
+    if len(run.other_libraries) > 1:
+        columns["The best for each case"] = run.other_libraries
     rows = (
-        [name, *(_lead(results, rival) for rival in rivals)]
+        [name, *(_lead(results, *rivals) for rivals in columns.values())]
         for name, results in run.groups().items()
     )
-    return table(["Times as fast as", *rivals], rows) if rivals else ""
+    return table(["Times as fast as", *columns], rows) if columns else ""
 
 
 def executorch_leads(run: Run) -> str:

@@ -1,12 +1,14 @@
 # What only a build of opweave by itself has: defaults, warnings, sanitizers and `regenerate`.
 
 option(OPWEAVE_WERROR "Treat warnings as errors" OFF)
+option(OPWEAVE_GENERATED_TESTS_ONLY "Leave out examples, benchmarks and hand-written tests" OFF)
 set(OPWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 # The examples, benchmarks and hand-written tests may use any op, dtype, rank and message.
 set(whole_runtime OFF)
 set(whole_library OFF)
-if(NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16 AND OPWEAVE_MESSAGES)
+if(NOT OPWEAVE_DTYPES AND OPWEAVE_MAX_RANK EQUAL 16 AND OPWEAVE_MESSAGES
+   AND NOT OPWEAVE_GENERATED_TESTS_ONLY)
   set(whole_runtime ON)
   if(NOT OPWEAVE_OPS)
     set(whole_library ON)

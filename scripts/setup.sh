@@ -5,6 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 jobs=$(getconf _NPROCESSORS_ONLN)
+export CCACHE_DEPEND=1 # Or each miss would run the preprocessor twice.
 
 fail() {
   echo "error: $*" >&2

@@ -3,12 +3,14 @@
 - C is linked with opweave and run. Without a `main`, it is the body of one.
 - YAML is checked as a schema. It may leave out `version`, or be just a list of entries.
 - A page's Python blocks run in order, in one namespace, beside its first YAML as `my_ops.yaml`.
+- Then its `opweave` commands on that file run, with its last Python block as `reference.py`.
 - `<!-- from: PATH -->` before a block makes it an excerpt of PATH instead.
 - A text block after a line that ends in "prints:" is the output of the C before it.
 """
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -79,6 +81,12 @@ def test_python_runs(name, tmp_path, monkeypatch):
     schema = next((block.code for block in runnable("yaml") if block.page.name == name), "")
     (tmp_path / "my_ops.yaml").write_text(schema, encoding="utf-8")
     run(sys.executable, "page.py", cwd=tmp_path)
+
+    last = [block for block in runnable("python") if block.page.name == name][-1]
+    (tmp_path / "reference.py").write_text(last.code, encoding="utf-8")
+    for block in runnable("sh"):
+        if block.page.name == name and re.match(r"opweave .*my_ops\.yaml", block.code):
+            run(sys.executable, "-m", *shlex.split(block.code), cwd=tmp_path)
 
 
 def prose(page):

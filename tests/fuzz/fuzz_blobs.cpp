@@ -52,8 +52,10 @@ bool run(Host &host, ow_context &context, const opweave::detail::StoredGraph &st
     *use->at = use->number->value;
   }
   const ow_graph &graph = stored.graph;
-  const ow_graph_memory memory = {host.allocate(kMostBytes), kMostBytes, host.allocate(kMostBytes),
-                                  kMostBytes, nullptr};
+  static std::vector<char> plan_memory(kMostBytes);
+  static std::vector<char> work_memory(kMostBytes);
+  const ow_graph_memory memory = {plan_memory.data(), kMostBytes, work_memory.data(), kMostBytes,
+                                  nullptr};
   ow_graph_size size = {};
   if (!is_small(graph) || ow_prepare_graph(&context, &graph, &memory, &size) != OW_OK ||
       !is_small(graph)) {
@@ -104,7 +106,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   std::vector<char> blob(data, data + size);
   reseal(blob);
   Host host;
-  ow_context context = ow_default_context();
+  static ow_context context = ow_default_context(); // Asking the CPU is slow in a virtual machine.
   opweave::detail::StoredGraph stored;
   if (opweave::detail::BlobReader(host, context, blob.data(), size).read(stored) == OW_OK &&
       run(host, context, stored)) {

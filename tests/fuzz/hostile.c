@@ -25,6 +25,7 @@ bool owt_open_fuzzer(owt_fuzzer *fuzzer, const owt_suite *suite) {
     }
     search->tally = (owt_tally){0};
   }
+  fuzzer->bench->calls_made = fuzzer->bench->plans_run = 0;
   return fuzzer->op_count == registry->count ||
          owt_say(&fuzzer->bench->report, "the suite lacks some ops of the registry\n");
 }
@@ -144,6 +145,8 @@ bool owt_sum_up(owt_fuzzer *fuzzer) {
   }
   owt_say(report, "%zu calls of %zu ops: %zu succeeded, %zu were refused\n", succeeded + refused,
           fuzzer->op_count, succeeded, refused);
+  owt_say(report, "on all instruction sets: %zu executions as calls, and %zu through plans\n",
+          fuzzer->bench->calls_made, fuzzer->bench->plans_run);
   owt_say(report, "fewest successes without an empty tensor: %zu, of %s\n", rarest->tally.solid,
           rarest->op->name);
   return rarest->tally.solid > 0;

@@ -100,23 +100,22 @@ def test_the_report_shows_means_the_least_lead_and_lost_cases():
     ]
     text = report.full_report(report.Run(results, {"PyTorch": "1", "NumPy": "2"}, threads=1))
     assert "| core and family | 2 | 0.50 | 0.25 (on 1) | 0.25 |" in text
-    assert "| core and family | 4.00, least 4.00 | 2.00, least 0.50 |" in text
+    assert "| core and family | 4.00, least 4.00 | 2.00, least 0.50 | 1.41, least 0.50 |" in text
     assert "takes 2.00 times as long as NumPy" in text
 
 
 def test_publishing_replaces_the_figures_and_keeps_the_prose(tmp_path, monkeypatch):
-    (tmp_path / "docs").mkdir()
-    for page in publish.PAGES:
-        shutil.copy(publish.ROOT / page, tmp_path / page)
-    monkeypatch.setattr(publish, "ROOT", tmp_path)
+    shutil.copy(publish.DOCS / "performance.md", tmp_path)
+    monkeypatch.setattr(publish, "DOCS", tmp_path)
     results = [result(workload, 1.25, PyTorch=5.0) for workload in ("core", "models")]
-    publish.publish(*(report.Run(results, {"PyTorch": "1"}, threads) for threads in (1, 2)))
-    text = (tmp_path / "docs/performance.md").read_text(encoding="utf-8")
+    publish.publish(*(report.Run(results, {"PyTorch": "1"}, threads) for threads in (1, 2)), "")
+    text = (tmp_path / "performance.md").read_text(encoding="utf-8")
     assert "| core and family | 1 | 0.80 | 0.20 |" in text
+    assert "| Chain |" in text
     assert "## Method" in text
     assert "| cliffs |" not in text
-    assert "case `flip(" in (tmp_path / publish.CASES_PAGE).read_text(encoding="utf-8")
-    assert (tmp_path / publish.CASES_PAGE).with_suffix(".png").exists()
+    assert "case `flip(" in (tmp_path / "performance-cases.md").read_text(encoding="utf-8")
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"performance", "performance-cases"}
 
 
 def test_the_command_writes_a_table_and_a_chart(tmp_path, monkeypatch, capsys):

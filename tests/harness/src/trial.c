@@ -12,6 +12,7 @@ owt_bench *owt_new_bench(uint64_t seed, const owt_memory *memory) {
   bench->memory = memory;
   bench->context = ow_default_context();
   bench->verbose = false;
+  bench->calls_made = bench->plans_run = 0;
   bench->fast = (owt_outcome){.status = OW_OK};
   bench->report.length = 0;
   bench->report.text[0] = '\0';
@@ -94,6 +95,7 @@ static bool run_fast(owt_bench *bench, const owt_images *images, ow_isa isa) {
   owt_outcome *fast = &bench->fast;
   kernel_log log = {.count = 0};
   const bool prepares = frame->call->op->prepare != NULL && owt_chance(&bench->random, 40);
+  ++*(prepares ? &bench->plans_run : &bench->calls_made);
   fast->context = bench->context;
   fast->context.isa = isa;
   if (owt_chance(&bench->random, 50)) {

@@ -16,7 +16,9 @@ typedef struct owt_bench {
   owt_random random;
   const owt_memory *memory;
   ow_context context;
-  bool verbose; // Print each call before it runs, in case it crashes.
+  bool verbose;      // Print each call before it runs, in case it crashes.
+  size_t calls_made; // Of the op itself, on any instruction set.
+  size_t plans_run;
   owt_report report;
 
   owt_frame frame;
