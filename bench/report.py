@@ -83,7 +83,7 @@ def processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     text = cpuinfo.read_text() if cpuinfo.exists() else ""
     facts = dict(re.findall(r"^(model name|cpu family|model)\s*: (.*)$", text, re.MULTILINE))
-    cpu = facts.get("model name", platform.processor() or "An unnamed CPU")
+    cpu: str = facts.get("model name", platform.processor() or "An unnamed CPU")
     if "cpu family" in facts:
         cpu += f" (family {facts['cpu family']}, model {facts['model']})"
     return cpu

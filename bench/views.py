@@ -41,7 +41,8 @@ def permutation_of(operands: Operands) -> list[int] | None:
 
 def nearest_places(old: int, new: int) -> Array:
     """Where PyTorch resizes from. A peer that rounds to other neighbours cannot make the call."""
-    return np.floor(np.arange(new, dtype=np.float32) * np.float32(old / new))
+    places: Array = np.floor(np.arange(new, dtype=np.float32) * np.float32(old / new))
+    return places
 
 
 def _pieces(x: Array, sizes: list[int], dim: int = 0) -> list[Array]:

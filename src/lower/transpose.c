@@ -89,6 +89,7 @@ static void list_rows(owi_later_rows *rows, const place *at, const owi_block *bl
                                     table->rows, table->rows + across, down * block->width, 0};
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through `next`.
 static void run_blocks(char *to, const char *from, const owi_block *block) {
   const owi_transposition *table = owi_table_of(block);
   const owi_edge *across = &table->to;

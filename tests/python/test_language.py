@@ -150,7 +150,7 @@ def test_scramble(ops):
 
 def test_a_fault_in_the_last_batch_leaves_the_output_alone(ops):
     flow, out = np.random.default_rng(7).integers(-9, 10, (2, 90, 700)), np.full((90, 700), 5)
-    flow[1, -1, -1] = 2**63 - 1
+    flow[:, -1, -1] = 2**63 - 1
     with pytest.raises(opweave.Error, match="overflows 64 bits"):
         ops.warp(np.ones_like(out), flow, out=out)
     assert (out == 5).all()

@@ -51,8 +51,23 @@
 #define _mm512_cvtph_ps(v) EACH(__m512, float, 16, owi_float16_to_float32(AT(uint16_t, v)))
 #define _mm512_cvtps_ph(v, to_even) EACH(__m256i, uint16_t, 16, owi_float32_to_float16((v)[i]))
 
-#define _mm512_maskz_loadu_epi8(mask, from) EACH(__m512i, char, 64, (mask) >> i & 1 ? (from)[i] : 0)
-#define _mm512_mask_storeu_epi8(to, mask, v) \
-  (void)EACH(__m512i, char, 64, (mask) >> i & 1 ? (to)[i] = AT(char, v) : 0)
+typedef uint8_t __mmask8;
+typedef uint16_t __mmask16;
+
+// Byte i of `bytes` belongs to element i / width.
+#define LOAD(result, bytes, width, mask, from) \
+  EACH(result, char, bytes, (mask) >> i / (width)&1 ? (from)[i] : 0)
+#define STORE(bytes, width, to, mask, v) \
+  (void)EACH(__typeof__(v), char, bytes, (mask) >> i / (width)&1 ? (to)[i] = AT(char, v) : 0)
+#define _mm512_maskz_loadu_epi8(...) LOAD(__m512i, 64, 1, __VA_ARGS__)
+#define _mm_maskz_loadu_epi8(...) LOAD(__m128i, 16, 1, __VA_ARGS__)
+#define _mm256_maskz_loadu_epi16(...) LOAD(__m256i, 32, 2, __VA_ARGS__)
+#define _mm512_maskz_loadu_epi32(...) LOAD(__m512i, 64, 4, __VA_ARGS__)
+#define _mm512_maskz_loadu_epi64(...) LOAD(__m512i, 64, 8, __VA_ARGS__)
+#define _mm512_mask_storeu_epi8(...) STORE(64, 1, __VA_ARGS__)
+#define _mm_mask_storeu_epi8(...) STORE(16, 1, __VA_ARGS__)
+#define _mm256_mask_storeu_epi16(...) STORE(32, 2, __VA_ARGS__)
+#define _mm512_mask_storeu_epi32(...) STORE(64, 4, __VA_ARGS__)
+#define _mm512_mask_storeu_epi64(...) STORE(64, 8, __VA_ARGS__)
 
 #endif
