@@ -54,6 +54,13 @@
 typedef uint8_t __mmask8;
 typedef uint16_t __mmask16;
 
+#define EXPAND(type, count, old, mask, v)                                                         \
+  EACH(__m512i, type, count,                                                                      \
+       (mask) >> i & 1 ? ((VECTOR(type, count))(v))[__builtin_popcount((mask) & ((1U << i) - 1))] \
+                       : AT(type, old))
+#define _mm512_mask_expand_epi32(...) EXPAND(int32_t, 16, __VA_ARGS__)
+#define _mm512_mask_expand_epi64(...) EXPAND(int64_t, 8, __VA_ARGS__)
+
 // Byte i of `bytes` belongs to element i / width.
 #define LOAD(result, bytes, width, mask, from) \
   EACH(result, char, bytes, (mask) >> i / (width)&1 ? (from)[i] : 0)
