@@ -41,6 +41,18 @@ static int axis_to_split(const ptrdiff_t *counts, const ptrdiff_t *least, int ra
   return longest;
 }
 
+// A long row that the threads cannot share equally is cut into many equal pieces if it can be, as
+// uneven shares would start within cache lines and leave a remainder for one thread.
+static ptrdiff_t share_of(ptrdiff_t extent, ptrdiff_t parts, bool is_row) {
+  const bool is_uneven = is_row && extent % parts != 0 && extent / parts >= 1 << 20;
+  for (ptrdiff_t pieces = 16 * parts; is_uneven && pieces < 32 * parts; pieces++) {
+    if (extent % pieces == 0) {
+      return extent / pieces;
+    }
+  }
+  return extent / parts;
+}
+
 // Even tiles leave the least over, and multiples of 16 fill vectors.
 static ptrdiff_t extent_up_to(ptrdiff_t extent, ptrdiff_t most) {
   const ptrdiff_t even = owi_even_block(extent, most);
@@ -68,7 +80,7 @@ static ptrdiff_t shape_tile(grid *g, const owi_box *box, ptrdiff_t room) {
   for (int d = box->rank - 1; d >= 0; d--) {
     const ptrdiff_t extent = box->extents[d];
     ptrdiff_t most = tiling->most[d] > 0 ? tiling->most[d] : extent;
-    most = d == split ? owi_least(most, extent / parts) : most;
+    most = d == split ? owi_least(most, share_of(extent, parts, d == box->rank - 1)) : most;
     if (tile[d] < extent && !owi_has_axis(single, d)) {
       points /= tile[d];
       const ptrdiff_t fitting = owi_greatest(room / points, 1);

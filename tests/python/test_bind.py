@@ -155,7 +155,7 @@ def test_one_thread_unless_asked():
     bound().fill(0)
     opweave.set_num_threads(np.int64(3))
     assert opweave.get_num_threads() == 3
-    assert max(step.parts for step in bound.trace()) == 3
+    assert {step.parts for step in bound.trace()} == {3}
     assert_array_equal(bound(), x[::-1])
 
 
