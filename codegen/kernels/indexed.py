@@ -34,6 +34,7 @@ def render_indexed() -> Files:
             "scan.h",
             "scan.c",
             "local.c",
+            "permute.c",
             "runs.c",
             "pack.h",
         )

@@ -144,8 +144,74 @@ OWI_NOINLINE static ptrdiff_t permute_columns(const owi_picking *g, ptrdiff_t be
   return begin;
 }
 
+// ---- Byte permutes
+
+// Fewer columns than this are quicker one by one.
+#define LEAST_GROUP 5
+#define MOST_GROUPS 16
+
+static uint64_t first_bits(ptrdiff_t count) {
+  return count >= 64 ? UINT64_MAX : count > 0 ? ((uint64_t)1 << count) - 1 : 0;
+}
+
+// Takes as many columns as fit a group, and returns how many.
+static ptrdiff_t plan_group(owi_column_group *group, const owi_picking *g, ptrdiff_t begin,
+                            ptrdiff_t end) {
+  const ptrdiff_t width = g->picks.scale;
+  const ptrdiff_t most = owi_least(end - begin, OWI_LINE / width);
+  const uint64_t reach = (uint64_t)(2 * OWI_LINE / width);
+  owi_range range = {INT64_MAX, INT64_MIN};
+  ptrdiff_t count = 0;
+  for (owi_range wider = range; count < most; range = wider, count++) {
+    owi_include(&wider, index_in(g, g->wide, begin + count));
+    if ((uint64_t)wider.high - (uint64_t)wider.low >= reach) {
+      break;
+    }
+  }
+  const ptrdiff_t span = (ptrdiff_t)(range.high - range.low + 1) * width;
+  *group = (owi_column_group){.to = (uintptr_t)(begin * width),
+                              .from = (uintptr_t)range.low * (uintptr_t)width,
+                              .loaded = {first_bits(span), first_bits(span - OWI_LINE)},
+                              .stored = first_bits(count * width)};
+  for (ptrdiff_t column = 0; column < count; column++) {
+    const ptrdiff_t start = (ptrdiff_t)(index_in(g, g->wide, begin + column) - range.low) * width;
+    for (ptrdiff_t b = 0; b < width; b++) {
+      group->sources[column * width + b] = (uint8_t)(start + b);
+    }
+  }
+  return count;
+}
+
+// Gathers groups of columns until they become too small, and returns where it stopped.
+OWI_NOINLINE static ptrdiff_t gather_groups(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end) {
+  owi_column_group groups[MOST_GROUPS];
+  // Lanes do as well for columns that take few bytes, and are quicker to plan.
+  if (g->local != NULL && begin < end && plan_group(groups, g, begin, end) > 0 &&
+      groups->loaded[0] != UINT64_MAX) {
+    return begin;
+  }
+  while (begin < end) {
+    ptrdiff_t stop = begin;
+    ptrdiff_t count = 0;
+    while (count < MOST_GROUPS && stop < end) {
+      stop += plan_group(&groups[count++], g, stop, end);
+    }
+    if (stop - begin < count * LEAST_GROUP) {
+      break;
+    }
+    owi_picks picks = g->picks;
+    for (ptrdiff_t plane = 0; plane < g->planes.extent; plane++, next_plane(g, &picks)) {
+      g->groups(&picks, groups, (size_t)count);
+    }
+    begin = stop;
+  }
+  return begin;
+}
+
+// Each way leaves what it cannot do to the next.
 static void gather_columns(const owi_picking *g, ptrdiff_t begin, ptrdiff_t end) {
   begin = g->words != NULL ? permute_columns(g, begin, end) : begin;
+  begin = g->groups != NULL ? gather_groups(g, begin, end) : begin;
   begin = g->local != NULL ? shuffle_columns(g, begin, end) : begin;
   if (begin < end) {
     owi_picks picks = some_columns(g, begin, end);

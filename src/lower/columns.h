@@ -15,8 +15,9 @@ typedef struct owi_picking {
 
   // Only for the routines below.
   owi_pick_loop planes;
-  owi_local_kernel *local; // NULL if too few rows would repay its table,
-  owi_word_kernel *words;  // or if this serves.
+  owi_local_kernel *local;  // NULL if too few rows would repay its table,
+  owi_word_kernel *words;   // or if this serves.
+  owi_group_kernel *groups; // Likewise, or if the CPU cannot permute bytes.
   ow_isa isa;
   bool wide; // The indices are int64.
   ptrdiff_t width;

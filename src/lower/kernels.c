@@ -1,7 +1,7 @@
 #include "lower/kernels.h"
 
 #if OWI_VECTORS
-#define KERNELS(casts, packs, byte_permutes)                                                   \
+#define KERNELS(casts, packs, byte_permutes, groups)                                           \
   {                                                                                            \
     .rows = &owi_rows_simd, .transposes = owi_transposes_simd,                                 \
     .triple_transposes = owi_triple_transposes_simd, .shuffles = owi_shuffles_simd,            \
@@ -10,12 +10,14 @@
     .pick_runs = {owi_scatter_runs_simd, owi_gather_runs_simd},                                \
     .gather_locally = owi_gather_locally_simd, .gather_words = owi_gather_words_simd,          \
     .scan = owi_scan_simd, .pack = &(packs), .permutes = (byte_permutes),                      \
+    .gather_groups = (groups),                                                                 \
   }
-static const owi_vector_kernels simd = KERNELS(owi_find_cast_simd, owi_pack_kernels_portable, NULL);
+static const owi_vector_kernels simd =
+    KERNELS(owi_find_cast_simd, owi_pack_kernels_portable, NULL, NULL);
 #endif
 #if OWI_WIDE_VECTORS
-static const owi_vector_kernels avx512 =
-    KERNELS(owi_find_cast_avx512, owi_pack_kernels_avx512, owi_permutes_avx512);
+static const owi_vector_kernels avx512 = KERNELS(owi_find_cast_avx512, owi_pack_kernels_avx512,
+                                                 owi_permutes_avx512, owi_gather_groups_avx512);
 #endif
 
 // AVX-512 runs the kernels of AVX2, but for some casts, masks and shuffles.

@@ -141,6 +141,9 @@ static void pick(owi_builder *builder, const owi_box *tile, const job *own, owi_
       call.depth = PLANES;
     }
     const ptrdiff_t rows = picking.planes.extent * picking.picks.rows.extent;
+    if (owi_permutes_bytes(vectors) && rows >= 32) {
+      picking.groups = vectors->gather_groups;
+    }
     if (vectors != NULL && own->bytes == sizeof(int32_t)) {
       picking.words = rows >= 4 ? vectors->gather_words : NULL;
     } else if (vectors != NULL && own->bytes <= OWI_WIDEST_LOCAL &&

@@ -4,7 +4,6 @@
 // is the same with windows of up to 64 bytes, which may have gaps.
 #include "common/compiler.h"
 #include "lower/tables.h"
-#include "run/cpu.h"
 
 #include <string.h>
 
@@ -203,7 +202,7 @@ static bool improve(const owi_copy *copy, layout *best, const owi_piece *pieces,
       *best = next;
     }
   }
-  if (even && copy->vectors->permutes != NULL && OWI_CPU_PERMUTES_BYTES()) {
+  if (even && owi_permutes_bytes(copy->vectors)) {
     try_permute(copy, best, &next, pieces);
   }
   return best->cycles < before;

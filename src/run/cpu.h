@@ -7,10 +7,10 @@
 
 #if OW_SIMD && defined(__x86_64__) && defined(__linux__)
 #define OWI_CPU_IS_AMD() __builtin_cpu_is("amd")
-#define OWI_CPU_PERMUTES_BYTES() __builtin_cpu_supports("avx512vbmi")
+#define OWI_CPU_HAS_VBMI() __builtin_cpu_supports("avx512vbmi")
 #else
 #define OWI_CPU_IS_AMD() 0
-#define OWI_CPU_PERMUTES_BYTES() 0
+#define OWI_CPU_HAS_VBMI() 0
 #endif
 
 #endif

@@ -31,7 +31,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifndef OWI_AVX512_TARGET // A test that emulates the set gives its own.
+#define OWI_VBMI_TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi")))
+#ifndef OWI_AVX512_TARGET // A file may ask for VBMI, and a test that emulates the set for nothing.
 #define OWI_AVX512_TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,bmi2,fma")))
 #endif
 

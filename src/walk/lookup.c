@@ -378,24 +378,37 @@ owi_form owi_load_wrapped(owi_call *call, const owi_place *place, int64_t size) 
 
 static void keep_table(owi_call *call, int lookup) {
   const owi_walk *walk = owi_walk_of(call);
-  owi_lookups *lookups = walk->lookups;
-  const size_t first = lookup > 0 ? lookups->entries_end[lookup - 1] : 0;
-  const size_t count = lookups->entries_end[lookup] - first;
-  if (count > 0) {
-    lookups->at[lookup].indices.at =
-        owi_add_constant(walk->builder, lookups->entries + first, count * sizeof(int64_t));
+  const owi_table table = owi_table_of_lookup(walk->lookups, lookup);
+  if (table.count > 0) {
+    walk->lookups->at[lookup].indices.at =
+        owi_add_constant(walk->builder, table.at, table.count * sizeof(int64_t));
   }
 }
 
 // The entries of a table that displaces only the source; or none.
 static owi_table gathering_table(const owi_lookups *lookups, int lookup) {
-  const size_t first = lookup > 0 ? lookups->entries_end[lookup - 1] : 0;
   const owi_lookup *array = &lookups->at[lookup];
   const bool gathers = array->from != 0 && array->to == 0 && array->wrap == 0;
-  return (owi_table){lookups->entries + first, gathers ? lookups->entries_end[lookup] - first : 0};
+  return gathers ? owi_table_of_lookup(lookups, lookup) : (owi_table){NULL, 0};
 }
 
-// Tables that run along the same axes become one, which counts the source's elements.
+// The fastest gathers take a table that counts the source's elements.
+static void count_elements(owi_walk *walk, int lookup) {
+  owi_lookup *array = &walk->lookups->at[lookup];
+  const owi_table table = gathering_table(walk->lookups, lookup);
+  const ptrdiff_t width = owi_bytes_of(walk->move->from_dtype);
+  if (table.count > 0 && array->from != width) {
+    const uint64_t scale = (uint64_t)(array->from / width);
+    for (size_t k = 0; k < table.count; ++k) {
+      table.at[k] = (int64_t)((uint64_t)table.at[k] * scale);
+    }
+    array->range =
+        owi_scan_indices(NULL, walk->builder->isa, &array->indices, walk->extents, walk->rank);
+    array->from = width;
+  }
+}
+
+// Tables that run along the same axes become one.
 static void join_tables(owi_walk *walk, int first, int second) {
   owi_lookup *a = &walk->lookups->at[first];
   owi_lookup *b = &walk->lookups->at[second];
@@ -406,13 +419,12 @@ static void join_tables(owi_walk *walk, int first, int second) {
     alike &= walk->extents[axis] == 1 || a->indices.strides[axis] == b->indices.strides[axis];
   }
   if (alike) {
-    const ptrdiff_t width = owi_bytes_of(walk->move->from_dtype);
-    const uint64_t scales[] = {(uint64_t)(a->from / width), (uint64_t)(b->from / width)};
+    count_elements(walk, first);
+    count_elements(walk, second);
     for (size_t k = 0; k < terms.count; ++k) {
-      sums.at[k] = (int64_t)((uint64_t)sums.at[k] * scales[0] + (uint64_t)terms.at[k] * scales[1]);
+      sums.at[k] = (int64_t)((uint64_t)sums.at[k] + (uint64_t)terms.at[k]);
     }
     a->range = owi_scan_indices(NULL, walk->builder->isa, &a->indices, walk->extents, walk->rank);
-    a->from = width;
     b->from = 0;
   }
 }
@@ -422,6 +434,11 @@ static void lower_waiting_move(owi_walk *walk) {
   for (int second = 1; !OWI_LEAN && second < walk->lookup_count; ++second) {
     for (int first = 0; first < second; ++first) {
       join_tables(walk, first, second);
+    }
+  }
+  for (int k = 0; !OWI_LEAN && walk->rank > 0 && k < walk->lookup_count; ++k) {
+    if (owi_varies_along(walk, OWI_MAX_AXES + k, walk->rank - 1)) {
+      count_elements(walk, k);
     }
   }
   const owi_recorder *recorder = walk->builder->recorder;

@@ -40,4 +40,10 @@ owi_form owi_form_nth_true(owi_call *call, const ow_tensor *mask, owi_form n);
 // owi_write_to for formulas with lookups or `+=`.
 void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place);
 
+// It is empty if the lookup reads a tensor.
+static inline owi_table owi_table_of_lookup(const owi_lookups *lookups, int lookup) {
+  const size_t first = lookup > 0 ? lookups->entries_end[lookup - 1] : 0;
+  return (owi_table){lookups->entries + first, lookups->entries_end[lookup] - first};
+}
+
 #endif

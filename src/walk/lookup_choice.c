@@ -98,7 +98,11 @@ void owi_write_lookup_choice(owi_call *call, owi_choice *choice, const owi_place
   const bool overwrites_source =
       owi_ok(call) && gathers(walk) &&
       owi_same_address(choice->true_side.from, owi_address_of(walk, place));
-  if (!owi_place_choice(call, choice, place, !overwrites_source)) {
+  // Lowering a gather may rewrite its tables.
+  const bool shares_table = owi_ok(call) && choice->lookup >= 0 &&
+                            walk->lookups->at[choice->lookup].from != 0 &&
+                            owi_table_of_lookup(walk->lookups, choice->lookup).count > 0;
+  if (!owi_place_choice(call, choice, place, !overwrites_source && !shares_table)) {
     return;
   }
   static const int32_t no_index = 0;

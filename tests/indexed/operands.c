@@ -44,6 +44,9 @@ trial start_trial(uint64_t seed, coverage *seen) {
   trial t = {.random = {.state = seed}, .context = best, .byte_mask = 0xFF};
   owt_random *random = &t.random;
   t.context.isa = owt_chance(random, 30) ? OW_ISA_PORTABLE : best.isa;
+  if (t.context.isa == OW_ISA_AVX512 && seed % 2 == 0) {
+    t.context.isa = OW_ISA_AVX2;
+  }
   t.context.trace = seen != NULL ? record : NULL;
   t.context.listener = seen;
   t.plain = owt_chance(random, 50);

@@ -133,6 +133,14 @@ ops:
     examples:
       - {self: [[1, 2], [3, 4]], offset: 1, mark: 0, out: [[1, 0], [0, 4]]}
 
+  - schema: "language::resize_columns.out(Tensor self, int size, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: A fractional step along rows.
+    like: matrix
+    shape: [rows, size]
+    copy: out[y, x] = self[y, x * columns // size]
+    examples:
+      - {self: [[1, 2, 3]], size: 2, out: [[1, 2]]}
+
   - schema: "language::take_clamped.out(Tensor self, Tensor index, *, Tensor(a!) out) -> Tensor(a!)"
     doc: Tests of an index of which each element has its own.
     dtypes: {self: all, index: [int64, int32], out: self}

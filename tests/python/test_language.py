@@ -113,6 +113,12 @@ def test_a_clamp_needs_batches_only_if_it_changes_indices(ops, array, margin):
     assert runs_in_batches("take_clamped", x, index) == (margin > 0)
 
 
+@pytest.mark.parametrize("size", [50, 333, 700, 1500])
+def test_a_table_of_columns_with_a_stride(ops, size):
+    x = np.random.default_rng(9).integers(0, 256, (40, 1000, 3), np.uint8)
+    assert_array_equal(ops.resize_columns(x[..., 1], size), x[:, np.arange(size) * 1000 // size, 1])
+
+
 def test_a_slanted_edge_takes_a_few_boxes_for_each_row(ops):
     assert len(kernels_of("skew", np.ones((100, 100), np.float32))) <= 2 * 100
 

@@ -94,6 +94,19 @@ typedef bool owi_word_kernel(const owi_picks *picks, const owi_pick_loop *planes
 
 owi_word_kernel owi_gather_words_simd;
 
+// Columns that take up to 64 bytes from 128 of a source row. A bit says whether a byte is touched.
+typedef struct owi_column_group {
+  uintptr_t to; // Offsets in their rows.
+  uintptr_t from;
+  uint64_t loaded[2];
+  uint64_t stored;
+  uint8_t sources[OWI_LINE];
+} owi_column_group;
+
+typedef void owi_group_kernel(const owi_picks *picks, const owi_column_group *groups, size_t count);
+
+owi_group_kernel owi_gather_groups_avx512;
+
 static inline uintptr_t owi_shift_of(const owi_picks *picks, uintptr_t row) {
   return picks->shifts != NULL ? (uintptr_t)picks->shifts[row] : 0;
 }

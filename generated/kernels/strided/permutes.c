@@ -4,7 +4,7 @@
 
 #if OWI_WIDE_VECTORS
 #define OWI_FOR_AVX512
-#define OWI_AVX512_TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi")))
+#define OWI_AVX512_TARGET OWI_VBMI_TARGET
 #include "simd/simd.h"
 
 // What a step needs of its table, where no store can change it.
