@@ -21,8 +21,11 @@ double owt_blur(ow_dtype working, double exact, double magnitude) {
     return exact;
   }
   blur.was_needed = true;
-  if (isnan(magnitude) || isinf(magnitude) || magnitude == 0) {
-    return isnan(magnitude) ? NAN : exact;
+  if (isnan(magnitude)) { // It overflows in some order, and may then meet a zero or not.
+    return isnan(exact) ? 0 : NAN;
+  }
+  if (isinf(magnitude) || magnitude == 0) {
+    return exact;
   }
   const bool is_double = working == OW_FLOAT64;
   const double unit = fabs(magnitude) * (is_double ? DBL_EPSILON : FLT_EPSILON) +
