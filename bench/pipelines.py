@@ -173,12 +173,12 @@ def publish(tables: dict[str, str], growth: str) -> None:
     write_page(
         "performance-chains.md", "Performance of chains", "bench/run pipelines --publish", parts
     )
-    header, rule, *_ = tables["Threads: 1"].splitlines(keepends=True)
-    means = (
-        text.splitlines(keepends=True)[-1].replace("Geometric mean", title)
-        for title, text in tables.items()
-    )
-    fill_in({"chains": "".join([header, rule, *means])})
+
+    def figures(text: str, row: int) -> list[str]:
+        return [cell.strip() for cell in text.splitlines()[row].split("|")[4:-1]]
+
+    means = [[title, *figures(text, -1)] for title, text in tables.items()]
+    fill_in({"chains": table(["", *figures(tables["Threads: 1"], 0)], means)})
 
 
 def use_threads(count: int) -> None:
