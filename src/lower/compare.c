@@ -76,6 +76,8 @@ OWI_INLINE void place_elements(char *const *at, const comparing *given, size_t w
 static void place(char *const *at, const void *parameters) {
   const comparing *own = parameters;
   switch (OWI_FOR_SIZE ? 0 : own->width) {
+  case 1: place_elements(at, own, 1); break;
+  case 2: place_elements(at, own, 2); break;
   case 4: place_elements(at, own, 4); break;
   case 8: place_elements(at, own, 8); break;
   default: place_elements(at, own, own->width);
