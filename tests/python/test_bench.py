@@ -106,13 +106,13 @@ def test_the_report_shows_means_the_least_lead_and_lost_cases():
 
 def test_publishing_replaces_the_figures_and_keeps_the_prose(tmp_path, monkeypatch):
     shutil.copy(publish.DOCS / "performance.md", tmp_path)
+    before = (tmp_path / "performance.md").read_text(encoding="utf-8")
     monkeypatch.setattr(publish, "DOCS", tmp_path)
     results = [result(workload, 1.25, PyTorch=5.0) for workload in ("core", "models")]
     publish.publish(*(report.Run(results, {"PyTorch": "1"}, threads) for threads in (1, 2)), "")
     text = (tmp_path / "performance.md").read_text(encoding="utf-8")
     assert "| core and family | 1 | 0.80 | 0.20 |" in text
-    assert "| Chain |" in text
-    assert "## Method" in text
+    assert text.endswith(before[before.index("<!-- bench: chains -->") :])
     assert "| cliffs |" not in text
     assert "case `flip(" in (tmp_path / "performance-cases.md").read_text(encoding="utf-8")
     assert {path.stem for path in tmp_path.glob("*.png")} == {"performance", "performance-cases"}
