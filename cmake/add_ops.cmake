@@ -122,6 +122,16 @@ function(opweave_add_ops name)
   target_link_libraries(${name} PRIVATE opweave::runtime PUBLIC opweave::opweave)
   _opweave_add_generated_sources(${name} "${folder}")
 
+  # These ops may draw more from the runtime than opweave's own do, and libm must be linked after it.
+  get_target_property(libraries ${name} LINK_LIBRARIES)
+  if("m" IN_LIST libraries)
+    get_target_property(runtime opweave::opweave ALIASED_TARGET)
+    if(NOT runtime)
+      set(runtime opweave::opweave)
+    endif()
+    set_property(TARGET ${runtime} APPEND PROPERTY INTERFACE_LINK_LIBRARIES m)
+  endif()
+
   if(arg_TESTS)
     _opweave_add_op_tests(${name})
   endif()

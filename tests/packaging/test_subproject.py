@@ -18,6 +18,13 @@ from projects import (
     symbols,
 )
 
+COMPUTING_OP = """version: 1
+ops:
+  - schema: "mine::successor.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+    like: activation
+    compute: out[i] = self[i] + 1
+"""
+
 
 def flags_for(folder, file):
     commands = json.loads((folder / "compile_commands.json").read_text())
@@ -51,6 +58,18 @@ def test_add_subdirectory_serves_own_ops(tmp_path):
 
     run("cmake", "--install", tmp_path, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
+
+
+def test_own_ops_may_compute_where_no_shipped_one_does(tmp_path):
+    (tmp_path / "mine.yaml").write_text(COMPUTING_OP)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(mine C)\nenable_testing()\n"
+        f'add_subdirectory("{ROOT}" opweave)\nopweave_add_ops(mine SCHEMA mine.yaml TESTS)\n'
+    )
+    # Optimised, so that nothing before the runtime needs libm, and the linker would drop it.
+    configure(tmp_path, tmp_path / "build", "-DCMAKE_C_FLAGS=-O1", WITH_PYTHON, *SMALL)
+    build(tmp_path / "build")
+    assert "0 tests failed out of 1" in ctest(tmp_path / "build")
 
 
 def test_kernels_are_optimised_and_no_flag_leaks(tmp_path):
