@@ -1,12 +1,14 @@
 """Finds how a formula depends on its loop's coordinate, and so how it can run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from . import ir
 from .choices import plan_choice, plan_lookup_choice
 from .collisions import find_slopes
 from .conversions import TRUE
-from .ir import For, Node, Statement, StoreLoop, When
+from .ir import Computation, For, Node, Statement, StoreLoop, When
 from .types import ELEMENT, Sort
 from .variation import Analysis, Findings, FormulaClass, General, Varies, reads_mask, spelling
 
@@ -15,69 +17,71 @@ from .variation import Analysis, Findings, FormulaClass, General, Varies, reads_
 class Classification:
     formula_class: FormulaClass
     reasons: tuple[str, ...]
-    plan: tuple[Statement, ...] | None
-    """The formula with its tables and choices marked. None if only the reference loop will do."""
+    plan: tuple[Statement, ...]
+    """The formula with its tables and choices marked."""
+
+    @property
+    def has_batches(self) -> bool:
+        return any(loop.in_batches for loop in _loops_in(self.plan))
+
+
+_Loop = TypeVar("_Loop", StoreLoop, Computation)
 
 
 def classify(copy: tuple[Statement, ...]) -> Classification:
     findings = Findings()
-    try:
-        plan = _plan(copy, findings)
-    except General as reason:
-        return Classification(FormulaClass.GENERAL, (str(reason),), None)
+    plan = _mapped(copy, lambda loop: _plan_with_last_resort(loop, findings))
+    computations = [loop for loop in _loops_in(plan) if isinstance(loop, Computation)]
+    if any(loop.in_batches for loop in computations):
+        # The stack has room for the boxes of computations or for their batches, not for both.
+        boxed = all(loop.boxed for loop in computations)
+        written = iter(_loops_in(copy))
+        plan = _mapped(plan, lambda loop: replace(loop, boxed=boxed, in_batches=next(written)))
     highest = max(findings.reasons.values(), default=FormulaClass.AFFINE)
     reasons = sorted(findings.reasons, key=lambda reason: -findings.reasons[reason])
     return Classification(highest, tuple(reasons), plan)
 
 
-def _plan(statements: tuple[Statement, ...], findings: Findings) -> tuple[Statement, ...]:
-    planned: list[Statement] = []
-    for statement in statements:
+def _loops_in(statements: tuple[Statement, ...]) -> list[StoreLoop | Computation]:
+    return [
+        each for each in ir.statements_in(statements) if isinstance(each, StoreLoop | Computation)
+    ]
+
+
+def _mapped(
+    statements: tuple[Statement, ...], change: Callable[[Any], Statement]
+) -> tuple[Statement, ...]:
+    """With each loop changed."""
+
+    def visit(statement: Statement) -> Statement:
         match statement:
-            case StoreLoop():
-                planned.append(_plan_with_last_resort(statement, findings))
-            case ir.Computation():
-                planned.append(_plan_computation(statement, findings))
+            case StoreLoop() | Computation():
+                return change(statement)
             case When(condition, then, otherwise):
-                planned.append(When(condition, _plan(then, findings), _plan(otherwise, findings)))
+                return When(condition, _mapped(then, change), _mapped(otherwise, change))
             case For():
-                planned.append(replace(statement, body=_plan(statement.body, findings)))
-            case _:
-                planned.append(statement)
-    return tuple(planned)
+                return replace(statement, body=_mapped(statement.body, change))
+        return statement
+
+    return tuple(map(visit, statements))
 
 
-def _can_batch(store: StoreLoop) -> bool:
-    """Only numbers can differ between the points of a batch, not tensors or Scalars."""
-    coordinates = {v for loop in store.loops for v in ir.pattern_variables(loop.pattern)}
-
-    def is_fit(node: Node) -> bool:
-        if ir.is_op(node, "if"):
-            return all(map(is_fit, node.args[1:]))
-        fixed = node.args[0] if node.type.sort is Sort.ELEMENT else node
-        return ir.is_op(node, "to_scalar") or fixed.variables.isdisjoint(coordinates)
-
-    return not store.wide and is_fit(store.target) and is_fit(store.value)
-
-
-def _plan_with_last_resort(store: StoreLoop, findings: Findings) -> StoreLoop:
+def _plan_with_last_resort(loop: _Loop, findings: Findings) -> _Loop:
     findings.may_splinter = False
     try:
-        planned = _plan_store_loop(store, findings)
+        if isinstance(loop, StoreLoop):
+            planned = _plan_store_loop(loop, findings)
+        else:
+            planned = _plan_computation(loop, findings)
     except General as reason:
-        if not _can_batch(store):
-            raise
         findings.reasons[str(reason)] = FormulaClass.GENERAL
-        return replace(store, boxed=False, in_batches=store)
-    has_batches = findings.may_splinter and _can_batch(store)
-    return replace(planned, in_batches=store) if has_batches else planned
+        return replace(loop, boxed=False, in_batches=loop)
+    return replace(planned, in_batches=loop) if findings.may_splinter else planned
 
 
 def _plan_store_loop(nest: StoreLoop, findings: Findings) -> StoreLoop:
     coordinates = (v for loop in nest.loops for v in ir.pattern_variables(loop.pattern))
-    analysis = Analysis(
-        dict.fromkeys(coordinates, Varies.AFFINE), findings, in_batches=_can_batch(nest)
-    )
+    analysis = Analysis(dict.fromkeys(coordinates, Varies.AFFINE), findings)
     if nest.accumulate:
         findings.reasons["`+=` must keep the order of its additions"] = FormulaClass.INDEXED
     if not nest.whole and (nest.guards or ir.is_op(nest.value, "if")):
@@ -111,23 +115,27 @@ def _in_move(node: Node) -> Node:
     return replace(node, args=tuple(map(_in_move, node.args)))
 
 
-def _plan_computation(computation: ir.Computation, findings: Findings) -> ir.Computation:
-    coordinates = ir.pattern_variables(computation.loop.pattern)
+def _plan_computation(computation: Computation, findings: Findings) -> Computation:
+    coordinates = list(ir.pattern_variables(computation.loop.pattern))
     analysis = Analysis(dict.fromkeys(coordinates, Varies.AFFINE), findings)
     lookups = []
     for node in ir.descendants(*ir.expressions_in(computation.body)):
         if ir.is_op(node, "value_to_int"):
             raise General(f"{spelling(node)} makes an int of a computed value")
+    by_row = any(node.over is not None for node in computation.reductions)
+    analysis.reduced.update(coordinates if by_row else ())
 
     def plan(node: Node) -> Node:
         if node.type.sort is not Sort.VALUE and not ir.is_op(node, "coords", "range"):
             lookups.append(analysis.looks_up(node))
             return analysis.rewrite(node)
-        for clause in node.clauses if isinstance(node, ir.Reduce) else ():
-            if clause.condition != TRUE or not ir.is_op(clause.source, "coords", "range"):
-                cause = "needs a plain `coords` or `range`, with no `if`, to be planned"
-                raise General(f"the reduction over {spelling(clause.source)} {cause}")
-            analysis.bind(clause.pattern, Varies.AFFINE)
+        if isinstance(node, ir.Reduce):
+            _open_windows(node, analysis)
+            findings.may_splinter |= by_row and node.over is None
+        number = node.at if isinstance(node, ir.Reduce) else None
+        number = node.args[0] if ir.is_op(node, "value_of_index") else number
+        if number is not None and analysis.varies(number) is Varies.LOOKED_UP:
+            raise General(f"{spelling(number)} is used as a number, and is not affine")
         return replace(node, args=tuple(map(plan, node.args)))
 
     def plan_statement(statement: Statement) -> Statement:
@@ -136,11 +144,29 @@ def _plan_computation(computation: ir.Computation, findings: Findings) -> ir.Com
                 sides = (tuple(map(plan_statement, side)) for side in (then, otherwise))
                 return When(plan(condition), *sides)
             case ir.Store(target, value):
+                if analysis.varies(target) is Varies.LOOKED_UP:
+                    raise General(f"{spelling(target)} scatters what is computed")
                 return ir.Store(plan(target), plan(value))
         assert isinstance(statement, ir.Name)
         if statement.value.type.sort is not Sort.VALUE:
             analysis.bind(statement.variable, analysis.varies(statement.value))
+            analysis.reduced.update([statement.variable] if by_row else ())
         return replace(statement, value=plan(statement.value))
 
     body = tuple(map(plan_statement, computation.body))
     return replace(computation, body=body, indexed=any(lookups))
+
+
+def _open_windows(reduction: ir.Reduce, analysis: Analysis) -> None:
+    own = {name for pattern in reduction.patterns for name in ir.pattern_variables(pattern)}
+    for part in ir.descendants(reduction.body):
+        if isinstance(part, ir.Reduce) and part.variables & own:
+            raise General(f"{spelling(part)} is a reduction within another")
+    for clause in reduction.clauses:
+        source = clause.source
+        if clause.condition != TRUE or not ir.is_op(source, "coords", "range"):
+            raise General(f"the reduction over {spelling(source)} is over no plain box")
+        is_ragged = any(ir.is_op(part, "load", "load_wrapped") for part in ir.descendants(source))
+        analysis.findings.may_splinter |= is_ragged or bool(source.variables & own)
+        analysis.bind(clause.pattern, Varies.AFFINE)
+    analysis.reduced |= own

@@ -1,7 +1,7 @@
 """Types the statements of `compute`, and gathers them into computations: one loop, and its body."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TypeGuard
@@ -92,6 +92,9 @@ class Computations:
         overs = {node.over for node in computation.reductions if node.over is not None}
         if len(overs) > 1 or any(map(ir.varies, overs)):
             raise Fault("each `over=` in a loop must be the same, and not depend on the coordinate")
+        for node in ir.descendants(*ir.expressions_in(computation.body)):
+            if any(part.variables & _names_of(node) for part in _row_reductions(node)):
+                raise Fault("a reduction with `over=` cannot use the names of a `for` around it")
         return computation
 
     def _block(self, trees: list[ast.stmt], context: Context) -> tuple[Statement, ...]:
@@ -189,6 +192,17 @@ class Computations:
         if ir.is_op(element.args[0], "broadcast") and ir.varies_along_row(value):
             element = replace(element, args=(tensor, element.args[1]))
         return Store(element, value)
+
+
+def _names_of(node: Node) -> set[Variable]:
+    """Those that a comprehension or a reduction gives."""
+    patterns = node.patterns if isinstance(node, ir.Reduce) else ()
+    return set(ir.pattern_variables(node.pattern if isinstance(node, ir.Generator) else patterns))
+
+
+def _row_reductions(node: Node) -> Iterator[Node]:
+    parts = ir.descendants(node) if _names_of(node) else ()
+    return (part for part in parts if isinstance(part, ir.Reduce) and part.over is not None)
 
 
 def _has_loop(tree: ast.stmt) -> bool:

@@ -62,10 +62,12 @@ def _page_of(entry: Entry, library: Library) -> str:
 def _facts(op: Op) -> dict[str, object]:
     entry, classification = op.entry, op.classification
     name, runs_as = _CLASSES[classification.formula_class]
-    if classification.plan is None:
-        runs_as = "the reference loop, one element at a time: NOT the fast path"
-    elif entry.compute:
-        runs_as = "kernels that are made for its arithmetic, on tiles of its boxes"
+    is_general = classification.formula_class is FormulaClass.GENERAL
+    if entry.compute:
+        where = "batches of points" if is_general else "tiles of its boxes"
+        runs_as = f"kernels that are made for its arithmetic, on {where}"
+    if classification.has_batches and not is_general:
+        runs_as += "; or batches of points, for a call that boxes do not suit"
     reasons = classification.reasons or ("every coordinate is a sum of multiples of the loop's",)
     return {
         "entry": entry,

@@ -367,6 +367,9 @@ class Computation:
     body: tuple[Statement, ...]
     indexed: bool = False
     """It has lookups."""
+    boxed: bool = True
+    in_batches: Computation | None = None
+    """These two are as for a store loop."""
 
     @property
     def stores(self) -> list[Store]:

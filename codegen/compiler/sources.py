@@ -12,10 +12,12 @@ from ..model import DtypeSet, Kind, Parameter
 from ..render import Files, render
 from .api import Interface
 from .documents import render_reference
-from .emit import statements, store_loops, text
+from .emit import batches, statements, store_loops, text
 from .emit.block import function_text
+from .emit.computations import shape_of
 from .emit.emitter import Emitter
 from .emit.functions import Functions, SharedFunctions
+from .emit.value_batches import BatchWriter
 from .emit.value_loops import ReferenceWriter
 from .emit.value_plans import PlanWriter, may_give_up
 from .emit.values import Value, declaration, dtype_mask
@@ -138,11 +140,9 @@ class _OpSource:
         common = [] if pattern else self._checks
         reference = [self._copy("copy_elements", op.copy, self._write_reference)] if op.copy else []
         planned = [self._copy("plan_moves", plan, self._write_plan)] if plan else []
-        loops = [
-            each for each in statements_in(plan or ()) if isinstance(each, StoreLoop | Computation)
-        ]
+        loops = [each for each in statements_in(plan) if isinstance(each, StoreLoop | Computation)]
         falls_back = any(isinstance(each, Computation) and may_give_up(each) for each in loops)
-        if plan is None or falls_back:
+        if falls_back:
             common, reference = common + reference, []
         sections = self._sections(common, reference, planned)
 
@@ -150,15 +150,6 @@ class _OpSource:
         arguments = {
             name: members[variable].code[len("op->") :] for name, variable in op.arguments.items()
         }
-        workspace = ["values"] * bool(op.entry.compute) + ["lookups"] * any(
-            s.indexed for s in loops
-        )
-        # Shipped ops that only move data are promised to take less stack than long tables do.
-        has_tables = any(isinstance(n, Table) for n in descendants(*expressions_in(plan or ())))
-        if workspace == ["lookups"] and has_tables and not self._interface.library.shipped:
-            workspace = ["long_tables"]
-        if any(isinstance(each, StoreLoop) and each.in_batches for each in loops):
-            workspace = ["batches"]
         return render(
             "ops/op.c.j2",
             op=op,
@@ -170,15 +161,28 @@ class _OpSource:
             arguments=arguments,
             sections=sections,
             casts=self._shared.dtypes(op.entry.cast) if op.entry.cast else None,
-            workspace="_and_".join(workspace) or "moves",
+            workspace=self._workspace(loops),
             falls_back=falls_back,
             kernels=self._kernel_headers("".join(planned)),
             **_TEXT,
         )
 
+    def _workspace(self, loops: list[StoreLoop | Computation]) -> str:
+        """See src/walk/workspace.h."""
+        values = ["values"] * any(isinstance(each, Computation) and each.boxed for each in loops)
+        if any(each.in_batches for each in loops):
+            return "_and_".join([*values, "batches"])
+        if not any(each.indexed for each in loops):
+            return "values" if values else "moves"
+        # Shipped ops that only move data are promised to take less stack than long tables do.
+        has_tables = any(isinstance(n, Table) for n in descendants(*expressions_in(tuple(loops))))
+        if has_tables and not values and not self._interface.library.shipped:
+            return "long_tables"
+        return "_and_".join([*values, "lookups"])
+
     def _kernel_headers(self, plan: str) -> list[str]:
         needs = {
-            self._shared.maps.header: "owi_compute|owi_mean",
+            self._shared.maps.header: "owi_(batch_)?compute|owi_mean",
             "kernels/reduce/reducers.h": "&owi_reducer",
         }
         return [header for header, mark in needs.items() if re.search(mark, plan)]
@@ -187,13 +191,20 @@ class _OpSource:
         if isinstance(loop, StoreLoop):
             store_loops.write_reference(emitter, loop)
         else:
-            ReferenceWriter().write(emitter, loop)
+            ReferenceWriter().write(emitter, loop, shape_of(emitter, loop))
 
     def _write_plan(self, emitter: Emitter, loop: StoreLoop | Computation) -> None:
         if isinstance(loop, StoreLoop):
             store_loops.write_plan(emitter, loop)
-        else:
-            PlanWriter(self._shared.maps, self.op.entry.c_name).write(emitter, loop)
+            return
+        shape, owner = shape_of(emitter, loop), (self._shared.maps, self.op.entry.c_name)
+        batches.boxes_or_batches(
+            emitter,
+            loop,
+            shape,
+            lambda side: PlanWriter(*owner).write(side, loop, shape),
+            lambda side: BatchWriter(*owner).write(side, loop.in_batches or loop, shape),
+        )
 
     def _sections(self, *groups: list[str]) -> list[_Section]:
         """The first is in both builds, the second in the reference, the third in the library."""

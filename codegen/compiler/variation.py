@@ -59,7 +59,7 @@ class Findings:
     def __init__(self) -> None:
         self.reasons: dict[str, FormulaClass] = {}
         self.may_splinter = False
-        """Some calls may come to a box for every few points, or to a table entry for each."""
+        """Some calls may come to a box or a table entry for every few points, or have no boxes."""
         self.callees: dict[tuple[ir.Function, tuple[Varies, ...]], _Callee] = {}
 
     def note(self, formula_class: FormulaClass, node: Node, remark: str) -> None:
@@ -95,18 +95,15 @@ class Analysis:
     """Of the expressions in one store loop, or in one function for one kind of arguments."""
 
     def __init__(
-        self,
-        variables: dict[Variable, Varies],
-        findings: Findings,
-        *,
-        is_callee: bool = False,
-        in_batches: bool = False,
+        self, variables: dict[Variable, Varies], findings: Findings, *, is_callee: bool = False
     ) -> None:
         self.findings = findings
         self._is_callee = is_callee
         """Its caller may have fewer keys for a table than it has parameters."""
         self._variables = variables
-        self._batch_coordinates = set(variables) if in_batches else None
+        self._batch_coordinates = None if is_callee else set(variables)
+        self.reduced: set[Variable] = set()
+        """Those that a reduction may run along. A box cannot be cut there."""
         self._known: dict[int, tuple[Node, Varies]] = {}
 
     # ---- How values vary
@@ -284,7 +281,7 @@ class Analysis:
 
         listed = " and ".join(map(spelling, keys))
         self.findings.note(FormulaClass.INDEXED, node, f"is listed in a table by {listed}")
-        self.findings.may_splinter |= self._is_costly_table(node, keys)
+        self.findings.may_splinter |= self._is_costly_table(node, keys) or self._is_reduced(node)
         args = (*map(self.rewrite, keys), to_int(substitute(node)))
         table = ir.Table(INT, args, tuple(names.values()))
         return to_bool(table) if node.type.sort is Sort.BOOL else table
@@ -340,7 +337,8 @@ class Analysis:
         ):
             callee = self._callee(node)
             self.findings.reasons |= callee.findings.reasons
-            self.findings.may_splinter |= callee.findings.may_splinter
+            may_cut = bool(callee.findings.reasons) and self._is_reduced(node)
+            self.findings.may_splinter |= callee.findings.may_splinter or may_cut
             return replace(rewritten, function=callee.planned or node.function)
         return rewritten
 
@@ -351,6 +349,9 @@ class Analysis:
             return f"{spelling(node)} computes each element's value"
         return f"{spelling(node)} is neither affine nor a function of a few varying integers"
 
+    def _is_reduced(self, node: Node) -> bool:
+        return not self.reduced.isdisjoint(node.variables)
+
     def _splinters(self, node: Node) -> bool:
         if ir.is_op(node, *_LOADS):
             dtypes = known_dtypes(node.args[0].args[0])
@@ -358,7 +359,9 @@ class Analysis:
         if not ir.is_op(node, *_CUTTING, "//", "%"):
             return False
         is_slanted = len(self.keys(node, self.is_atom) or ()) > 1
-        return is_slanted or Varies.LOOKED_UP in map(self.varies, node.args)
+        return (
+            is_slanted or self._is_reduced(node) or Varies.LOOKED_UP in map(self.varies, node.args)
+        )
 
     def _note(self, node: Node) -> None:
         if not any(map(self.varies, node.args)):

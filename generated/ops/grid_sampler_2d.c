@@ -2,6 +2,8 @@
 // aten::grid_sampler_2d.out(Tensor input, Tensor grid, int interpolation_mode, int padding_mode,
 // bool align_corners, *, Tensor(a!) out) -> Tensor(a!)
 #include "shared-definitions.h"
+#include "../kernels/map/maps.h"
+#include "kernels/reduce/reducers.h"
 #include <opweave/ops.h>
 
 extern const ow_op ow_grid_sampler_2d_entry;
@@ -57,6 +59,7 @@ static void infer_shapes(owi_call *call, owi_scope *op) {
   owi_yield(call, op->input->dtype, owi_items(&shape), OWI_NO_INTS);
 }
 
+#ifdef OW_REFERENCE
 static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *out) {
   const int64_t count = owi_count(call, owi_shape(out));
   for (int64_t k = 0; k < count && owi_ok(call); ++k) {
@@ -203,428 +206,185 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           owi_fold sum2 = owi_start_fold(OWI_FOLD_SUM);
           for (int64_t s = 0; s < op->taps && owi_ok(call); ++s) {
             owi_number x5;
-            if (op->cubic) {
-              owi_number x6;
-              owi_number x7;
-              if (op->cubic) {
-                if (op->padding_mode == 0) {
-                  const owi_number x8 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x8);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                } else {
-                  owi_number x8;
-                  if (op->padding_mode == 1) {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
-                    x8 = owi_number_add(working5, top, x9);
-                  } else {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
-                    const ow_scalar number8 = ow_float_scalar(op->edge);
-                    const ow_scalar number9 = ow_float_scalar(
-                        owi_float_max((double)2 * span(call, op, 0), (double)1));
-                    const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
-                        owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
-                        owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x9);
-                    const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                    const owi_number abs_ = owi_number_abs(working5, sub);
-                    const owi_number remainder = owi_number_remainder(working5, abs_,
-                        owi_number_of(number9));
-                    const owi_number sub2 = owi_number_sub(working5, remainder,
-                        owi_number_of(number10));
-                    const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                  }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                      owi_at(call, "size", op->size, 0), 1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
-                  const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                  const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                  const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                }
-              } else {
-                const owi_number x8 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x8);
-                const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-              }
-              bool holds = 0 <= owi_number_to_int(call, x7) &&
-                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                holds = 0 <= owi_number_to_int(call, x8) &&
-                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
-              }
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                x6 = owi_number_at(call,
-                    owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
-              } else {
-                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-              }
-              const owi_number x8 = owi_integer(s);
-              const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
-                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
-                  OW_DTYPE_BIT(x3.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x8);
-              const owi_number sub = owi_number_sub(working5, add3, x3);
-              const owi_number abs_ = owi_number_abs(working5, sub);
-              const bool le = owi_number_le(working5, abs_, owi_integer(1));
-              const owi_number mul3 = owi_number_mul(working5, owi_real(1.25), abs_);
-              const owi_number sub2 = owi_number_sub(working5, mul3, owi_real(2.25));
-              const owi_number mul4 = owi_number_mul(working5, sub2, abs_);
-              const owi_number mul5 = owi_number_mul(working5, mul4, abs_);
-              const owi_number add4 = owi_number_add(working5, mul5, owi_integer(1));
-              const owi_number mul6 = owi_number_mul(working5, owi_real(0.75), abs_);
-              const owi_number sub3 = owi_number_sub(working5, owi_real(3.75), mul6);
-              const owi_number mul7 = owi_number_mul(working5, sub3, abs_);
-              const owi_number sub4 = owi_number_sub(working5, mul7, owi_integer(6));
-              const owi_number mul8 = owi_number_mul(working5, sub4, abs_);
-              const owi_number add5 = owi_number_add(working5, mul8, owi_integer(3));
-              const owi_number select = owi_cast_number(le ? add4 : add5, working5);
-              x5 = owi_number_mul(working5, x6, select);
-            } else {
-              owi_number x6;
-              owi_number x7;
-              if (op->cubic) {
-                if (op->padding_mode == 0) {
-                  const owi_number x8 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x8);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                } else {
-                  owi_number x8;
-                  if (op->padding_mode == 1) {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
-                    x8 = owi_number_add(working5, top, x9);
-                  } else {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
-                    const ow_scalar number8 = ow_float_scalar(op->edge);
-                    const ow_scalar number9 = ow_float_scalar(
-                        owi_float_max((double)2 * span(call, op, 0), (double)1));
-                    const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
-                        owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
-                        owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x9);
-                    const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                    const owi_number abs_ = owi_number_abs(working5, sub);
-                    const owi_number remainder = owi_number_remainder(working5, abs_,
-                        owi_number_of(number9));
-                    const owi_number sub2 = owi_number_sub(working5, remainder,
-                        owi_number_of(number10));
-                    const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                  }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                      owi_at(call, "size", op->size, 0), 1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
-                  const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                  const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                  const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                }
-              } else {
-                const owi_number x8 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x8);
-                const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-              }
-              bool holds = 0 <= owi_number_to_int(call, x7) &&
-                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                holds = 0 <= owi_number_to_int(call, x8) &&
-                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
-              }
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                x6 = owi_number_at(call,
-                    owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
-              } else {
-                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-              }
-              const owi_number x8 = owi_integer(s);
+            owi_number x6;
+            if (op->padding_mode == 0) {
+              const owi_number x7 = owi_integer(r);
+              const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
               const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
-                  OW_DTYPE_BIT(x3.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x8);
-              const owi_number sub = owi_number_sub(working5, add3, x3);
-              const owi_number abs_ = owi_number_abs(working5, sub);
-              const owi_number sub2 = owi_number_sub(working5, owi_integer(1), abs_);
-              x5 = owi_number_mul(working5, x6, sub2);
+                  OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x7.dtype) | owi_counts_as(number7));
+              const owi_number add3 = owi_number_add(working5, top, x7);
+              const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
+              const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
+              x6 = owi_cast_number(gt ? min : owi_integer(-1), working5);
+            } else {
+              owi_number x7;
+              if (op->padding_mode == 1) {
+                const owi_number x8 = owi_integer(r);
+                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
+                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype));
+                x7 = owi_number_add(working5, top, x8);
+              } else {
+                const owi_number x8 = owi_integer(r);
+                const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
+                const ow_scalar number8 = ow_float_scalar(op->edge);
+                const ow_scalar number9 = ow_float_scalar(
+                    owi_float_max((double)2 * span(call, op, 0), (double)1));
+                const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
+                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) |
+                    owi_counts_as(number8) | owi_counts_as(number9) | owi_counts_as(number10));
+                const owi_number add3 = owi_number_add(working5, top, x8);
+                const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
+                const owi_number abs_ = owi_number_abs(working5, sub);
+                const owi_number remainder = owi_number_remainder(working5, abs_,
+                    owi_number_of(number9));
+                const owi_number sub2 = owi_number_sub(working5, remainder,
+                    owi_number_of(number10));
+                const owi_number abs_2 = owi_number_abs(working5, sub2);
+                x7 = owi_number_sub(working5, owi_number_of(number7), abs_2);
+              }
+              const ow_scalar number7 =
+                  ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1));
+              const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
+              const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                  OW_DTYPE_BIT(x7.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+              const owi_number max = owi_number_max(working5, x7, owi_integer(0));
+              const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
+              const bool gt = owi_number_gt(working5, min, owi_integer(-1));
+              const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
+              x6 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
             }
-            owi_fold_in(call, &sum2, x5, sum2.count);
+            bool holds = 0 <= owi_number_to_int(call, x6) &&
+                owi_number_to_int(call, x6) < owi_at(call, "size", op->size, 0);
+            if (holds) {
+              owi_number x7;
+              if (op->padding_mode == 0) {
+                const owi_number x8 = owi_integer(s);
+                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
+                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                    OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                const owi_number add3 = owi_number_add(working5, left, x8);
+                const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
+                const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
+                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
+              } else {
+                owi_number x8;
+                if (op->padding_mode == 1) {
+                  const owi_number x9 = owi_integer(s);
+                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype));
+                  x8 = owi_number_add(working5, left, x9);
+                } else {
+                  const owi_number x9 = owi_integer(s);
+                  const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
+                  const ow_scalar number8 = ow_float_scalar(op->edge);
+                  const ow_scalar number9 = ow_float_scalar(
+                      owi_float_max((double)2 * span(call, op, 1), (double)1));
+                  const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
+                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) |
+                      owi_counts_as(number8) | owi_counts_as(number9) | owi_counts_as(number10));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
+                  const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
+                  const owi_number abs_ = owi_number_abs(working5, sub);
+                  const owi_number remainder = owi_number_remainder(working5, abs_,
+                      owi_number_of(number9));
+                  const owi_number sub2 = owi_number_sub(working5, remainder,
+                      owi_number_of(number10));
+                  const owi_number abs_2 = owi_number_abs(working5, sub2);
+                  x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
+                }
+                const ow_scalar number7 = ow_int_scalar(owi_sub(call,
+                    owi_at(call, "size", op->size, 1), 1));
+                const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
+                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                    OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                const owi_number max = owi_number_max(working5, x8, owi_integer(0));
+                const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
+                const bool gt = owi_number_gt(working5, min, owi_integer(-1));
+                const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
+                x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
+              }
+              holds = 0 <= owi_number_to_int(call, x7) &&
+                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 1);
+            }
+            if (holds) {
+              owi_number x7;
+              if (op->padding_mode == 0) {
+                const owi_number x8 = owi_integer(s);
+                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
+                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                    OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
+                const owi_number add3 = owi_number_add(working5, left, x8);
+                const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
+                const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
+                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
+              } else {
+                owi_number x8;
+                if (op->padding_mode == 1) {
+                  const owi_number x9 = owi_integer(s);
+                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype));
+                  x8 = owi_number_add(working5, left, x9);
+                } else {
+                  const owi_number x9 = owi_integer(s);
+                  const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
+                  const ow_scalar number8 = ow_float_scalar(op->edge);
+                  const ow_scalar number9 = ow_float_scalar(
+                      owi_float_max((double)2 * span(call, op, 1), (double)1));
+                  const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
+                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) |
+                      owi_counts_as(number8) | owi_counts_as(number9) | owi_counts_as(number10));
+                  const owi_number add3 = owi_number_add(working5, left, x9);
+                  const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
+                  const owi_number abs_ = owi_number_abs(working5, sub);
+                  const owi_number remainder = owi_number_remainder(working5, abs_,
+                      owi_number_of(number9));
+                  const owi_number sub2 = owi_number_sub(working5, remainder,
+                      owi_number_of(number10));
+                  const owi_number abs_2 = owi_number_abs(working5, sub2);
+                  x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
+                }
+                const ow_scalar number7 = ow_int_scalar(owi_sub(call,
+                    owi_at(call, "size", op->size, 1), 1));
+                const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
+                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                    OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
+                const owi_number max = owi_number_max(working5, x8, owi_integer(0));
+                const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
+                const bool gt = owi_number_gt(working5, min, owi_integer(-1));
+                const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
+                x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
+              }
+              x5 = owi_number_at(call,
+                  owi_cell_at(call, "input", op->input,
+                      OW_INTS(n, c, owi_number_to_int(call, x6), owi_number_to_int(call, x7))));
+            } else {
+              x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
+            }
+            const owi_number x7 = owi_integer(s);
+            const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
+                OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x7.dtype) |
+                OW_DTYPE_BIT(x3.dtype));
+            const owi_number add3 = owi_number_add(working5, left, x7);
+            const owi_number sub = owi_number_sub(working5, add3, x3);
+            const owi_number abs_ = owi_number_abs(working5, sub);
+            const bool le = owi_number_le(working5, abs_, owi_integer(1));
+            const owi_number mul3 = owi_number_mul(working5, owi_real(1.25), abs_);
+            const owi_number sub2 = owi_number_sub(working5, mul3, owi_real(2.25));
+            const owi_number mul4 = owi_number_mul(working5, sub2, abs_);
+            const owi_number mul5 = owi_number_mul(working5, mul4, abs_);
+            const owi_number add4 = owi_number_add(working5, mul5, owi_integer(1));
+            const owi_number mul6 = owi_number_mul(working5, owi_real(0.75), abs_);
+            const owi_number sub3 = owi_number_sub(working5, owi_real(3.75), mul6);
+            const owi_number mul7 = owi_number_mul(working5, sub3, abs_);
+            const owi_number sub4 = owi_number_sub(working5, mul7, owi_integer(6));
+            const owi_number mul8 = owi_number_mul(working5, sub4, abs_);
+            const owi_number add5 = owi_number_add(working5, mul8, owi_integer(3));
+            const owi_number select = owi_cast_number(le ? add4 : add5, working5);
+            const owi_number x8 = owi_number_mul(working5, x5, select);
+            owi_fold_in(call, &sum2, x8, sum2.count);
           }
           const owi_number x5 = owi_fold_result(&sum2, sum2.dtype);
           const owi_number x6 = owi_integer(r);
@@ -652,428 +412,53 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
           owi_fold sum2 = owi_start_fold(OWI_FOLD_SUM);
           for (int64_t s = 0; s < op->taps && owi_ok(call); ++s) {
             owi_number x5;
-            if (op->cubic) {
-              owi_number x6;
-              owi_number x7;
-              if (op->cubic) {
-                if (op->padding_mode == 0) {
-                  const owi_number x8 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x8);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                } else {
-                  owi_number x8;
-                  if (op->padding_mode == 1) {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
-                    x8 = owi_number_add(working5, top, x9);
-                  } else {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
-                    const ow_scalar number8 = ow_float_scalar(op->edge);
-                    const ow_scalar number9 = ow_float_scalar(
-                        owi_float_max((double)2 * span(call, op, 0), (double)1));
-                    const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
-                        owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
-                        owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x9);
-                    const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                    const owi_number abs_ = owi_number_abs(working5, sub);
-                    const owi_number remainder = owi_number_remainder(working5, abs_,
-                        owi_number_of(number9));
-                    const owi_number sub2 = owi_number_sub(working5, remainder,
-                        owi_number_of(number10));
-                    const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                  }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                      owi_at(call, "size", op->size, 0), 1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
-                  const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                  const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                  const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                }
-              } else {
-                const owi_number x8 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x8);
-                const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-              }
-              bool holds = 0 <= owi_number_to_int(call, x7) &&
-                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                holds = 0 <= owi_number_to_int(call, x8) &&
-                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
-              }
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                x6 = owi_number_at(call,
-                    owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
-              } else {
-                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-              }
+            const owi_number x6 = owi_integer(r);
+            const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
+            const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
+                OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x6.dtype) | owi_counts_as(number7));
+            const owi_number add3 = owi_number_add(working5, top, x6);
+            const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
+            const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
+            const owi_number x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
+            bool holds = 0 <= owi_number_to_int(call, x7) &&
+                owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
+            if (holds) {
               const owi_number x8 = owi_integer(s);
-              const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
-                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
-                  OW_DTYPE_BIT(x3.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x8);
-              const owi_number sub = owi_number_sub(working5, add3, x3);
-              const owi_number abs_ = owi_number_abs(working5, sub);
-              const bool le = owi_number_le(working5, abs_, owi_integer(1));
-              const owi_number mul3 = owi_number_mul(working5, owi_real(1.25), abs_);
-              const owi_number sub2 = owi_number_sub(working5, mul3, owi_real(2.25));
-              const owi_number mul4 = owi_number_mul(working5, sub2, abs_);
-              const owi_number mul5 = owi_number_mul(working5, mul4, abs_);
-              const owi_number add4 = owi_number_add(working5, mul5, owi_integer(1));
-              const owi_number mul6 = owi_number_mul(working5, owi_real(0.75), abs_);
-              const owi_number sub3 = owi_number_sub(working5, owi_real(3.75), mul6);
-              const owi_number mul7 = owi_number_mul(working5, sub3, abs_);
-              const owi_number sub4 = owi_number_sub(working5, mul7, owi_integer(6));
-              const owi_number mul8 = owi_number_mul(working5, sub4, abs_);
-              const owi_number add5 = owi_number_add(working5, mul8, owi_integer(3));
-              const owi_number select = owi_cast_number(le ? add4 : add5, working5);
-              x5 = owi_number_mul(working5, x6, select);
-            } else {
-              owi_number x6;
-              owi_number x7;
-              if (op->cubic) {
-                if (op->padding_mode == 0) {
-                  const owi_number x8 = owi_integer(r);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, top, x8);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                } else {
-                  owi_number x8;
-                  if (op->padding_mode == 1) {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype));
-                    x8 = owi_number_add(working5, top, x9);
-                  } else {
-                    const owi_number x9 = owi_integer(r);
-                    const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 0));
-                    const ow_scalar number8 = ow_float_scalar(op->edge);
-                    const ow_scalar number9 = ow_float_scalar(
-                        owi_float_max((double)2 * span(call, op, 0), (double)1));
-                    const ow_scalar number10 = ow_float_scalar(span(call, op, 0));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x9.dtype) |
-                        owi_counts_as(number7) | owi_counts_as(number8) | owi_counts_as(number9) |
-                        owi_counts_as(number10));
-                    const owi_number add3 = owi_number_add(working5, top, x9);
-                    const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                    const owi_number abs_ = owi_number_abs(working5, sub);
-                    const owi_number remainder = owi_number_remainder(working5, abs_,
-                        owi_number_of(number9));
-                    const owi_number sub2 = owi_number_sub(working5, remainder,
-                        owi_number_of(number10));
-                    const owi_number abs_2 = owi_number_abs(working5, sub2);
-                    x8 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                  }
-                  const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                      owi_at(call, "size", op->size, 0), 1));
-                  const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                  const owi_number max = owi_number_max(working5, x8, owi_integer(0));
-                  const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                  const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                  const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                  x7 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                }
-              } else {
-                const owi_number x8 = owi_integer(r);
-                const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 0));
-                const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                    OW_DTYPE_BIT(top.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number7));
-                const owi_number add3 = owi_number_add(working5, top, x8);
-                const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                x7 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-              }
-              bool holds = 0 <= owi_number_to_int(call, x7) &&
-                  owi_number_to_int(call, x7) < owi_at(call, "size", op->size, 0);
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                holds = 0 <= owi_number_to_int(call, x8) &&
-                    owi_number_to_int(call, x8) < owi_at(call, "size", op->size, 1);
-              }
-              if (holds) {
-                owi_number x8;
-                if (op->cubic) {
-                  if (op->padding_mode == 0) {
-                    const owi_number x9 = owi_integer(s);
-                    const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                    const owi_number add3 = owi_number_add(working5, left, x9);
-                    const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                    const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                    x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                  } else {
-                    owi_number x9;
-                    if (op->padding_mode == 1) {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS | OWI_MODULAR,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype));
-                      x9 = owi_number_add(working5, left, x10);
-                    } else {
-                      const owi_number x10 = owi_integer(s);
-                      const ow_scalar number7 = ow_float_scalar(op->edge + span(call, op, 1));
-                      const ow_scalar number8 = ow_float_scalar(op->edge);
-                      const ow_scalar number9 = ow_float_scalar(
-                          owi_float_max((double)2 * span(call, op, 1), (double)1));
-                      const ow_scalar number10 = ow_float_scalar(span(call, op, 1));
-                      const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                          OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x10.dtype) |
-                          owi_counts_as(number7) | owi_counts_as(number8) |
-                          owi_counts_as(number9) | owi_counts_as(number10));
-                      const owi_number add3 = owi_number_add(working5, left, x10);
-                      const owi_number sub = owi_number_sub(working5, add3, owi_number_of(number8));
-                      const owi_number abs_ = owi_number_abs(working5, sub);
-                      const owi_number remainder = owi_number_remainder(working5, abs_,
-                          owi_number_of(number9));
-                      const owi_number sub2 = owi_number_sub(working5, remainder,
-                          owi_number_of(number10));
-                      const owi_number abs_2 = owi_number_abs(working5, sub2);
-                      x9 = owi_number_sub(working5, owi_number_of(number7), abs_2);
-                    }
-                    const ow_scalar number7 = ow_int_scalar(owi_sub(call,
-                        owi_at(call, "size", op->size, 1), 1));
-                    const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                    const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                        OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7) | owi_counts_as(number8));
-                    const owi_number max = owi_number_max(working5, x9, owi_integer(0));
-                    const owi_number min = owi_number_min(working5, max, owi_number_of(number7));
-                    const bool gt = owi_number_gt(working5, min, owi_integer(-1));
-                    const owi_number min2 = owi_number_min(working5, min, owi_number_of(number8));
-                    x8 = owi_cast_number(gt ? min2 : owi_integer(-1), working5);
-                  }
-                } else {
-                  const owi_number x9 = owi_integer(s);
-                  const ow_scalar number7 = ow_int_scalar(owi_at(call, "size", op->size, 1));
-                  const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                      OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x9.dtype) | owi_counts_as(number7));
-                  const owi_number add3 = owi_number_add(working5, left, x9);
-                  const bool gt = owi_number_gt(working5, add3, owi_integer(-1));
-                  const owi_number min = owi_number_min(working5, add3, owi_number_of(number7));
-                  x8 = owi_cast_number(gt ? min : owi_integer(-1), working5);
-                }
-                x6 = owi_number_at(call,
-                    owi_cell_at(call, "input", op->input,
-                        OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x8))));
-              } else {
-                x6 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
-              }
-              const owi_number x8 = owi_integer(s);
-              const ow_dtype working5 = owi_working_dtype(call, OWI_NUMBERS,
-                  OW_DTYPE_BIT(x6.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
-                  OW_DTYPE_BIT(x3.dtype));
-              const owi_number add3 = owi_number_add(working5, left, x8);
-              const owi_number sub = owi_number_sub(working5, add3, x3);
-              const owi_number abs_ = owi_number_abs(working5, sub);
-              const owi_number sub2 = owi_number_sub(working5, owi_integer(1), abs_);
-              x5 = owi_number_mul(working5, x6, sub2);
+              const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
+              const ow_dtype working6 = owi_working_dtype(call, OWI_NUMBERS,
+                  OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number8));
+              const owi_number add4 = owi_number_add(working6, left, x8);
+              const bool gt2 = owi_number_gt(working6, add4, owi_integer(-1));
+              const owi_number min2 = owi_number_min(working6, add4, owi_number_of(number8));
+              const owi_number x9 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working6);
+              holds = 0 <= owi_number_to_int(call, x9) &&
+                  owi_number_to_int(call, x9) < owi_at(call, "size", op->size, 1);
             }
-            owi_fold_in(call, &sum2, x5, sum2.count);
+            if (holds) {
+              const owi_number x8 = owi_integer(s);
+              const ow_scalar number8 = ow_int_scalar(owi_at(call, "size", op->size, 1));
+              const ow_dtype working6 = owi_working_dtype(call, OWI_NUMBERS,
+                  OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) | owi_counts_as(number8));
+              const owi_number add4 = owi_number_add(working6, left, x8);
+              const bool gt2 = owi_number_gt(working6, add4, owi_integer(-1));
+              const owi_number min2 = owi_number_min(working6, add4, owi_number_of(number8));
+              const owi_number x9 = owi_cast_number(gt2 ? min2 : owi_integer(-1), working6);
+              x5 = owi_number_at(call,
+                  owi_cell_at(call, "input", op->input,
+                      OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x9))));
+            } else {
+              x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
+            }
+            const owi_number x8 = owi_integer(s);
+            const ow_dtype working6 = owi_working_dtype(call, OWI_NUMBERS,
+                OW_DTYPE_BIT(x5.dtype) | OW_DTYPE_BIT(left.dtype) | OW_DTYPE_BIT(x8.dtype) |
+                OW_DTYPE_BIT(x3.dtype));
+            const owi_number add4 = owi_number_add(working6, left, x8);
+            const owi_number sub = owi_number_sub(working6, add4, x3);
+            const owi_number abs_ = owi_number_abs(working6, sub);
+            const owi_number sub2 = owi_number_sub(working6, owi_integer(1), abs_);
+            const owi_number x9 = owi_number_mul(working6, x5, sub2);
+            owi_fold_in(call, &sum2, x9, sum2.count);
           }
           const owi_number x5 = owi_fold_result(&sum2, sum2.dtype);
           const owi_number x6 = owi_integer(r);
@@ -1094,6 +479,293 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
     }
   }
 }
+#else
+static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out) {
+  OWI_FOR_EACH_BATCH(call, owi_shape(out)) {
+    const owi_columns i = owi_batch_coordinate(call);
+    const owi_column n = owi_column_unpack(call, i, 0, 4,
+        "i must have 4 items (n, c, row, column)");
+    const owi_column c = owi_column_unpack(call, i, 1, 4,
+        "i must have 4 items (n, c, row, column)");
+    const owi_column row = owi_column_unpack(call, i, 2, 4,
+        "i must have 4 items (n, c, row, column)");
+    const owi_column column = owi_column_unpack(call, i, 3, 4,
+        "i must have 4 items (n, c, row, column)");
+    const owi_batch_value x = owi_batch_value_at(call,
+        owi_cells_at(call, "grid", op->grid, OWI_COLUMNS(n, row, column, owi_uniform(1))));
+    const owi_batch_value v = owi_batch_compute_with(call, &owi_map_grid_sampler_2d,
+        OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED, OWI_BATCH_VALUES(x),
+        OWI_SCALARS(ow_float_scalar(owi_true_div(call, span(call, op, 0), (double)2)),
+            ow_float_scalar(op->edge)));
+    const owi_batch_value x2 = owi_batch_value_at(call,
+        owi_cells_at(call, "grid", op->grid, OWI_COLUMNS(n, row, column, owi_uniform(0))));
+    const owi_batch_value u = owi_batch_compute_with(call, &owi_map_grid_sampler_2d,
+        OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED, OWI_BATCH_VALUES(x2),
+        OWI_SCALARS(ow_float_scalar(owi_true_div(call, span(call, op, 1), (double)2)),
+            ow_float_scalar(op->edge)));
+    owi_batch_value y = OWI_NO_BATCH_VALUE;
+    if (op->cubic) {
+      owi_choose_value(call, &y, v);
+    } else if (op->padding_mode == 0) {
+      owi_choose_value(call, &y, v);
+    } else if (op->padding_mode == 1) {
+      owi_choose_value(call, &y,
+          owi_batch_compute_with(call, &owi_map1_grid_sampler_2d, OWI_NUMBERS, OWI_AS_COMPUTED,
+              OWI_BATCH_VALUES(v),
+              OWI_SCALARS(ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1)))));
+    } else {
+      owi_choose_value(call, &y,
+          owi_batch_compute_with(call, &owi_map2_grid_sampler_2d, OWI_NUMBERS, OWI_AS_COMPUTED,
+              OWI_BATCH_VALUES(v), OWI_SCALARS(ow_float_scalar(op->edge + span(call, op, 0)),
+                  ow_float_scalar(op->edge),
+                  ow_float_scalar(owi_float_max((double)2 * span(call, op, 0), (double)1)),
+                  ow_float_scalar(span(call, op, 0)),
+                  ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1)))));
+    }
+    owi_batch_value x3 = OWI_NO_BATCH_VALUE;
+    if (op->cubic) {
+      owi_choose_value(call, &x3, u);
+    } else if (op->padding_mode == 0) {
+      owi_choose_value(call, &x3, u);
+    } else if (op->padding_mode == 1) {
+      owi_choose_value(call, &x3,
+          owi_batch_compute_with(call, &owi_map1_grid_sampler_2d, OWI_NUMBERS, OWI_AS_COMPUTED,
+              OWI_BATCH_VALUES(u),
+              OWI_SCALARS(ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1)))));
+    } else {
+      owi_choose_value(call, &x3,
+          owi_batch_compute_with(call, &owi_map2_grid_sampler_2d, OWI_NUMBERS, OWI_AS_COMPUTED,
+              OWI_BATCH_VALUES(u), OWI_SCALARS(ow_float_scalar(op->edge + span(call, op, 1)),
+                  ow_float_scalar(op->edge),
+                  ow_float_scalar(owi_float_max((double)2 * span(call, op, 1), (double)1)),
+                  ow_float_scalar(span(call, op, 1)),
+                  ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1)))));
+    }
+    if (op->interpolation_mode == 1) {
+      const owi_slots slots3 = owi_free_slots(call);
+      owi_batch_value result = OWI_NO_BATCH_VALUE;
+      owi_column holds = owi_uniform(false);
+      const owi_batch_value x4 = owi_batch_compute_with(call, &owi_map3_grid_sampler_2d,
+          OWI_NUMBERS, OWI_AS_COMPUTED, OWI_BATCH_VALUES(y),
+          OWI_SCALARS(ow_int_scalar(owi_at(call, "size", op->size, 0))));
+      const owi_column term = owi_column_of_value(call, x4);
+      const owi_column test = owi_on_columns(call, OWI_INT_AT_MOST, owi_uniform(0), term);
+      OWI_BRANCH(call, side, OWI_WHERE, test) {
+        const owi_column test2 = owi_on_columns(call, OWI_INT_LESS, term,
+            owi_uniform(owi_at(call, "size", op->size, 0)));
+        OWI_BRANCH(call, side2, OWI_WHERE, test2) {
+          const owi_batch_value x5 = owi_batch_compute_with(call, &owi_map3_grid_sampler_2d,
+              OWI_NUMBERS, OWI_AS_COMPUTED, OWI_BATCH_VALUES(x3),
+              OWI_SCALARS(ow_int_scalar(owi_at(call, "size", op->size, 1))));
+          const owi_column term2 = owi_column_of_value(call, x5);
+          const owi_column test3 = owi_on_columns(call, OWI_INT_AT_MOST, owi_uniform(0), term2);
+          OWI_BRANCH(call, side3, OWI_WHERE, test3) {
+            const owi_column test4 = owi_on_columns(call, OWI_INT_LESS, term2,
+                owi_uniform(owi_at(call, "size", op->size, 1)));
+            OWI_BRANCH(call, side4, OWI_WHERE, test4) {
+              owi_assign(call, &holds, owi_uniform(true));
+              owi_choose_value(call, &result,
+                  owi_batch_value_at(call,
+                      owi_cells_at(call, "input", op->input, OWI_COLUMNS(n, c, term, term2))));
+            }
+          }
+        }
+      }
+      OWI_BRANCH(call, side, OWI_UNLESS, holds) {
+        owi_choose_value(call, &result,
+            owi_batch_value_of(call, ow_int_scalar(0), op->input->dtype));
+      }
+      const owi_batch_value result2 = owi_keep_value(call, slots3, result);
+      owi_batch_store_value(call, owi_cells_at(call, "out", out, i), result2);
+    } else {
+      const owi_batch_value top = owi_batch_compute_with(call, &owi_map4_grid_sampler_2d,
+          OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED, OWI_BATCH_VALUES(y),
+          OWI_SCALARS(ow_int_scalar((int64_t)op->cubic)));
+      const owi_batch_value left = owi_batch_compute_with(call, &owi_map4_grid_sampler_2d,
+          OWI_NUMBERS | OWI_MODULAR, OWI_AS_COMPUTED, OWI_BATCH_VALUES(x3),
+          OWI_SCALARS(ow_int_scalar((int64_t)op->cubic)));
+      owi_batch_fold sum;
+      owi_start_batch_fold(call, &sum, OWI_FOLD_SUM, &owi_reducer_sum);
+      const owi_column_list sizes = owi_uniforms(call, OW_INTS(owi_max(op->taps, 0)));
+      owi_batch_window window;
+      OWI_FOR_EACH_POSITION(call, window, owi_column_items(&sizes), OWI_ANY_ORDER) {
+        const owi_columns point = owi_window_coordinate(&window);
+        const owi_column r = owi_column_at(call, "a list", point, 0);
+        owi_batch_value x4 = OWI_NO_BATCH_VALUE;
+        if (op->cubic) {
+          owi_batch_fold sum2;
+          owi_start_batch_fold(call, &sum2, OWI_FOLD_SUM, &owi_reducer_sum);
+          const owi_column_list sizes2 = owi_uniforms(call, OW_INTS(owi_max(op->taps, 0)));
+          owi_batch_window window2;
+          OWI_FOR_EACH_POSITION(call, window2, owi_column_items(&sizes2), OWI_ANY_ORDER) {
+            const owi_columns point2 = owi_window_coordinate(&window2);
+            const owi_column s = owi_column_at(call, "a list", point2, 0);
+            const owi_slots slots3 = owi_free_slots(call);
+            owi_batch_value x5 = OWI_NO_BATCH_VALUE;
+            owi_column holds = owi_uniform(false);
+            owi_batch_value x6 = OWI_NO_BATCH_VALUE;
+            if (op->padding_mode == 0) {
+              const owi_batch_value x7 = owi_value_of_column(call, r, OW_INT64);
+              owi_choose_value(call, &x6,
+                  owi_batch_compute_with(call, &owi_map6_grid_sampler_2d, OWI_NUMBERS,
+                      OWI_AS_COMPUTED, OWI_BATCH_VALUES(top, x7),
+                      OWI_SCALARS(ow_int_scalar(owi_at(call, "size", op->size, 0)))));
+            } else {
+              owi_batch_value x7 = OWI_NO_BATCH_VALUE;
+              if (op->padding_mode == 1) {
+                const owi_batch_value x8 = owi_value_of_column(call, r, OW_INT64);
+                owi_choose_value(call, &x7,
+                    owi_batch_compute(call, &owi_map_add, OWI_NUMBERS | OWI_MODULAR,
+                        OWI_AS_COMPUTED, OWI_BATCH_VALUES(top, x8)));
+              } else {
+                const owi_batch_value x8 = owi_value_of_column(call, r, OW_INT64);
+                owi_choose_value(call, &x7,
+                    owi_batch_compute_with(call, &owi_map8_grid_sampler_2d, OWI_NUMBERS,
+                        OWI_AS_COMPUTED, OWI_BATCH_VALUES(top, x8),
+                        OWI_SCALARS(ow_float_scalar(op->edge + span(call, op, 0)),
+                            ow_float_scalar(op->edge),
+                            ow_float_scalar(owi_float_max((double)2 * span(call, op, 0),
+                                (double)1)), ow_float_scalar(span(call, op, 0)))));
+              }
+              owi_choose_value(call, &x6,
+                  owi_batch_compute_with(call, &owi_map7_grid_sampler_2d, OWI_NUMBERS,
+                      OWI_AS_COMPUTED, OWI_BATCH_VALUES(x7),
+                      OWI_SCALARS(
+                          ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 0), 1)),
+                          ow_int_scalar(owi_at(call, "size", op->size, 0)))));
+            }
+            const owi_column term = owi_column_of_value(call, x6);
+            const owi_column test = owi_on_columns(call, OWI_INT_AT_MOST, owi_uniform(0), term);
+            OWI_BRANCH(call, side, OWI_WHERE, test) {
+              const owi_column test2 = owi_on_columns(call, OWI_INT_LESS, term,
+                  owi_uniform(owi_at(call, "size", op->size, 0)));
+              OWI_BRANCH(call, side2, OWI_WHERE, test2) {
+                owi_batch_value x7 = OWI_NO_BATCH_VALUE;
+                if (op->padding_mode == 0) {
+                  const owi_batch_value x8 = owi_value_of_column(call, s, OW_INT64);
+                  owi_choose_value(call, &x7,
+                      owi_batch_compute_with(call, &owi_map6_grid_sampler_2d, OWI_NUMBERS,
+                          OWI_AS_COMPUTED, OWI_BATCH_VALUES(left, x8),
+                          OWI_SCALARS(ow_int_scalar(owi_at(call, "size", op->size, 1)))));
+                } else {
+                  owi_batch_value x8 = OWI_NO_BATCH_VALUE;
+                  if (op->padding_mode == 1) {
+                    const owi_batch_value x9 = owi_value_of_column(call, s, OW_INT64);
+                    owi_choose_value(call, &x8,
+                        owi_batch_compute(call, &owi_map_add, OWI_NUMBERS | OWI_MODULAR,
+                            OWI_AS_COMPUTED, OWI_BATCH_VALUES(left, x9)));
+                  } else {
+                    const owi_batch_value x9 = owi_value_of_column(call, s, OW_INT64);
+                    owi_choose_value(call, &x8,
+                        owi_batch_compute_with(call, &owi_map8_grid_sampler_2d, OWI_NUMBERS,
+                            OWI_AS_COMPUTED, OWI_BATCH_VALUES(left, x9),
+                            OWI_SCALARS(ow_float_scalar(op->edge + span(call, op, 1)),
+                                ow_float_scalar(op->edge),
+                                ow_float_scalar(owi_float_max((double)2 * span(call, op, 1),
+                                    (double)1)), ow_float_scalar(span(call, op, 1)))));
+                  }
+                  owi_choose_value(call, &x7,
+                      owi_batch_compute_with(call, &owi_map7_grid_sampler_2d, OWI_NUMBERS,
+                          OWI_AS_COMPUTED, OWI_BATCH_VALUES(x8),
+                          OWI_SCALARS(
+                              ow_int_scalar(owi_sub(call, owi_at(call, "size", op->size, 1), 1)),
+                              ow_int_scalar(owi_at(call, "size", op->size, 1)))));
+                }
+                const owi_column term2 = owi_column_of_value(call, x7);
+                const owi_column test3 = owi_on_columns(call, OWI_INT_AT_MOST, owi_uniform(0),
+                    term2);
+                OWI_BRANCH(call, side3, OWI_WHERE, test3) {
+                  const owi_column test4 = owi_on_columns(call, OWI_INT_LESS, term2,
+                      owi_uniform(owi_at(call, "size", op->size, 1)));
+                  OWI_BRANCH(call, side4, OWI_WHERE, test4) {
+                    owi_assign(call, &holds, owi_uniform(true));
+                    owi_choose_value(call, &x5,
+                        owi_batch_value_at(call,
+                            owi_cells_at(call, "input", op->input,
+                                OWI_COLUMNS(n, c, term, term2))));
+                  }
+                }
+              }
+            }
+            OWI_BRANCH(call, side, OWI_UNLESS, holds) {
+              owi_choose_value(call, &x5, owi_batch_value_of(call, ow_int_scalar(0), OW_INT32));
+            }
+            const owi_batch_value x7 = owi_keep_value(call, slots3, x5);
+            const owi_batch_value x8 = owi_value_of_column(call, s, OW_INT64);
+            const owi_batch_value x9 = owi_batch_compute(call, &owi_map5_grid_sampler_2d,
+                OWI_FLOATS, OWI_AS_COMPUTED, OWI_BATCH_VALUES(x7, left, x8, x3));
+            owi_fold_terms(call, &sum2, x9, owi_uniform(0));
+          }
+          const owi_batch_value x5 = owi_batch_fold_result(call, &sum2, OWI_AS_COMPUTED);
+          const owi_batch_value x6 = owi_value_of_column(call, r, OW_INT64);
+          owi_choose_value(call, &x4,
+              owi_batch_compute(call, &owi_map5_grid_sampler_2d, OWI_FLOATS, OWI_AS_COMPUTED,
+                  OWI_BATCH_VALUES(x5, top, x6, y)));
+        } else {
+          owi_batch_fold sum2;
+          owi_start_batch_fold(call, &sum2, OWI_FOLD_SUM, &owi_reducer_sum);
+          const owi_column_list sizes2 = owi_uniforms(call, OW_INTS(owi_max(op->taps, 0)));
+          owi_batch_window window2;
+          OWI_FOR_EACH_POSITION(call, window2, owi_column_items(&sizes2), OWI_ANY_ORDER) {
+            const owi_columns point2 = owi_window_coordinate(&window2);
+            const owi_column s = owi_column_at(call, "a list", point2, 0);
+            const owi_slots slots3 = owi_free_slots(call);
+            owi_batch_value x5 = OWI_NO_BATCH_VALUE;
+            owi_column holds = owi_uniform(false);
+            const owi_batch_value x6 = owi_value_of_column(call, r, OW_INT64);
+            const owi_batch_value x7 = owi_batch_compute_with(call, &owi_map6_grid_sampler_2d,
+                OWI_NUMBERS, OWI_AS_COMPUTED, OWI_BATCH_VALUES(top, x6),
+                OWI_SCALARS(ow_int_scalar(owi_at(call, "size", op->size, 0))));
+            const owi_column term = owi_column_of_value(call, x7);
+            const owi_column test = owi_on_columns(call, OWI_INT_AT_MOST, owi_uniform(0), term);
+            OWI_BRANCH(call, side, OWI_WHERE, test) {
+              const owi_column test2 = owi_on_columns(call, OWI_INT_LESS, term,
+                  owi_uniform(owi_at(call, "size", op->size, 0)));
+              OWI_BRANCH(call, side2, OWI_WHERE, test2) {
+                const owi_batch_value x8 = owi_value_of_column(call, s, OW_INT64);
+                const owi_batch_value x9 = owi_batch_compute_with(call, &owi_map6_grid_sampler_2d,
+                    OWI_NUMBERS, OWI_AS_COMPUTED, OWI_BATCH_VALUES(left, x8),
+                    OWI_SCALARS(ow_int_scalar(owi_at(call, "size", op->size, 1))));
+                const owi_column term2 = owi_column_of_value(call, x9);
+                const owi_column test3 = owi_on_columns(call, OWI_INT_AT_MOST, owi_uniform(0),
+                    term2);
+                OWI_BRANCH(call, side3, OWI_WHERE, test3) {
+                  const owi_column test4 = owi_on_columns(call, OWI_INT_LESS, term2,
+                      owi_uniform(owi_at(call, "size", op->size, 1)));
+                  OWI_BRANCH(call, side4, OWI_WHERE, test4) {
+                    owi_assign(call, &holds, owi_uniform(true));
+                    owi_choose_value(call, &x5,
+                        owi_batch_value_at(call,
+                            owi_cells_at(call, "input", op->input,
+                                OWI_COLUMNS(n, c, term, term2))));
+                  }
+                }
+              }
+            }
+            OWI_BRANCH(call, side, OWI_UNLESS, holds) {
+              owi_choose_value(call, &x5, owi_batch_value_of(call, ow_int_scalar(0), OW_INT32));
+            }
+            const owi_batch_value x8 = owi_keep_value(call, slots3, x5);
+            const owi_batch_value x9 = owi_value_of_column(call, s, OW_INT64);
+            const owi_batch_value x10 = owi_batch_compute(call, &owi_map9_grid_sampler_2d,
+                OWI_NUMBERS, OWI_AS_COMPUTED, OWI_BATCH_VALUES(x8, left, x9, x3));
+            owi_fold_terms(call, &sum2, x10, owi_uniform(0));
+          }
+          const owi_batch_value x5 = owi_batch_fold_result(call, &sum2, OWI_AS_COMPUTED);
+          const owi_batch_value x6 = owi_value_of_column(call, r, OW_INT64);
+          owi_choose_value(call, &x4,
+              owi_batch_compute(call, &owi_map9_grid_sampler_2d, OWI_NUMBERS, OWI_AS_COMPUTED,
+                  OWI_BATCH_VALUES(x5, top, x6, y)));
+        }
+        owi_fold_terms(call, &sum, x4, owi_uniform(0));
+      }
+      const owi_batch_value x4 = owi_batch_fold_result(call, &sum, OWI_AS_COMPUTED);
+      const owi_batch_value result = owi_batch_cast_value(call, x4, op->input->dtype);
+      owi_batch_store_value(call, owi_cells_at(call, "out", out, i), result);
+    }
+  }
+}
+#endif
 
 static const owi_definition definition = {
     .name = "grid_sampler_2d",
@@ -1101,7 +773,12 @@ static const owi_definition definition = {
     .check_arguments = check_arguments,
     .validate = validate,
     .shape = infer_shapes,
+#ifdef OW_REFERENCE
     .formula = copy_elements,
+#else
+    .formula = plan_moves,
+    .workspace = owi_with_batches,
+#endif
 };
 
 static ow_status boxed_run(ow_context *context, const ow_value *args, size_t count,

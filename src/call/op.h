@@ -13,7 +13,7 @@
 #include "common/promotion.h"
 #include "common/sums.h"
 #include "common/views.h"
-#include "walk/batch_moves.h"
+#include "walk/batch_folds.h"
 #include "walk/choice.h"
 #include "walk/formula.h"
 #include "walk/lookup.h"

@@ -98,10 +98,10 @@ double owi_fold_magnitude(const owi_fold *fold) {
 }
 
 owi_rows owi_rows_of(owi_call *call, ow_ints shape, ow_ints dims) {
-  owi_rows rows = {.count = 0};
   if (owi_count(call, shape) == 0) {
-    return rows;
+    return (owi_rows){.across = {.count = 1}};
   }
+  owi_rows rows = {.count = 0};
   const owi_list row = owi_row_dims(call, dims, OWI_LEN(shape));
   for (size_t d = 0; d < shape.count; ++d) {
     const bool is_along = owi_contains(owi_items(&row), (int64_t)d);

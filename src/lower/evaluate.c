@@ -95,10 +95,6 @@ static owi_operand make_place(const evaluation *e, owi_node *node) {
   return place_of(e, node);
 }
 
-static owi_routine *kernel_for(owi_routine *const *kernels, ow_isa isa) {
-  return kernels[isa] != NULL ? kernels[isa] : kernels[OW_ISA_PORTABLE];
-}
-
 // ---- Sources
 
 static void count_rows(char *const *at, const void *parameters) {
@@ -205,7 +201,7 @@ static OWI_NOINLINE void apply(const evaluation *e, const owi_node *node,
   for (int k = 0; k < operand_count; k++) {
     matrix->row_strides[k] = operands[k].strides[rows];
   }
-  owi_routine *kernel = kernel_for(node->map->variants[node->variant].kernels, e->builder->isa);
+  owi_routine *kernel = owi_kernel_for(node->map->variants[node->variant].kernels, e->builder->isa);
   owi_add_call(e->builder, &box,
                &(owi_kernel_call){node->map->name, kernel, 2, owi_width(node->dtype), matrix,
                                   sizeof *matrix + (size_t)operand_count * sizeof(ptrdiff_t)});
@@ -270,7 +266,7 @@ static OWI_NOINLINE void accumulate(const evaluation *e, const owi_node *node) {
                                    .row_stride = elements->strides[rows],
                                    .row_step = locates ? operands[3].strides[rows] : 0,
                                    .column_step = locates ? operands[3].strides[rows + 1] : 0};
-  owi_routine *kernel = kernel_for(along ? variant->along : variant->across, e->builder->isa);
+  owi_routine *kernel = owi_kernel_for(along ? variant->along : variant->across, e->builder->isa);
   owi_add_call(e->builder, &box,
                &(owi_kernel_call){node->reducer->name, kernel, 1 + has_rows,
                                   owi_width(elements->dtype), &reduction, sizeof reduction});

@@ -40,6 +40,19 @@ static void run_select(char *const *at, const void *parameters) {
   own->kernel(&selection);
 }
 
+static owi_select_kernel *find_select(ow_isa isa, owi_select_kind kind, size_t width) {
+  const owi_vector_kernels *vectors = owi_vectors_of(isa);
+  return (vectors != NULL ? vectors->find_select : owi_find_select_portable)(kind, width);
+}
+
+void owi_blend_row(ow_isa isa, const owi_selection *row) {
+  char *const at[] = {[OWI_TO] = row->to,
+                      [CHOSEN] = owi_pointer((uintptr_t)row->sources[true].at),
+                      [OTHER] = owi_pointer((uintptr_t)row->sources[false].at),
+                      [CONDITION] = owi_pointer(row->condition)};
+  run_select(at, &(selecting){find_select(isa, OWI_BLEND, row->width), *row});
+}
+
 // For operands that have been staged.
 static OWI_NOINLINE void add_select(owi_builder *builder, owi_box box, owi_select_kind kind) {
   static const char *const names[] = {
@@ -48,8 +61,7 @@ static OWI_NOINLINE void add_select(owi_builder *builder, owi_box box, owi_selec
   const owi_operand *operands = box.operands;
   const int rows = box.rank - 2;
   const size_t width = owi_width(operands[OWI_TO].dtype);
-  const owi_vector_kernels *vectors = owi_vectors_of(builder->isa);
-  selecting own = {(vectors != NULL ? vectors->find_select : owi_find_select_portable)(kind, width),
+  selecting own = {find_select(builder->isa, kind, width),
                    {.to_row_stride = operands[OWI_TO].strides[rows],
                     .condition_row_stride = operands[CONDITION].strides[rows],
                     .condition_column_stride = operands[CONDITION].strides[rows + 1],

@@ -2,6 +2,7 @@
 #ifndef OPWEAVE_LOWER_SELECT_H
 #define OPWEAVE_LOWER_SELECT_H
 
+#include "kernels/indexed/select.h"
 #include "lower/move.h"
 
 // Whether each point is chosen. A mask's bytes say so by not being zero. An affine condition is an
@@ -20,5 +21,8 @@ void owi_lower_select(owi_builder *builder, const owi_condition *condition, owi_
 // The same within a tile, over the destination, the two sources and a mask or an affine condition.
 void owi_select_by_mask(owi_builder *builder, const owi_box *tile);
 void owi_select_by_sign(owi_builder *builder, const owi_box *tile);
+
+// Selects at once, along one row. A source that is not `moving` is a single element.
+void owi_blend_row(ow_isa isa, const owi_selection *row);
 
 #endif

@@ -18,6 +18,11 @@ typedef struct owi_axis {
 // Tables of kernels are indexed by ow_isa.
 #define OWI_ISA_COUNT 4
 
+// A table has NULL where the portable kernel serves.
+static inline owi_routine *owi_kernel_for(owi_routine *const *kernels, ow_isa isa) {
+  return kernels[isa] != NULL ? kernels[isa] : kernels[OW_ISA_PORTABLE];
+}
+
 // The most operands of a kernel.
 #define OWI_MAX_ARGUMENTS 32
 
@@ -33,8 +38,8 @@ typedef struct owi_matrix {
 // touches no byte outside the rows, and writes none twice.
 typedef struct owi_map_variant {
   ow_dtype_set computes;
-  const uint8_t *dtypes;               // Of its operands, each an ow_dtype.
-  owi_routine *kernels[OWI_ISA_COUNT]; // NULL where the portable one serves.
+  const uint8_t *dtypes; // Of its operands, each an ow_dtype.
+  owi_routine *kernels[OWI_ISA_COUNT];
 } owi_map_variant;
 
 // An expression of elements.

@@ -3,11 +3,8 @@
 #include "common/access.h"
 #include "common/layout.h"
 #include "common/views.h"
+#include "lower/select.h"
 #include "lower/stage.h"
-
-static owi_column packed_at(const void *data, size_t width) {
-  return (owi_column){.first = (int64_t)(uintptr_t)data, .step = (int64_t)width};
-}
 
 // ---- Addresses
 
@@ -16,18 +13,14 @@ static owi_column displace(owi_call *call, owi_column sum, const char *name, ow_
                            size_t dim, owi_column coordinate, uint64_t stride) {
   const uint64_t size = (uint64_t)shape.at[dim];
   const ptrdiff_t last = owi_batch_of(call)->count - 1;
-  if (!owi_is_stored(coordinate) && (uint64_t)coordinate.first < size &&
+  if (!owi_is_stored(sum) && !owi_is_stored(coordinate) && (uint64_t)coordinate.first < size &&
       (uint64_t)owi_entry(coordinate, last) < size) {
-    const owi_column offset =
-        owi_on_columns(call, OWI_INT_MUL, coordinate, owi_uniform((int64_t)stride));
-    return owi_is_uniform(offset) && offset.first == 0
-               ? sum
-               : owi_on_columns(call, OWI_INT_ADD, sum, offset);
+    const uint64_t step = (uint64_t)sum.step + (uint64_t)coordinate.step * stride;
+    return (owi_column){.first =
+                            (int64_t)((uint64_t)sum.first + (uint64_t)coordinate.first * stride),
+                        .step = last > 0 ? (int64_t)step : 0};
   }
-  owi_column_inputs inputs = {.a = sum,
-                              .b = coordinate,
-                              .c = owi_uniform((int64_t)size),
-                              .d = owi_uniform((int64_t)stride)};
+  owi_column_inputs inputs = {.a = sum, .b = coordinate, .c = size, .d = stride};
   uint64_t is_outside = 0;
   sum = owi_run_column_kernel(call, OWI_DISPLACE, &inputs, &is_outside);
   if (is_outside) {
@@ -52,7 +45,7 @@ static owi_column locate(owi_call *call, const char *name, ow_ints shape, const 
       if (owi_is_stored(coordinate.at[d]) == stored) {
         start =
             displace(call, start, name, shape, d, coordinate.at[d], (uint64_t)strides[d] * unit);
-        start = owi_keep_only(call, free, start);
+        start = owi_is_stored(start) ? owi_keep_only(call, free, start) : start;
       }
     }
   }
@@ -63,14 +56,14 @@ owi_cells owi_cells_at(owi_call *call, const char *name, const ow_tensor *tensor
                        owi_columns coordinate) {
   const owi_column addresses =
       locate(call, name, owi_shape(tensor), tensor->strides, owi_width(tensor->dtype),
-             packed_at(tensor->data, 0), coordinate);
+             owi_addresses_from(tensor->data, 0), coordinate);
   return (owi_cells){addresses, tensor->dtype};
 }
 
 static owi_column locate_reshaped(owi_call *call, const char *name, const ow_tensor *tensor,
                                   ow_ints shape, owi_columns coordinate) {
   const owi_slots free = owi_free_slots(call);
-  owi_column addresses = packed_at(tensor->data, 0);
+  owi_column addresses = owi_addresses_from(tensor->data, 0);
   if (!owi_check_reshape(call, name, tensor, shape)) {
     return addresses;
   }
@@ -106,7 +99,7 @@ owi_cells owi_reshaped_cells_at(owi_call *call, const char *name, const ow_tenso
 }
 
 owi_column owi_first_addresses(owi_call *call, const ow_tensor *tensor) {
-  return owi_stored(call, packed_at(tensor->data, 0));
+  return owi_stored(call, owi_addresses_from(tensor->data, 0));
 }
 
 // ---- Indices
@@ -176,6 +169,10 @@ owi_column owi_cell_values(owi_call *call, const char *name, owi_cells cells) {
 
 // ---- Elements
 
+static char *start_of(owi_column addresses) {
+  return owi_pointer((uintptr_t)addresses.first);
+}
+
 static ptrdiff_t step_of(owi_column addresses) {
   return owi_is_stored(addresses) ? 0 : (ptrdiff_t)addresses.step;
 }
@@ -194,36 +191,68 @@ static void pick(owi_pick_kernel *kernel, owi_column to, owi_column from, ptrdif
                       .columns = {count, step_of(to), step_of(from), is_listed ? sizeof zero : 0}});
 }
 
+int64_t owi_repeated(const void *element, size_t width) {
+  int64_t copies = 0;
+  for (size_t byte = 0; byte < sizeof copies; ++byte) {
+    ((char *)&copies)[byte] = ((const char *)element)[byte & (width - 1)];
+  }
+  return copies;
+}
+
 // The addresses of a copy of the elements, side by side.
 static owi_column pack(owi_call *call, size_t width, owi_column addresses, ptrdiff_t count) {
   if (addresses.step == (int64_t)width) {
     return addresses;
   }
-  const owi_column packed = packed_at(owi_new_column(call, width).at, width);
+  if (owi_is_uniform(addresses) && width <= sizeof(int64_t) && owi_ok(call)) {
+    const owi_column copies = owi_uniform(owi_repeated(start_of(addresses), width));
+    return owi_addresses_from(owi_stored(call, copies).at, width);
+  }
+  const owi_column packed = owi_addresses_from(owi_new_column(call, width).at, width);
   if (owi_ok(call)) {
     pick(owi_find_fixed_pick(false, width, true), packed, addresses, count);
   }
   return packed;
 }
 
-void owi_gather_cells(owi_call *call, ow_dtype to, owi_cells cells) {
-  owi_column addresses = cells.addresses;
-  ow_dtype from = cells.dtype;
-  owi_batch *batch = owi_batch_of(call);
-  if (!owi_check_cast(call, to, from) || !call->writing) {
-    return;
-  }
-  while (from != to && owi_ok(call)) {
-    const owi_link link = owi_first_link(owi_walk_of(call)->builder->isa, to, from);
-    const owi_column packed = pack(call, owi_width(from), addresses, batch->count);
-    from = link.dtype;
-    addresses = packed_at(owi_new_column(call, owi_width(from)).at, owi_width(from));
+owi_cells owi_packed_cells(owi_call *call, ow_dtype to, owi_cells cells) {
+  const ptrdiff_t count = owi_batch_of(call)->count;
+  cells.addresses = pack(call, owi_width(cells.dtype), cells.addresses, count);
+  while (cells.dtype != to && owi_ok(call)) {
+    const owi_link link = owi_first_link(owi_walk_of(call)->builder->isa, to, cells.dtype);
+    const owi_cells cast = owi_new_cells(call, link.dtype);
     if (owi_ok(call)) {
-      link.kernel(owi_pointer((uintptr_t)addresses.first), owi_pointer((uintptr_t)packed.first),
-                  (size_t)batch->count);
+      link.kernel(start_of(cast.addresses), start_of(cells.addresses), (size_t)count);
     }
+    cells = cast;
   }
-  owi_assign(call, &batch->source, addresses);
+  return cells;
+}
+
+void owi_blend_cells(owi_call *call, owi_cells to, owi_column chosen, owi_column other) {
+  const owi_batch *batch = owi_batch_of(call);
+  const owi_slots free = batch->free;
+  const owi_cells mask = owi_packed_cells(
+      call, OW_BOOL, (owi_cells){owi_addresses_from(batch->active.at, sizeof(int64_t)), OW_INT64});
+  if (owi_ok(call)) {
+    owi_blend_row(
+        owi_walk_of(call)->builder->isa,
+        &(owi_selection){.to = start_of(to.addresses),
+                         .sources = {{start_of(other), 0, other.step != 0 ? SIZE_MAX : 0},
+                                     {start_of(chosen), 0, chosen.step != 0 ? SIZE_MAX : 0}},
+                         .condition = (uintptr_t)mask.addresses.first,
+                         .rows = 1,
+                         .columns = (size_t)batch->count,
+                         .width = owi_width(to.dtype)});
+    owi_keep_slots(call, free, 0);
+  }
+}
+
+void owi_gather_cells(owi_call *call, ow_dtype to, owi_cells cells) {
+  if (owi_check_cast(call, to, cells.dtype) && call->writing) {
+    cells = cells.dtype == to ? cells : owi_packed_cells(call, to, cells);
+    owi_assign(call, &owi_batch_of(call)->source, cells.addresses);
+  }
 }
 
 void owi_gather_scalar(owi_call *call, ow_dtype to, ow_scalar value) {
@@ -231,7 +260,7 @@ void owi_gather_scalar(owi_call *call, ow_dtype to, ow_scalar value) {
   int64_t *kept = owi_new_column(call, owi_width(to)).at;
   if (owi_convert(call, "the value", &value, to, &element) && kept != NULL) {
     memcpy(kept, &element, owi_width(to));
-    owi_gather_cells(call, to, (owi_cells){packed_at(kept, 0), to});
+    owi_gather_cells(call, to, (owi_cells){owi_addresses_from(kept, 0), to});
   }
 }
 
@@ -271,7 +300,7 @@ void owi_gather_numbers(owi_call *call, ow_dtype to, ow_dtype from, owi_column n
   if (!call->writing) {
     check_fit(call, to, from, numbers);
   } else if (owi_dtype_in(to, OWI_ARITHMETIC_DTYPES) && OWI_BUILT(from)) {
-    owi_gather_cells(call, to, (owi_cells){packed_at(numbers.at, sizeof(int64_t)), from});
+    owi_gather_cells(call, to, (owi_cells){owi_addresses_from(numbers.at, sizeof(int64_t)), from});
   } else { // There is no kernel.
     const size_t width = owi_width(to);
     char *elements = (char *)owi_new_column(call, width).at;
@@ -280,7 +309,7 @@ void owi_gather_numbers(owi_call *call, ow_dtype to, ow_dtype from, owi_column n
       owi_scalar_to_element((ow_scalar[]){scalar_of(from, numbers.at[k])}, to, &element);
       memcpy(elements + (size_t)k * width, &element, width);
     }
-    owi_gather_cells(call, to, (owi_cells){packed_at(elements, width), to});
+    owi_gather_cells(call, to, (owi_cells){owi_addresses_from(elements, width), to});
   }
 }
 
@@ -302,23 +331,49 @@ static ptrdiff_t drop_inactive(owi_call *call, owi_column *a, owi_column *b) {
 }
 
 void owi_scatter(owi_call *call, owi_store store, owi_cells cells) {
+  owi_batch *batch = owi_batch_of(call);
   owi_column addresses = cells.addresses;
-  const ow_dtype dtype = cells.dtype;
-  const owi_batch *batch = owi_batch_of(call);
+  owi_column source = batch->source;
+  batch->source = OWI_UNSET;
   const bool adds = store != OWI_ASSIGN;
-  if ((adds && !owi_check_addable(call, dtype)) || !call->writing) {
+  if ((adds && !owi_check_addable(call, cells.dtype)) || !call->writing || !owi_ok(call)) {
     return;
   }
-  const size_t width = owi_width(dtype);
-  owi_column source = batch->source;
-  const ptrdiff_t count =
-      owi_is_stored(batch->active) ? drop_inactive(call, &addresses, &source) : batch->count;
-  if (owi_is_stored(source) && (adds || owi_is_stored(addresses))) {
+  const size_t width = owi_width(cells.dtype);
+  const bool is_masked = owi_is_stored(batch->active);
+  if (!adds && addresses.step == (int64_t)width && is_masked) {
+    source = owi_is_uniform(source) ? source : pack(call, width, source, batch->count);
+    owi_blend_cells(call, cells, source, addresses);
+    return;
+  }
+  const ptrdiff_t count = is_masked ? drop_inactive(call, &addresses, &source) : batch->count;
+  const bool fills = owi_is_uniform(source) && addresses.step == (int64_t)width;
+  if (fills || (owi_is_stored(source) && (adds || owi_is_stored(addresses)))) {
     source = pack(call, width, source, count);
   }
-  if (owi_ok(call)) {
-    pick(adds ? owi_find_adders_portable(dtype).scatter
+  if (!owi_ok(call)) {
+    return;
+  }
+  if (!adds && addresses.step == (int64_t)width && source.step == (int64_t)width) {
+    memmove(start_of(addresses), start_of(source), (size_t)count * width);
+  } else {
+    pick(adds ? owi_find_adders_portable(cells.dtype).scatter
               : owi_find_fixed_pick(!owi_is_stored(source), width, true),
          addresses, source, count);
+  }
+}
+
+void owi_scatter_to_sums(owi_call *call, owi_sums *sums, owi_cells cells) {
+  if (!call->writing || !OWI_BUILT_IN(cells.dtype, OWI_HALF_DTYPES)) {
+    owi_scatter(call, OWI_ACCUMULATE, cells);
+    return;
+  }
+  const owi_column source = owi_batch_of(call)->source;
+  OWI_FOR_EACH_ACTIVE(call, k) {
+    const ptrdiff_t offset = (ptrdiff_t)owi_entry(cells.addresses, k) - (ptrdiff_t)sums->origin;
+    float *total = owi_total_at(sums, offset / (ptrdiff_t)sizeof(uint16_t));
+    if (total != NULL) {
+      *total += owi_half_at(owi_pointer((uintptr_t)owi_entry(source, k)), cells.dtype);
+    }
   }
 }

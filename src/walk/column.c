@@ -19,18 +19,23 @@ static owi_column_kernel *kernel_of(const owi_call *call, owi_column_operation o
   return tables[owi_walk_of(call)->builder->isa][operation];
 }
 
+owi_column owi_stored(owi_call *call, owi_column column) {
+  if (owi_is_stored(column)) {
+    return column;
+  }
+  const owi_column stored = owi_new_column(call, sizeof(int64_t));
+  if (owi_ok(call)) {
+    kernel_of(call, OWI_INT_OR)(stored.at, &(owi_column_inputs){.a = column},
+                                owi_batch_of(call)->count);
+  }
+  return stored;
+}
+
 owi_column owi_run_column_kernel(owi_call *call, owi_column_operation operation,
                                  owi_column_inputs *inputs, uint64_t *doubt) {
   owi_batch *batch = owi_batch_of(call);
   const owi_slots free = batch->free;
   inputs->active = batch->active;
-  // Only a displacement has the other two, and they are uniform.
-  if (!owi_is_stored(inputs->a) && !owi_is_uniform(inputs->a)) {
-    inputs->a = owi_stored(call, inputs->a);
-  }
-  if (!owi_is_stored(inputs->b) && !owi_is_uniform(inputs->b)) {
-    inputs->b = owi_stored(call, inputs->b);
-  }
   const bool is_uniform = (inputs->a.step | inputs->b.step | inputs->active.step) == 0;
   owi_column result = is_uniform ? owi_uniform(0) : owi_new_column(call, sizeof(int64_t));
   owi_column_kernel *kernel = kernel_of(call, operation);
@@ -62,14 +67,47 @@ static int64_t checked(owi_call *call, owi_column_operation operation, int64_t a
   }
 }
 
+// A batch of so many points is cut where a comparison changes, to spare the masks; but not below
+// a length that takes in all the changes near an edge.
+#define LONG_BATCH 128
+#define SHORTEST_CUT 32
+
+// Whether `a` is below `b` at all the points or at none, once the batch has been cut if that pays.
+static bool keeps_order(owi_batch *batch, owi_column a, owi_column b) {
+  const bool is_below = a.first < b.first;
+  ptrdiff_t changed = batch->count - 1;
+  if ((owi_entry(a, changed) < owi_entry(b, changed)) == is_below) {
+    return true;
+  }
+  if (batch->count < LONG_BATCH || owi_is_stored(batch->active)) {
+    return false;
+  }
+  for (ptrdiff_t same = 0; changed - same > 1;) {
+    const ptrdiff_t k = same + (changed - same) / 2;
+    *((owi_entry(a, k) < owi_entry(b, k)) == is_below ? &same : &changed) = k;
+  }
+  batch->count = changed > SHORTEST_CUT ? changed : SHORTEST_CUT;
+  return changed >= SHORTEST_CUT;
+}
+
 // Finds a result that has even steps, as its inputs do, and so need not be stored.
-static bool keeps_steps(owi_column_operation operation, owi_column a, owi_column b, ptrdiff_t count,
-                        owi_column *result) {
+static bool keeps_steps(owi_batch *batch, owi_column_operation operation, owi_column a,
+                        owi_column b, owi_column *result) {
   int64_t first = 0;
   int64_t step = 0;
   bool fails = true;
   if (owi_is_stored(a) || owi_is_stored(b)) {
     return false;
+  }
+  if ((operation == OWI_INT_LESS || operation == OWI_INT_MIN) && keeps_order(batch, a, b)) {
+    const bool holds = a.first < b.first;
+    *result = operation == OWI_INT_LESS ? owi_uniform(holds) : holds ? a : b;
+    return true;
+  }
+  if ((operation == OWI_INT_AT_MOST || operation == OWI_INT_MAX) && keeps_order(batch, b, a)) {
+    const bool holds = a.first <= b.first;
+    *result = operation == OWI_INT_AT_MOST ? owi_uniform(holds) : holds ? b : a;
+    return true;
   }
   if (operation == OWI_INT_ADD) {
     fails = __builtin_add_overflow(a.first, b.first, &first) ||
@@ -83,14 +121,14 @@ static bool keeps_steps(owi_column_operation operation, owi_column a, owi_column
   }
   *result = (owi_column){.first = first, .step = step};
   return !fails && owi_magnitude(step) <= INT32_MAX &&
-         !__builtin_add_overflow(first, (int64_t)(count - 1) * step, &first);
+         !__builtin_add_overflow(first, (int64_t)(batch->count - 1) * step, &first);
 }
 
 owi_column owi_on_columns(owi_call *call, owi_column_operation operation, owi_column a,
                           owi_column b) {
   owi_batch *batch = owi_batch_of(call);
   owi_column result;
-  if (keeps_steps(operation, a, b, batch->count, &result)) {
+  if (keeps_steps(batch, operation, a, b, &result)) {
     return result;
   }
   const bool by_power_of_two = owi_is_uniform(b) && b.first > 0 && (b.first & (b.first - 1)) == 0;
@@ -131,6 +169,9 @@ owi_branch owi_enter_branch(owi_call *call, owi_column_operation side, owi_colum
   owi_batch *batch = owi_batch_of(call);
   const owi_column outer = batch->active;
   const owi_slots free = batch->free;
+  if (owi_is_uniform(condition)) {
+    return (owi_branch){outer, owi_ok(call) && (condition.first != 0) == (side == OWI_WHERE)};
+  }
   uint64_t found = 0;
   const owi_column active =
       owi_run_column_kernel(call, side, &(owi_column_inputs){.a = condition}, &found);
@@ -142,6 +183,15 @@ owi_branch owi_enter_branch(owi_call *call, owi_column_operation side, owi_colum
   return (owi_branch){outer, (found & SOME_LEFT) != 0};
 }
 
+void owi_leave_branch(owi_call *call, owi_branch *branch) {
+  owi_batch *batch = owi_batch_of(call);
+  batch->active = branch->outer;
+  branch->is_taken = false;
+  if (batch->innermost->has_put_off) {
+    owi_drop_marked(call);
+  }
+}
+
 void owi_assign(owi_call *call, owi_column *variable, owi_column value) {
   const bool is_unset = owi_is_stored(*variable) && variable->at == NULL;
   uint64_t doubt = 0;
@@ -149,4 +199,44 @@ void owi_assign(owi_call *call, owi_column *variable, owi_column value) {
                   ? value
                   : owi_run_column_kernel(call, OWI_CHOOSE,
                                           &(owi_column_inputs){.a = value, .b = *variable}, &doubt);
+}
+
+// ---- Pins
+
+void owi_put_off(owi_call *call, owi_column condition) {
+  owi_batch *batch = owi_batch_of(call);
+  const owi_slots free = batch->free;
+  OWI_BRANCH(call, side, OWI_WHERE, condition) {
+    uint8_t *restrict progress = owi_mark_points(call);
+    const owi_column active = owi_stored(call, batch->active);
+    for (ptrdiff_t k = 0, count = owi_ok(call) ? batch->count : 0; k < count; ++k) {
+      progress[k] |= (uint8_t)(active.at[k] * OWI_PUT_OFF);
+    }
+    batch->innermost->has_put_off = true;
+  }
+  owi_keep_slots(call, free, 0);
+}
+
+int64_t owi_pin_column(owi_call *call, owi_column column) {
+  const owi_batch *batch = owi_batch_of(call);
+  if (owi_is_uniform(column) || !owi_ok(call)) {
+    return owi_ok(call) ? column.first : 0;
+  }
+  ptrdiff_t first = 0;
+  while (first < batch->count - 1 && !owi_entry(batch->active, first)) {
+    ++first;
+  }
+  const int64_t entry = owi_entry(column, first);
+  const owi_slots free = batch->free;
+  owi_put_off(call, owi_on_columns(call, OWI_INT_UNEQUAL, column, owi_uniform(entry)));
+  owi_keep_slots(call, free, 0);
+  return entry;
+}
+
+owi_list owi_pin_columns(owi_call *call, owi_columns list) {
+  OWI_EMPTY(owi_list, entries);
+  for (size_t d = 0; d < list.count; ++d) {
+    owi_push(call, &entries, owi_pin_column(call, list.at[d]));
+  }
+  return entries;
 }

@@ -1,8 +1,8 @@
 #include "walk/value.h"
 
 #include "common/layout.h"
-#include "kernels/cast/kernels.h"
 #include "walk/recorder.h"
+#include "walk/variants.h"
 
 #include <string.h>
 
@@ -121,15 +121,9 @@ static owi_value constant_at(owi_call *call, const void *element, ow_dtype from,
 }
 
 owi_value owi_value_of(owi_call *call, ow_scalar scalar, ow_dtype dtype) {
-  const double parts[] = {scalar.real, scalar.imaginary};
-  scalar.integer = scalar.dtype == OW_BOOL ? scalar.integer != 0 : scalar.integer;
-  if (!owi_check_cast(call, dtype, scalar.dtype)) {
-    return NOTHING;
-  }
-  return scalar.dtype == OW_FLOAT64 || scalar.dtype == OW_COMPLEX128
-             ? constant_at(call, parts, scalar.dtype, dtype)
-             : constant_at(call, &scalar.integer, scalar.dtype == OW_UINT64 ? OW_UINT64 : OW_INT64,
-                           dtype);
+  owi_element element;
+  return owi_cast_scalar(call, &element, dtype, scalar) ? constant_at(call, &element, dtype, dtype)
+                                                        : NOTHING;
 }
 
 // A form of the box's axes, as an address that counts.
@@ -164,12 +158,6 @@ ow_dtype owi_dtype_of(const owi_call *call, owi_value value) {
   return owi_ok(call) ? (ow_dtype)node_of(call, value)->dtype : OW_BOOL;
 }
 
-static bool check_cast(owi_call *call, ow_dtype to, ow_dtype from) {
-  return owi_check_cast(call, to, from) &&
-         (to == from || (OWI_CAST_VISITS(to) && OWI_CAST_VISITS(from)) ||
-          owi_fail(call, OW_ERROR_DTYPE, "this build cannot cast %t to %t", from, to));
-}
-
 owi_value owi_cast_value(owi_call *call, owi_value value, ow_dtype dtype) {
   const owi_walk *walk = owi_walk_of(call);
   const ow_dtype own = owi_dtype_of(call, value);
@@ -187,28 +175,21 @@ owi_value owi_cast_value(owi_call *call, owi_value value, ow_dtype dtype) {
       return known;
     }
   }
-  owi_node *node = check_cast(call, dtype, own) ? add_node(call, OWI_CAST, dtype, 1) : NULL;
+  owi_node *node =
+      owi_check_kernel_cast(call, dtype, own) ? add_node(call, OWI_CAST, dtype, 1) : NULL;
   if (node != NULL) {
     node->inputs[0] = value.node;
   }
   return latest(call);
 }
 
-static owi_value lacks_kernel(owi_call *call, ow_dtype dtype) {
-  owi_fail(call, OW_ERROR_DTYPE, "this build cannot compute it in %t", dtype);
-  return NOTHING;
-}
-
 owi_value owi_apply(owi_call *call, const owi_map *map, ow_dtype dtype,
                     const owi_value *arguments) {
-  uint8_t variant = 0;
-  while (variant < map->variant_count && !owi_dtype_in(dtype, map->variants[variant].computes)) {
-    ++variant;
+  const owi_map_variant *variant = owi_map_variant_for(call, map, dtype);
+  if (variant == NULL) {
+    return NOTHING;
   }
-  if (variant == map->variant_count) {
-    return lacks_kernel(call, dtype);
-  }
-  const uint8_t *dtypes = map->variants[variant].dtypes;
+  const uint8_t *dtypes = variant->dtypes;
   uint8_t inputs[OWI_MAX_ARGUMENTS] = {0};
   for (int i = 0; i < map->input_count && i < OWI_MAX_ARGUMENTS; ++i) {
     inputs[i] = owi_cast_value(call, arguments[i], (ow_dtype)dtypes[1 + i]).node;
@@ -216,7 +197,7 @@ owi_value owi_apply(owi_call *call, const owi_map *map, ow_dtype dtype,
   owi_node *node = add_node(call, OWI_MAP, (ow_dtype)dtypes[0], map->input_count);
   if (node != NULL) {
     node->map = map;
-    node->variant = variant;
+    node->variant = (uint8_t)(variant - map->variants);
     memcpy(node->inputs, inputs, sizeof inputs);
   }
   return latest(call);
@@ -272,20 +253,15 @@ owi_axes owi_open_axes(owi_call *call, ow_ints shape, owi_form_list *coordinate)
 static owi_node *add_reduction(owi_call *call, const owi_reducer *reducer, ow_dtype dtype,
                                owi_value value, owi_axes axes) {
   owi_walk *walk = owi_walk_of(call);
-  uint8_t variant = 0;
-  while (variant < reducer->variant_count &&
-         !owi_dtype_in(dtype, reducer->variants[variant].computes)) {
-    ++variant;
-  }
-  if (variant == reducer->variant_count) {
-    lacks_kernel(call, dtype);
+  const owi_reducer_variant *variant = owi_reducer_variant_for(call, reducer, dtype);
+  if (variant == NULL) {
     return NULL;
   }
-  value = owi_cast_value(call, value, (ow_dtype)reducer->variants[variant].element);
-  owi_node *node = add_node(call, OWI_REDUCE, (ow_dtype)reducer->variants[variant].accumulator, 1);
+  value = owi_cast_value(call, value, (ow_dtype)variant->element);
+  owi_node *node = add_node(call, OWI_REDUCE, (ow_dtype)variant->accumulator, 1);
   if (node != NULL) {
     node->reducer = reducer;
-    node->variant = variant;
+    node->variant = (uint8_t)(variant - reducer->variants);
     node->inputs[0] = value.node;
     node->reduced = (uint16_t)axes;
     if (++walk->values->reduction_count > 32) {
@@ -413,7 +389,7 @@ static void separate_stores(owi_walk *walk, const owi_place *to, owi_axes varies
 
 void owi_store_value(owi_call *call, const owi_place *to, owi_value value) {
   owi_walk *walk = owi_walk_of(call);
-  if (!owi_ok(call) || !check_cast(call, to->tensor->dtype, owi_dtype_of(call, value))) {
+  if (!owi_ok(call) || !owi_check_kernel_cast(call, to->tensor->dtype, owi_dtype_of(call, value))) {
     return;
   }
   if (is_displaced(walk, to)) {

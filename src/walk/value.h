@@ -1,5 +1,6 @@
 // Element values in a formula's plan. They live until the box ends, and are harmless once the call
-// has failed. What cannot be planned is irregular, and the whole call then runs its reference loop.
+// has failed. What cannot be planned is irregular, and the whole call then goes by batches, or runs
+// its reference loop if the formula is irregular only in corners.
 #ifndef OPWEAVE_WALK_VALUE_H
 #define OPWEAVE_WALK_VALUE_H
 

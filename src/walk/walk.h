@@ -202,7 +202,8 @@ bool owi_split_axis(owi_walk *walk, int axis, ptrdiff_t period);
 // and moves nothing.
 void owi_abandon_box(owi_walk *walk);
 
-// Fails the call, unless it has failed already, in a way that its reference loop may make good.
+// Fails the call, unless it has failed already, so that batches or its reference loop can take
+// over.
 OWI_COLD void owi_give_up(owi_walk *walk, const char *reason);
 
 static inline void owi_forget_boxes(owi_walk *walk) {

@@ -52,8 +52,9 @@ void owi_with_lookups(owi_walk *walk, owi_walk_user *user) {
   use_lookups(walk, user, entries, OWI_COUNT(entries), NULL);
 }
 
-static void use_long_tables(owi_walk *walk, owi_walk_user *user, owi_batch *batch) {
-  _Alignas(OW_SMALL_STACK ? 8 : OWI_LINE) int64_t entries[ENTRIES(4096)];
+static OWI_NOINLINE void use_long_tables(owi_walk *walk, owi_walk_user *user, owi_batch *batch) {
+  _Alignas(OW_SMALL_STACK ? 8 : OWI_LINE)
+      int64_t entries[OWI_FEWEST_SLOTS * OWI_MOST_POINTS + OWI_MAX_KEYS];
   use_lookups(walk, user, entries, OWI_COUNT(entries), batch);
 }
 
@@ -61,15 +62,19 @@ void owi_with_long_tables(owi_walk *walk, owi_walk_user *user) {
   use_long_tables(walk, user, NULL);
 }
 
-void owi_with_batches(owi_walk *walk, owi_walk_user *user) {
-  owi_batch batch = {.replaces_boxes = false};
-  use_long_tables(walk, user, &batch);
+static void replace_irregular_boxes(owi_walk *walk, owi_walk_user *user, owi_batch *batch) {
   if (walk->irregular) {
     owi_recover(&walk->call);
     walk->irregular = false;
-    batch.replaces_boxes = true;
-    use_long_tables(walk, user, &batch);
+    batch->replaces_boxes = true;
+    use_long_tables(walk, user, batch);
   }
+}
+
+void owi_with_batches(owi_walk *walk, owi_walk_user *user) {
+  owi_batch batch = {.replaces_boxes = false};
+  use_long_tables(walk, user, &batch);
+  replace_irregular_boxes(walk, user, &batch);
 }
 
 // The nodes, their operands and the arena all share `memory`. False if it was too small.
@@ -101,11 +106,23 @@ void owi_with_values(owi_walk *walk, owi_walk_user *user) {
   }
 }
 
-void owi_with_values_and_lookups(owi_walk *walk, owi_walk_user *user) {
+static OWI_NOINLINE void use_values_and_lookups(owi_walk *walk, owi_walk_user *user,
+                                                owi_batch *batch) {
   owi_lookups lookups;
   int64_t entries[ENTRIES(1024)];
   owi_start_lookups(&lookups, entries, OWI_COUNT(entries));
+  lookups.batch = batch;
   walk->lookups = &lookups;
   owi_with_values(walk, user);
   walk->lookups = NULL;
+}
+
+void owi_with_values_and_lookups(owi_walk *walk, owi_walk_user *user) {
+  use_values_and_lookups(walk, user, NULL);
+}
+
+void owi_with_values_and_batches(owi_walk *walk, owi_walk_user *user) {
+  owi_batch batch = {.replaces_boxes = false};
+  use_values_and_lookups(walk, user, &batch);
+  replace_irregular_boxes(walk, user, &batch);
 }

@@ -15,5 +15,6 @@ owi_workspace owi_with_long_tables;
 owi_workspace owi_with_batches;
 owi_workspace owi_with_values;
 owi_workspace owi_with_values_and_lookups;
+owi_workspace owi_with_values_and_batches;
 
 #endif

@@ -37,6 +37,7 @@ def assert_mistakes(tmp_path, text):
         "out[i] = sum(self[i], dim=0)  #! only the keywords",
         "out[i] = argmax(self[i], over=0)  #! as in `at=i[dim]`",
         "out[i] = sum(self[i], over=0) + sum(self[i], over=1)  #! must be the same",
+        "out[i] = sum(max(self[i] * k, over=0) for k in range(3))  #! names of a `for` around it",
         "scale = self[i]  #! already has a value\nout[i] = scale",
         "out[i] = sqr(self[i])  #! did you mean `sqrt`?",
         'out[i] = max(self[i], float("-inf"))  #! write `-inf`',

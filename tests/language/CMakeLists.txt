@@ -20,3 +20,4 @@ target_link_libraries(language_arguments PRIVATE language)
 
 opweave_add_ops(layers SCHEMA "${PROJECT_SOURCE_DIR}/examples/custom_ops/layers.yaml" TESTS)
 opweave_add_ops(computed SCHEMA computed.yaml TESTS)
+opweave_add_ops(batches SCHEMA batches.yaml TESTS)

@@ -26,11 +26,15 @@ def unshipped():
     return ops_in(HERE / "ops.yaml")
 
 
-def test_only_what_indexes_by_floats_runs_on_the_reference_loop(shipped):
-    general = [op for op in shipped.values() if op.classification.plan is None]
-    assert [op.entry.name for op in general if op.entry.signature.namespace == "aten"] == [
+def test_only_what_indexes_by_floats_has_batches(shipped):
+    assert [name for name, op in shipped.items() if op.classification.has_batches] == [
         "grid_sampler_2d"
     ]
+
+
+def test_what_boxes_do_not_suit_has_batches_and_explain_says_so():
+    for op in ops_in(HERE / "batches.yaml").values():
+        assert "batches of points" in compiler.explain(op), op.entry.name
 
 
 def test_each_wrong_formula_is_of_the_class_it_is_named_for():

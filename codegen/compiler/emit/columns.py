@@ -9,7 +9,7 @@ from .. import ir
 from ..conversions import TRUE, ZERO, negated
 from ..ir import Apply, Call, Const, Node, Variable, present_if
 from ..types import BOOL, INT, Sort
-from . import expressions
+from . import expressions, statements
 from .emitter import Emitter, Item, NeedsPoints
 from .loops import iterate
 from .primitives import primitive
@@ -25,26 +25,45 @@ _MIRRORED = {">": "<", ">=": "<="}
 _ARRANGING = ("items", "join", "list", "len", "if")
 
 
-def _column_variables(emitter: Emitter, node: Node) -> list[Variable]:
-    bound = emitter.variables.items()
-    return [each for each, value in bound if value.kind is Kind.COLUMN and each in node.variables]
-
-
 def has_columns(emitter: Emitter, node: Node) -> bool:
-    return bool(_column_variables(emitter, node))
+    if isinstance(node, ir.Ref):
+        value = emitter.variables.get(node.variable)
+        if value is None:  # A loop along a row has yet to work it out again.
+            return emitter.in_batch and node.variable.definition is not None
+        return value.kind is Kind.COLUMN
+    if ir.is_op(node, "pin", "value_to_int"):
+        return emitter.in_batch and ir.is_op(node, "value_to_int")
+    return any(has_columns(emitter, arg) for arg in node.args)
+
+
+def reads_values(node: Node) -> bool:
+    return any(ir.is_op(part, "value_to_int") for part in ir.descendants(node))
+
+
+def _column_variables(emitter: Emitter, node: Node) -> dict[Variable, Value]:
+    """Of numbers and lists."""
+    refs = (part for part in ir.descendants(node) if isinstance(part, ir.Ref))
+    values = {
+        ref.variable: emitter.value(ref)
+        for ref in refs
+        if ref.type.sort is not Sort.VALUE and has_columns(emitter, ref)
+    }
+    return {variable: value for variable, value in values.items() if value.kind}
 
 
 def attempt(
     emitter: Emitter, write: Callable[[], _Result], fall_back: Callable[[], _Result]
 ) -> _Result:
     """What `write` gives; or if that needs points, leaves no trace of it and falls back."""
-    length, known = len(emitter.block), set(emitter.known)
+    length, known, variables = len(emitter.block), set(emitter.known), set(emitter.variables)
     try:
         return write()
     except NeedsPoints:
         emitter.block.drop_from(length)
         for node in emitter.known.keys() - known:
             del emitter.known[node]
+        for variable in emitter.variables.keys() - variables:
+            del emitter.variables[variable]
         return fall_back()
 
 
@@ -99,6 +118,8 @@ def _on_columns(emitter: Emitter, node: Node, hint: str) -> Value:
             cells, _ = emitter.element(args[0], Kind.COLUMN)
             name = tensor_name(args[0].args[0].type)
             return _column(f"owi_cell_values(call, {name}, {cells})", node)
+        case "value_to_int":
+            return _column(f"owi_column_of_value(call, {emitter.value(args[0]).code})", node)
         case "sum":
             return _sum(emitter, node)
         case "at" | "unpack" | "slice" if args[0].type.sort is Sort.INTS:
@@ -155,7 +176,9 @@ def branch(
     emitter: Emitter, condition: Node, then: Body | None, otherwise: Body | None = None
 ) -> None:
     """The parts of an `and` nest, so that the block within sees all that they have worked out."""
-    if ir.is_op(condition, "not"):
+    if then is not None and not has_columns(emitter, condition):
+        statements.branch(emitter, condition, then, otherwise)
+    elif ir.is_op(condition, "not"):
         branch(emitter, condition.args[0], otherwise, then)
     elif ir.is_op(condition, "or"):
         branch(emitter, ir.apply("and", BOOL, *map(negated, condition.args)), otherwise, then)
@@ -192,16 +215,60 @@ def _sides(emitter: Emitter, condition: Node, test: Value, *bodies: Body | None)
             emitter.block.compound((head, side.block))
 
 
+# ---- What only one number can stand for
+
+
+def pinned(emitter: Emitter, node: Node) -> Node:
+    """`node` without columns: the points that differ from the first in them are put off."""
+    if not has_columns(emitter, node):
+        return node
+    if node.type.sort in (*_NUMBERS, Sort.INTS):
+        return ir.apply("pin", node.type, node)
+    return _with_operands_pinned(emitter, node)
+
+
+def _with_operands_pinned(emitter: Emitter, node: Node) -> Node:
+    return replace(node, args=tuple(pinned(emitter, arg) for arg in node.args))
+
+
+def write_pin(emitter: Emitter, node: Node) -> Value:
+    [operand] = node.args
+    value = list_of(emitter, operand) if node.type.sort is Sort.INTS else emitter.value(operand)
+    if not value.kind:
+        return value
+    function = {Sort.INTS: "columns", Sort.FLOAT: "floats"}.get(node.type.sort, "column")
+    code = f"owi_pin_{function}(call, {emitter.borrowed(value).code})"
+    stored = node.type.sort is Sort.INTS
+    return emitter.named(Value(code, node.type, stored=stored, length=value.length), "pinned")
+
+
+def list_of(emitter: Emitter, node: Node) -> Value:
+    """Of columns; or of plain ints, if the points may differ in its length."""
+    return attempt(
+        emitter,
+        lambda: emitter.value(node),
+        lambda: emitter.value(_with_operands_pinned(emitter, node)),
+    )
+
+
+def with_variables_pinned(emitter: Emitter, node: Node) -> Emitter:
+    alike = replace(emitter, variables=dict(emitter.variables))
+    for variable in _column_variables(alike, node):
+        alike.define(variable, pinned(alike, ir.ref(variable)))
+    return alike
+
+
 # ---- What has no kernel
 
 
 def fill(emitter: Emitter, start: str, node: Node, entry: Callable[[Emitter], str]) -> str:
     """Names a column, and sets its active entries one by one, to what `entry` makes of `node`."""
+    variables = _column_variables(emitter, node)
     column = emitter.block.constant("owi_column", "entries", start)
     point = replace(emitter.inner(), known={})
     k = point.block.name("k")
-    for variable in _column_variables(emitter, node):
-        given, sort = emitter.borrowed(emitter.variables[variable]), variable.type.sort
+    for variable, value in variables.items():
+        given, sort = emitter.borrowed(value), variable.type.sort
         reader = {Sort.INTS: "list_entry", Sort.FLOAT: "float_entry"}.get(sort, "entry")
         point.bind(
             variable,
@@ -209,7 +276,7 @@ def fill(emitter: Emitter, start: str, node: Node, entry: Callable[[Emitter], st
         )
     point.block.add(f"{column}.at[{k}] = {entry(point)};")
     emitter.block.compound((f"OWI_FOR_EACH_ACTIVE(call, {k})", point.block))
-    return column
+    return emitter.block.constant("owi_column", "filled", f"owi_filled(call, {column})")
 
 
 def _on_points(emitter: Emitter, node: Node) -> Value:
@@ -232,4 +299,6 @@ def _on_points(emitter: Emitter, node: Node) -> Value:
 
     if not ir.is_op(node, "if", "and", "or"):
         node = replace(node, args=tuple(map(as_operand, node.args)))
+    if reads_values(node):
+        return emitter.value(_with_operands_pinned(emitter, node))
     return _column(fill(emitter, "owi_zeros(call)", node, entry), node)

@@ -1,4 +1,4 @@
-"""What the two ways of writing a computation have in common: its statements, and its values."""
+"""What the ways of writing a computation have in common: its statements, and its values."""
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
@@ -6,8 +6,9 @@ from dataclasses import replace
 from ...kernels import terms
 from .. import ir
 from ..ir import Apply, Computation, Map, Node, Reduce, Statement
+from ..types import VALUE
+from .columns import branch
 from .emitter import Emitter
-from .statements import branch
 from .values import Kind, Value
 
 # Those that give the same bits whether an integer is signed or not.
@@ -28,13 +29,17 @@ def domain(term: terms.Term) -> str:
     return f"{name} | OWI_MODULAR" if all(part.name in _MODULAR for part in applied) else name
 
 
+def shape_of(emitter: Emitter, computation: Computation) -> Value:
+    return emitter.borrowed(emitter.named(emitter.value(computation.loop.shape, "shape"), "shape"))
+
+
 class Writer(ABC):
     """Each value is a C variable, which is declared where it is first needed."""
 
     kind: Kind
 
     @abstractmethod
-    def write(self, emitter: Emitter, computation: Computation) -> None: ...
+    def write(self, emitter: Emitter, computation: Computation, shape: Value) -> None: ...
 
     @abstractmethod
     def leaf(self, emitter: Emitter, node: Apply) -> str: ...
@@ -48,6 +53,12 @@ class Writer(ABC):
 
     @abstractmethod
     def store(self, emitter: Emitter, target: Node, value: Value) -> None: ...
+
+    def start_choice(self, name: str) -> str:
+        return f"{Value(name, VALUE, kind=self.kind).c_type} {name};"
+
+    def choose(self, name: str, code: str) -> str:
+        return f"{name} = {code};"
 
     def inside(self, emitter: Emitter) -> Emitter:
         return replace(emitter.inner(), write_value=self._value)
@@ -74,13 +85,16 @@ class Writer(ABC):
         return emitter.value(node, "x").code
 
     def _value(self, emitter: Emitter, node: Node, hint: str) -> Value:
+        node = _undecided(emitter, node)
+        if isinstance(node, ir.Ref):
+            return emitter.value(node)
         if node not in emitter.known:
             hint = "x" if hint == "list" else hint
-            value = Value(self._code(emitter, node, hint), node.type, kind=self.kind)
+            value = Value(self.code(emitter, node, hint), node.type, kind=self.kind)
             emitter.known[node] = emitter.named(value, hint)
         return emitter.known[node]
 
-    def _code(self, emitter: Emitter, node: Node, hint: str) -> str:
+    def code(self, emitter: Emitter, node: Node, hint: str) -> str:
         if isinstance(node, ir.Ref) or node in emitter.known:
             return emitter.value(node).code
         if isinstance(node, Map):
@@ -100,17 +114,36 @@ class Writer(ABC):
 
     def _choice(self, emitter: Emitter, node: Apply, hint: str) -> str:
         name = emitter.block.name(hint)
-        emitter.block.add(f"{Value(name, node.type, kind=self.kind).c_type} {name};")
+        emitter.block.add(self.start_choice(name))
 
         def assign(side: Emitter, arm: Node) -> None:
+            arm = _undecided(side, arm)
             if not ir.is_op(arm, "if"):
-                side.block.add(f"{name} = {self._code(side, arm, hint)};")
+                side.block.add(self.choose(name, self.code(side, arm, hint)))
                 return
             condition, then, otherwise = arm.args
-            branch(side, condition, lambda s: assign(s, then), lambda s: assign(s, otherwise))
+            branch(
+                side,
+                condition,
+                lambda inner: assign(_knowing(inner, condition, True), then),
+                lambda inner: assign(_knowing(inner, condition, False), otherwise),
+            )
 
         assign(emitter, node)
         return name
+
+
+def _knowing(emitter: Emitter, condition: Node, outcome: bool) -> Emitter:
+    known = () if ir.varies(condition) else [(condition, outcome)]
+    return replace(emitter, decided=emitter.decided.union(known))
+
+
+def _undecided(emitter: Emitter, node: Node) -> Node:
+    """Without the choices at its top whose outcomes are known."""
+    for outcome, arm in zip((True, False), node.args[1:], strict=False):
+        if ir.is_op(node, "if") and (node.args[0], outcome) in emitter.decided:
+            return _undecided(emitter, arm)
+    return node
 
 
 def _position_of(extreme: Node) -> Node:

@@ -49,6 +49,10 @@ class Emitter:
     """Those that have been, and the columns of a batch."""
     windows: dict[Node, tuple[str, str]] = field(default_factory=dict)
     """The axes that a plan's reductions have run along, and their coordinate."""
+    decided: frozenset[tuple[Node, bool]] = frozenset()
+    """The conditions on arguments that choices of values around here have tested, and how."""
+    in_batch: bool = False
+    """It writes a batch of a computation, whose values differ from point to point."""
 
     def inner(self, present: frozenset[Node] = frozenset()) -> Emitter:
         """For a block within this one, which the caller is to add."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ..ir import Function, Node, Variable
+from ..ir import Function, Node, Variable, is_op
 from ..types import Sort
 from . import columns, expressions, lists, text
 from .block import Block, Either, function_text
@@ -68,6 +68,8 @@ class Functions:
         return Emitter(Block(self.shared.names if shared else self._all_names), self)
 
     def write(self, emitter: Emitter, node: Node, hint: str) -> Value:
+        if is_op(node, "pin"):
+            return columns.write_pin(emitter, node)
         if columns.has_columns(emitter, node):
             return columns.write(emitter, node, hint)
         return expressions.write(emitter, node, hint)

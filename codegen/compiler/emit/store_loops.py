@@ -6,11 +6,10 @@ from dataclasses import replace
 from .. import ir
 from ..ir import Node, StoreLoop
 from ..types import INTS, Sort
-from . import columns
+from . import batches, columns
 from .emitter import Emitter
 from .loops import unravelled
-from .statements import branch
-from .values import Binding, Kind, Value
+from .values import Kind, Value
 
 _RELATIONS = {
     "<": "OWI_IS_LESS",
@@ -47,14 +46,9 @@ def _bind_coordinate(
         emitter.bind(loop.pattern, replace(part, length=shape.length))
 
 
-def _branch(emitter: Emitter, condition: Node, *sides: Callable[[Emitter], None]) -> None:
-    writer = columns.branch if columns.has_columns(emitter, condition) else branch
-    writer(emitter, condition, *sides)
-
-
 def _guarded(emitter: Emitter, guards: tuple[Node, ...], body: Callable[[Emitter], None]) -> None:
     if guards:
-        _branch(emitter, guards[0], lambda inner: _guarded(inner, guards[1:], body))
+        columns.branch(emitter, guards[0], lambda inner: _guarded(inner, guards[1:], body))
     else:
         body(emitter)
 
@@ -62,7 +56,7 @@ def _guarded(emitter: Emitter, guards: tuple[Node, ...], body: Callable[[Emitter
 def _each_source(emitter: Emitter, value: Node, write: Callable[[Emitter, Node], None]) -> None:
     if ir.is_op(value, "if"):
         condition, then, otherwise = value.args
-        _branch(
+        columns.branch(
             emitter,
             condition,
             lambda inner: _each_source(inner, then, write),
@@ -85,16 +79,13 @@ def _out(emitter: Emitter, nest: StoreLoop) -> str:
 
 def write_plan(emitter: Emitter, nest: StoreLoop) -> None:
     shape, shapes = _shape(emitter, nest)
-    if nest.in_batches is None:
-        _write_boxes(emitter, nest, shape, shapes)
-    elif not nest.boxed:
-        _write_batches(emitter, nest, shape, shapes)
-    else:
-        boxes, batches = emitter.inner(), emitter.inner()
-        _write_boxes(boxes, nest, shape, shapes)
-        _write_batches(batches, nest.in_batches, shape, shapes)
-        head = f"if (owi_tries_boxes(call, {shape.code}))"
-        emitter.block.compound((head, boxes.block), ("else", batches.block))
+    batches.boxes_or_batches(
+        emitter,
+        nest,
+        shape,
+        lambda side: _write_boxes(side, nest, shape, shapes),
+        lambda side: _write_batches(side, nest.in_batches or nest, shape, shapes),
+    )
 
 
 def _write_boxes(emitter: Emitter, nest: StoreLoop, shape: Value, shapes: list[Value]) -> None:
@@ -174,65 +165,85 @@ def _plan_sides(emitter: Emitter, nest: StoreLoop, choice: str) -> None:
 # ---- Batches
 
 
+def _picks(emitter: Emitter, source: Node) -> bool:
+    """Whether the points of a batch may differ in the tensor or the Scalar that they store."""
+    if ir.is_op(source, "if"):
+        return any(_picks(emitter, arm) for arm in source.args[1:])
+    picked = batches.tensor_of(source) if ir.is_op(source, "element") else source
+    return not ir.is_op(source, "to_scalar") and columns.has_columns(emitter, picked)
+
+
 def _write_batches(emitter: Emitter, nest: StoreLoop, shape: Value, shapes: list[Value]) -> None:
     dtype = f"{_out(emitter, nest)}->dtype"
 
     def gather(side: Emitter, source: Node) -> None:
         if ir.is_op(source, "element"):
-            side.block.add(f"owi_gather_cells(call, {dtype}, {_cells(side, source)});")
-        elif columns.has_columns(side, source):
+            side.block.add(f"owi_gather_cells(call, {dtype}, {batches.cells(side, source)});")
+        elif ir.is_op(source, "to_scalar") and columns.has_columns(side, source):
             [number] = source.args
             given = "OW_FLOAT64" if number.type.sort is Sort.FLOAT else "OW_INT64"
             listed = f"{dtype}, {given}, {columns.code_of(side, number)}"
             side.block.add(f"owi_gather_numbers(call, {listed});")
         else:
-            side.block.add(f"owi_gather_scalar(call, {dtype}, {side.value(source).code});")
+            scalar = side.value(columns.pinned(side, source)).code
+            side.block.add(f"owi_gather_scalar(call, {dtype}, {scalar});")
 
-    def move(inner: Emitter) -> None:
-        _each_source(inner, nest.value, gather)
-        inner.block.add(f"owi_scatter(call, {_store(nest)}, {_cells(inner, nest.target)});")
+    def gather_in_turns(inner: Emitter) -> None:
+        """The turns fill a buffer, so that the points are still stored in order."""
+        picked = inner.block.constant("owi_cells", "picked", f"owi_new_cells(call, {dtype})")
 
-    batch = emitter.inner()
-    coordinate = Value("owi_batch_coordinate(call)", INTS, kind=Kind.COLUMN)
-    _bind_coordinate(batch, nest, shapes, coordinate)
-    _guarded(batch, nest.guards, move)
-    emitter.block.compound((f"OWI_FOR_EACH_BATCH(call, {shape.code})", batch.block))
+        def turn(loop: Emitter, _: str) -> None:
+            _each_source(loop, nest.value, gather)
+            loop.block.add(f"owi_scatter(call, OWI_ASSIGN, {picked});")
+
+        batches.each_position(inner, batches.ONE_POSITION, turn)
+        inner.block.add(f"owi_gather_cells(call, {dtype}, {picked});")
+
+    def loop(outer: Emitter, sums: str | None) -> None:
+        def move(inner: Emitter) -> None:
+            if _picks(inner, nest.value):
+                gather_in_turns(inner)
+            else:
+                _each_source(inner, nest.value, gather)
+            start = (
+                f"owi_scatter_to_sums(call, {sums}" if sums else f"owi_scatter(call, {_store(nest)}"
+            )
+            inner.block.add(f"{start}, {batches.cells(inner, nest.target)});")
+
+        batch = outer.inner()
+        _bind_coordinate(batch, nest, shapes, batches.COORDINATE)
+        _guarded(batch, nest.guards, move)
+        outer.block.compound((f"OWI_FOR_EACH_BATCH(call, {shape.code})", batch.block))
+
+    _with_sums(emitter, nest, loop)
 
 
-def _cells(emitter: Emitter, element: Node) -> str:
-    def address(point: Emitter) -> str:
-        return f"(int64_t)(uintptr_t){point.element(element)[0]}.data"
-
-    def point_by_point() -> str:
-        view = element.args[0]
-        tensor = emitter.operand(view.args[0] if ir.is_op(view, "reshape") else view)
-        addresses = columns.fill(
-            emitter, f"owi_first_addresses(call, {tensor.code})", element, address
-        )
-        return f"(owi_cells){{{addresses}, {tensor.operand(Binding.ATOM)}->dtype}}"
-
-    return columns.attempt(
-        emitter, lambda: emitter.element(element, Kind.COLUMN)[0], point_by_point
-    )
+def _with_sums(
+    emitter: Emitter, nest: StoreLoop, loop: Callable[[Emitter, str | None], None]
+) -> None:
+    """Writes a loop once; or for wide sums once for each of their windows, with their address."""
+    if not nest.wide:
+        loop(emitter, None)
+        return
+    sums, more = emitter.block.name("sums"), emitter.block.name("more")
+    emitter.block.add(f"owi_sums {sums};")
+    emitter.block.add(f"owi_start_sums_of(&{sums}, {_out(emitter, nest)});")
+    window = emitter.inner()
+    loop(window, f"&{sums}")
+    head = f"for (bool {more} = true; {more}; {more} = owi_next_sums(&{sums}))"
+    emitter.block.compound((head, window.block))
 
 
 # ---- Reference loops
 
 
 def write_reference(emitter: Emitter, nest: StoreLoop) -> None:
-    if not nest.wide:
-        _write_loop(emitter, nest, "owi_store", _store(nest))
-        return
-    sums, more = emitter.block.name("sums"), emitter.block.name("more")
-    emitter.block.add(f"owi_sums {sums};")
-    emitter.block.add(f"owi_start_sums_of(&{sums}, {_out(emitter, nest)});")
-    window = emitter.inner()
-    _write_loop(window, nest, "owi_add", f"&{sums}")
-    head = f"for (bool {more} = true; {more}; {more} = owi_next_sums(&{sums}))"
-    emitter.block.compound((head, window.block))
+    _with_sums(emitter, nest, lambda outer, sums: _write_loop(outer, nest, sums))
 
 
-def _write_loop(emitter: Emitter, nest: StoreLoop, function: str, manner: str) -> None:
+def _write_loop(emitter: Emitter, nest: StoreLoop, sums: str | None) -> None:
+    function, manner = ("owi_add", sums) if sums else ("owi_store", _store(nest))
+
     def move_one_element(inner: Emitter) -> None:
         to = inner.block.constant("owi_cell", "to", inner.element(nest.target)[0])
 

@@ -29,10 +29,7 @@ class ReferenceWriter(computations.Writer):
         self._folds: dict[Reduce, str] = {}
         """Each reduction that has `over=` is made once for a row."""
 
-    def write(self, emitter: Emitter, computation: Computation) -> None:
-        shape = emitter.borrowed(
-            emitter.named(emitter.value(computation.loop.shape, "shape"), "shape")
-        )
+    def write(self, emitter: Emitter, computation: Computation, shape: Value) -> None:
         self._pattern = computation.loop.pattern
         by_row = [node for node in computation.reductions if node.over is not None]
         if by_row:

@@ -19,33 +19,65 @@ _FEW_VALUES = 24
 
 
 def may_give_up(computation: Computation) -> bool:
-    """Whether some calls may be irregular, as src/walk/value.h says."""
+    """Whether some calls may be irregular, as src/walk/value.h says, and it has no batches."""
+    if computation.in_batches is not None:
+        return False
     nodes = set(ir.descendants(*ir.expressions_in(computation.body)))
     values = [node for node in nodes if node.type.sort is Sort.VALUE]
     is_plain = not any(isinstance(n, Reduce) or ir.is_op(n, "value_of_index") for n in values)
     return computation.indexed or not is_plain or len(values) > _FEW_VALUES
 
 
-class PlanWriter(computations.Writer):
-    kind = Kind.FORM
+def reducer_of(node: Reduce) -> str:
+    name = {"prod": "product", "mean": "sum"}.get(node.name, node.name)
+    return f"&owi_reducer_{'arg' * node.locates}{name}"
+
+
+class KernelWriter(computations.Writer):
+    """Its maps are computed by generated kernels."""
+
+    stem: str
+    """Of the names of the runtime's functions."""
 
     def __init__(self, maps: Maps, op: str) -> None:
         self._maps = maps
         self._op = op
+
+    def map(self, emitter: Emitter, node: Map) -> str:
+        name = self._maps.add(node.term, (DTYPES[each] for each in node.computes), self._op)
+        values, scalars = (
+            ", ".join(self.operand(emitter, arg) for arg in node.inputs(sort))
+            for sort in (Sort.VALUE, Sort.SCALAR)
+        )
+        listed = [
+            f"&{name}",
+            computations.domain(node.term) + " | OWI_STORED" * node.widens,
+            self.operand(emitter, node.dtype) if node.dtype else "OWI_AS_COMPUTED",
+            f"{self.stem.upper()}_VALUES({values})" if values else "NULL",
+            *([f"OWI_SCALARS({scalars})"] if scalars else []),
+        ]
+        return f"{self.stem}_compute{'_with' if scalars else ''}(call, {', '.join(listed)})"
+
+
+class PlanWriter(KernelWriter):
+    kind = Kind.FORM
+    stem = "owi"
+
+    def __init__(self, maps: Maps, op: str) -> None:
+        super().__init__(maps, op)
         self._loop = ir.Loop((), TRUE)
         self._shape = ""
         self._windows: list[str] = []
         """Those of the reductions that are being written."""
 
-    def write(self, emitter: Emitter, computation: Computation) -> None:
-        shape = emitter.borrowed(
-            emitter.named(emitter.value(computation.loop.shape, "shape"), "shape")
-        )
+    def write(self, emitter: Emitter, computation: Computation, shape: Value) -> None:
         self._loop, self._shape = computation.loop, shape.code
         box = self.inside(emitter)
         coordinate = Value("owi_coordinate(call)", INTS, kind=Kind.FORM, length=shape.length)
         box.bind(computation.loop.pattern, coordinate)
         self.statements(box, computation.body)
+        if computation.in_batches is not None:
+            box.block.add("owi_weigh_box(call);")
         emitter.block.compound((f"OWI_FOR_EACH_BOX(call, {shape.code}, OWI_ANY_ORDER)", box.block))
 
     def _at_i(self, emitter: Emitter, element: Node) -> str | None:
@@ -82,21 +114,6 @@ class PlanWriter(computations.Writer):
         listed = ", ".join(self.operand(emitter, arg) for arg in node.args)
         return f"{'owi_cast_value' if node.op == 'cast' else 'owi_value_of'}(call, {listed})"
 
-    def map(self, emitter: Emitter, node: Map) -> str:
-        name = self._maps.add(node.term, (DTYPES[each] for each in node.computes), self._op)
-        values, scalars = (
-            ", ".join(self.operand(emitter, arg) for arg in node.inputs(sort))
-            for sort in (Sort.VALUE, Sort.SCALAR)
-        )
-        listed = [
-            f"&{name}",
-            computations.domain(node.term) + " | OWI_STORED" * node.widens,
-            self.operand(emitter, node.dtype) if node.dtype else "OWI_AS_COMPUTED",
-            f"OWI_VALUES({values})" if values else "NULL",
-            *([f"OWI_SCALARS({scalars})"] if scalars else []),
-        ]
-        return f"owi_compute{'_with' if scalars else ''}(call, {', '.join(listed)})"
-
     def reduce(self, emitter: Emitter, node: Reduce) -> tuple[str, str]:
         enclosing = len(self._windows)
         if node.over is None:
@@ -118,7 +135,7 @@ class PlanWriter(computations.Writer):
         if node.name == "mean":
             quotient = self._maps.add(_QUOTIENT, [DTYPES["float64"]], self._op)
             return f"owi_mean(call, &{quotient}, {body}, {window}, {dtype})", ""
-        reducer = f"&owi_reducer_{'arg' * node.locates}{node.name.replace('prod', 'product')}"
+        reducer = reducer_of(node)
         if node.name in ACCUMULATING:
             return f"owi_total(call, {reducer}, {body}, {window}, {dtype})", ""
         if not node.locates:

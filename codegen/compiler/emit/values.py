@@ -89,7 +89,7 @@ class Value:
         if self.type.sort is Sort.INTS and self.stored:
             return f"{self.kind.stem}_list"
         if self.type.sort is Sort.VALUE:
-            return "owi_value" if self.kind else "owi_number"
+            return ("owi_number", "owi_value", "owi_batch_value")[self.kind]
         if self.kind:
             return self.kind.stem + "s" * (self.type.sort is Sort.INTS)
         return "ow_tensor" if self.stored else c_type(self.type)

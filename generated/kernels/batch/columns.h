@@ -67,9 +67,9 @@ static inline bool owi_is_stored(owi_column column) {
   return column.step == OWI_NO_STEP;
 }
 
-// For a kernel, each is stored or has a step of 0.
 typedef struct owi_column_inputs {
-  owi_column a, b, c, d;
+  owi_column a, b;
+  uint64_t c, d;
   owi_column active; // Bools.
 } owi_column_inputs;
 

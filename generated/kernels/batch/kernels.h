@@ -55,20 +55,30 @@ INLINE uint64_t union_of(vu64 v) {
   return bits;
 }
 
-// A uniform column is read from one register's worth of its value, again and again.
+// A column with steps is read from one register's worth of its first entry, again and again, and
+// a ramp is added to that.
 typedef struct reader {
   const int64_t *at;
   ptrdiff_t step;
+  vu64 ramp;
+  vu64 rise;
 } reader;
 
 INLINE reader reader_of(const owi_column *column, vu64 *repeated) {
+  static const int64_t counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  const ptrdiff_t lanes = PER_REGISTER(sizeof(int64_t));
   *repeated = all_u64((uint64_t)column->first);
-  return owi_is_stored(*column) ? (reader){column->at, PER_REGISTER(sizeof(int64_t))}
-                                : (reader){(const int64_t *)repeated, 0};
+  if (owi_is_stored(*column)) {
+    return (reader){column->at, lanes, all_u64(0), all_u64(0)};
+  }
+  const uint64_t step = (uint64_t)column->step;
+  return (reader){(const int64_t *)repeated, 0, read_u64((const char *)counting, WHOLE) * step,
+                  all_u64(step * (uint64_t)lanes)};
 }
 
 INLINE vu64 read_next(reader *from, size_t part) {
-  const vu64 entries = read_u64((const char *)from->at, part);
+  const vu64 entries = read_u64((const char *)from->at, part) + from->ramp;
+  from->ramp += from->rise;
   from->at += part == WHOLE ? from->step : 0;
   return entries;
 }
@@ -81,11 +91,12 @@ INLINE vu64 read_next(reader *from, size_t part) {
 #define DEFINE_KERNEL(name, value, doubt)                                                      \
   KERNEL uint64_t name##_kernel(int64_t *restrict results, const owi_column_inputs *inputs,    \
                                 ptrdiff_t count) {                                             \
-    START(active); START(a); START(b); START(c); START(d);                                     \
+    START(active); START(a); START(b);                                                         \
+    __attribute__((unused)) const vu64 c = all_u64(inputs->c), d = all_u64(inputs->d);         \
     vu64 doubts = {0};                                                                         \
     EACH_REGISTER(u64, count, {                                                                \
       const vu64 active = -NEXT(active);                                                       \
-      __attribute__((unused)) const vu64 a = NEXT(a), b = NEXT(b), c = NEXT(c), d = NEXT(d);   \
+      __attribute__((unused)) const vu64 a = NEXT(a), b = NEXT(b);                             \
       __attribute__((unused)) const vf64 x = (vf64)a, y = (vf64)b;                             \
       const vu64 result = (vu64)(value);                                                       \
       write_u64((char *)(results + column), result, part);                                     \

@@ -881,7 +881,8 @@ MAP_KERNEL(owi_map_round_i64) {
 #endif
 
 #if !defined(OW_WITHOUT_ADD) || \
-    !defined(OW_WITHOUT_ADD_SCALAR)
+    !defined(OW_WITHOUT_ADD_SCALAR) || \
+    !defined(OW_WITHOUT_GRID_SAMPLER_2D)
 #if BUILDS_F16
 MAP_KERNEL(owi_map_add_f16) {
   EACH_ROW(f32) {
@@ -6427,6 +6428,376 @@ MAP_KERNEL(owi_map3_upsample_bilinear2d_aa_f64) {
       const vf64 t0 = sub_f64(all_f64(1.0), div_f64(abs_f64(add_f64(x1, x2)), x3));
       const vf64 t1 = select_f64(gt_f64(x0, all_f64(0.0)), div_f64(max_f64(t0, all_f64(0.0)), x0), all_f64(0.0));
       write_f64(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map_grid_sampler_2d_f32) {
+  const vf32 x1 = uniform_f32(at[2]);
+  const vf32 x2 = uniform_f32(at[3]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 t0 = add_f32(mul_f32(add_f32(x0, all_f32(1.0F)), x1), x2);
+      write_f32(NEXT(out), t0, part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map_grid_sampler_2d_f64) {
+  const vf64 x1 = uniform_f64(at[2]);
+  const vf64 x2 = uniform_f64(at[3]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 t0 = add_f64(mul_f64(add_f64(x0, all_f64(1.0)), x1), x2);
+      write_f64(NEXT(out), t0, part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map1_grid_sampler_2d_f32) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), min_f32(max_f32(x0, all_f32(0.0F)), x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map1_grid_sampler_2d_f64) {
+  const vf64 x1 = uniform_f64(at[2]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), min_f64(max_f64(x0, all_f64(0.0)), x1), part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map2_grid_sampler_2d_f32) {
+  const vf32 x1 = uniform_f32(at[2]);
+  const vf32 x2 = uniform_f32(at[3]);
+  const vf32 x3 = uniform_f32(at[4]);
+  const vf32 x4 = uniform_f32(at[5]);
+  const vf32 x5 = uniform_f32(at[6]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 t0 = remainder_f32(abs_f32(sub_f32(x0, x2)), x3);
+      const vf32 t1 = max_f32(sub_f32(x1, abs_f32(sub_f32(t0, x4))), all_f32(0.0F));
+      write_f32(NEXT(out), min_f32(t1, x5), part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER == 0
+MAP_KERNEL(owi_map2_grid_sampler_2d_f64) {
+  const vf64 x1 = uniform_f64(at[2]);
+  const vf64 x2 = uniform_f64(at[3]);
+  const vf64 x3 = uniform_f64(at[4]);
+  const vf64 x4 = uniform_f64(at[5]);
+  const vf64 x5 = uniform_f64(at[6]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 t0 = remainder_f64(abs_f64(sub_f64(x0, x2)), x3);
+      const vf64 t1 = max_f64(sub_f64(x1, abs_f64(sub_f64(t0, x4))), all_f64(0.0));
+      write_f64(NEXT(out), min_f64(t1, x5), part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map3_grid_sampler_2d_f32) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 t0 = round_f32(x0);
+      const vf32 t1 = select_f32(gt_f32(t0, all_f32(-1.0F)), min_f32(t0, x1), all_f32(-1.0F));
+      write_f32(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map3_grid_sampler_2d_f64) {
+  const vf64 x1 = uniform_f64(at[2]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 t0 = round_f64(x0);
+      const vf64 t1 = select_f64(gt_f64(t0, all_f64(-1.0)), min_f64(t0, x1), all_f64(-1.0));
+      write_f64(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map4_grid_sampler_2d_f32) {
+  const vf32 x1 = uniform_f32(at[2]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      write_f32(NEXT(out), sub_f32(floor_f32(x0), x1), part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map4_grid_sampler_2d_f64) {
+  const vf64 x1 = uniform_f64(at[2]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      write_f64(NEXT(out), sub_f64(floor_f64(x0), x1), part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map5_grid_sampler_2d_f32) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    INPUT(in1, 1, 4);
+    INPUT(in2, 2, 4);
+    INPUT(in3, 3, 4);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      const vf32 x3 = read_f32(NEXT(in3), part);
+      const vf32 t0 = abs_f32(sub_f32(add_f32(x1, x2), x3));
+      const vf32 t1 = sub_f32(mul_f32(all_f32(1.25F), t0), all_f32(2.25F));
+      const vf32 t2 = add_f32(mul_f32(mul_f32(t1, t0), t0), all_f32(1.0F));
+      const vf32 t3 = sub_f32(all_f32(3.75F), mul_f32(all_f32(0.75F), t0));
+      const vf32 t4 = mul_f32(sub_f32(mul_f32(t3, t0), all_f32(6.0F)), t0);
+      const vf32 t5 = select_f32(le_f32(t0, all_f32(1.0F)), t2, add_f32(t4, all_f32(3.0F)));
+      write_f32(NEXT(out), mul_f32(x0, t5), part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map5_grid_sampler_2d_f64) {
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    INPUT(in1, 1, 8);
+    INPUT(in2, 2, 8);
+    INPUT(in3, 3, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      const vf64 x3 = read_f64(NEXT(in3), part);
+      const vf64 t0 = abs_f64(sub_f64(add_f64(x1, x2), x3));
+      const vf64 t1 = sub_f64(mul_f64(all_f64(1.25), t0), all_f64(2.25));
+      const vf64 t2 = add_f64(mul_f64(mul_f64(t1, t0), t0), all_f64(1.0));
+      const vf64 t3 = sub_f64(all_f64(3.75), mul_f64(all_f64(0.75), t0));
+      const vf64 t4 = mul_f64(sub_f64(mul_f64(t3, t0), all_f64(6.0)), t0);
+      const vf64 t5 = select_f64(le_f64(t0, all_f64(1.0)), t2, add_f64(t4, all_f64(3.0)));
+      write_f64(NEXT(out), mul_f64(x0, t5), part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map6_grid_sampler_2d_f32) {
+  const vf32 x2 = uniform_f32(at[3]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    INPUT(in1, 1, 4);
+    ALONG_ROW(f32, 4, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 t0 = add_f32(x0, x1);
+      const vf32 t1 = select_f32(gt_f32(t0, all_f32(-1.0F)), min_f32(t0, x2), all_f32(-1.0F));
+      write_f32(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map6_grid_sampler_2d_f64) {
+  const vf64 x2 = uniform_f64(at[3]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    INPUT(in1, 1, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 t0 = add_f64(x0, x1);
+      const vf64 t1 = select_f64(gt_f64(t0, all_f64(-1.0)), min_f64(t0, x2), all_f64(-1.0));
+      write_f64(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map7_grid_sampler_2d_f32) {
+  const vf32 x1 = uniform_f32(at[2]);
+  const vf32 x2 = uniform_f32(at[3]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 t0 = min_f32(max_f32(x0, all_f32(0.0F)), x1);
+      const vf32 t1 = select_f32(gt_f32(t0, all_f32(-1.0F)), min_f32(t0, x2), all_f32(-1.0F));
+      write_f32(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map7_grid_sampler_2d_f64) {
+  const vf64 x1 = uniform_f64(at[2]);
+  const vf64 x2 = uniform_f64(at[3]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 t0 = min_f64(max_f64(x0, all_f64(0.0)), x1);
+      const vf64 t1 = select_f64(gt_f64(t0, all_f64(-1.0)), min_f64(t0, x2), all_f64(-1.0));
+      write_f64(NEXT(out), t1, part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map8_grid_sampler_2d_f32) {
+  const vf32 x2 = uniform_f32(at[3]);
+  const vf32 x3 = uniform_f32(at[4]);
+  const vf32 x4 = uniform_f32(at[5]);
+  const vf32 x5 = uniform_f32(at[6]);
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    INPUT(in1, 1, 4);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 t0 = remainder_f32(abs_f32(sub_f32(add_f32(x0, x1), x3)), x4);
+      write_f32(NEXT(out), sub_f32(x2, abs_f32(sub_f32(t0, x5))), part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER == 0
+MAP_KERNEL(owi_map8_grid_sampler_2d_f64) {
+  const vf64 x2 = uniform_f64(at[3]);
+  const vf64 x3 = uniform_f64(at[4]);
+  const vf64 x4 = uniform_f64(at[5]);
+  const vf64 x5 = uniform_f64(at[6]);
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    INPUT(in1, 1, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 t0 = remainder_f64(abs_f64(sub_f64(add_f64(x0, x1), x3)), x4);
+      write_f64(NEXT(out), sub_f64(x2, abs_f64(sub_f64(t0, x5))), part);
+    });
+  }
+}
+#endif
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+#if BUILDS_F32
+MAP_KERNEL(owi_map9_grid_sampler_2d_f32) {
+  EACH_ROW(f32) {
+    OUTPUT(out, 4);
+    INPUT(in0, 0, 4);
+    INPUT(in1, 1, 4);
+    INPUT(in2, 2, 4);
+    INPUT(in3, 3, 4);
+    ALONG_ROW(f32, 1, {
+      const vf32 x0 = read_f32(NEXT(in0), part);
+      const vf32 x1 = read_f32(NEXT(in1), part);
+      const vf32 x2 = read_f32(NEXT(in2), part);
+      const vf32 x3 = read_f32(NEXT(in3), part);
+      const vf32 t0 = sub_f32(all_f32(1.0F), abs_f32(sub_f32(add_f32(x1, x2), x3)));
+      write_f32(NEXT(out), mul_f32(x0, t0), part);
+    });
+  }
+}
+#endif
+#if BUILDS_F64 && REGISTER < 64
+MAP_KERNEL(owi_map9_grid_sampler_2d_f64) {
+  EACH_ROW(f64) {
+    OUTPUT(out, 8);
+    INPUT(in0, 0, 8);
+    INPUT(in1, 1, 8);
+    INPUT(in2, 2, 8);
+    INPUT(in3, 3, 8);
+    ALONG_ROW(f64, 1, {
+      const vf64 x0 = read_f64(NEXT(in0), part);
+      const vf64 x1 = read_f64(NEXT(in1), part);
+      const vf64 x2 = read_f64(NEXT(in2), part);
+      const vf64 x3 = read_f64(NEXT(in3), part);
+      const vf64 t0 = sub_f64(all_f64(1.0), abs_f64(sub_f64(add_f64(x1, x2), x3)));
+      write_f64(NEXT(out), mul_f64(x0, t0), part);
     });
   }
 }

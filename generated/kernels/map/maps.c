@@ -542,7 +542,8 @@ const owi_map owi_map_round = {
 #endif
 
 #if !defined(OW_WITHOUT_ADD) || \
-    !defined(OW_WITHOUT_ADD_SCALAR)
+    !defined(OW_WITHOUT_ADD_SCALAR) || \
+    !defined(OW_WITHOUT_GRID_SAMPLER_2D)
 owi_routine owi_map_add_f16_simd, owi_map_add_f16_avx512;
 owi_routine owi_map_add_bf16_simd, owi_map_add_bf16_avx512;
 owi_routine owi_map_add_i16_simd, owi_map_add_i16_avx512;
@@ -3022,4 +3023,172 @@ static const owi_map_variant owi_map3_upsample_bilinear2d_aa_variants[] = {
     {0}};
 const owi_map owi_map3_upsample_bilinear2d_aa = {
     "upsample_bilinear2d_aa", 4, OWI_COUNT(owi_map3_upsample_bilinear2d_aa_variants) - 1, owi_map3_upsample_bilinear2d_aa_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map_grid_sampler_2d_f32_simd, owi_map_grid_sampler_2d_f32_avx512;
+owi_routine owi_map_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map_grid_sampler_2d = {
+    "grid_sampler_2d", 3, OWI_COUNT(owi_map_grid_sampler_2d_variants) - 1, owi_map_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map1_grid_sampler_2d_f32_simd, owi_map1_grid_sampler_2d_f32_avx512;
+owi_routine owi_map1_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map1_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map1_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map1_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map1_grid_sampler_2d = {
+    "grid_sampler_2d", 2, OWI_COUNT(owi_map1_grid_sampler_2d_variants) - 1, owi_map1_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map2_grid_sampler_2d_f32_simd, owi_map2_grid_sampler_2d_f32_avx512;
+static const owi_map_variant owi_map2_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map2_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_PORTABLE(owi_map2_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map2_grid_sampler_2d = {
+    "grid_sampler_2d", 6, OWI_COUNT(owi_map2_grid_sampler_2d_variants) - 1, owi_map2_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map3_grid_sampler_2d_f32_simd, owi_map3_grid_sampler_2d_f32_avx512;
+owi_routine owi_map3_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map3_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map3_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map3_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map3_grid_sampler_2d = {
+    "grid_sampler_2d", 2, OWI_COUNT(owi_map3_grid_sampler_2d_variants) - 1, owi_map3_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map4_grid_sampler_2d_f32_simd, owi_map4_grid_sampler_2d_f32_avx512;
+owi_routine owi_map4_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map4_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map4_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map4_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map4_grid_sampler_2d = {
+    "grid_sampler_2d", 2, OWI_COUNT(owi_map4_grid_sampler_2d_variants) - 1, owi_map4_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map5_grid_sampler_2d_f32_simd, owi_map5_grid_sampler_2d_f32_avx512;
+owi_routine owi_map5_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map5_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map5_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map5_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map5_grid_sampler_2d = {
+    "grid_sampler_2d", 4, OWI_COUNT(owi_map5_grid_sampler_2d_variants) - 1, owi_map5_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map6_grid_sampler_2d_f32_simd, owi_map6_grid_sampler_2d_f32_avx512;
+owi_routine owi_map6_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map6_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map6_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map6_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map6_grid_sampler_2d = {
+    "grid_sampler_2d", 3, OWI_COUNT(owi_map6_grid_sampler_2d_variants) - 1, owi_map6_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map7_grid_sampler_2d_f32_simd, owi_map7_grid_sampler_2d_f32_avx512;
+owi_routine owi_map7_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map7_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map7_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map7_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map7_grid_sampler_2d = {
+    "grid_sampler_2d", 3, OWI_COUNT(owi_map7_grid_sampler_2d_variants) - 1, owi_map7_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map8_grid_sampler_2d_f32_simd, owi_map8_grid_sampler_2d_f32_avx512;
+static const owi_map_variant owi_map8_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map8_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_PORTABLE(owi_map8_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map8_grid_sampler_2d = {
+    "grid_sampler_2d", 6, OWI_COUNT(owi_map8_grid_sampler_2d_variants) - 1, owi_map8_grid_sampler_2d_variants};
+#endif
+
+#if !defined(OW_WITHOUT_GRID_SAMPLER_2D)
+owi_routine owi_map9_grid_sampler_2d_f32_simd, owi_map9_grid_sampler_2d_f32_avx512;
+owi_routine owi_map9_grid_sampler_2d_f64_simd;
+static const owi_map_variant owi_map9_grid_sampler_2d_variants[] = {
+#if BUILDS_F32
+    {SERVED_BY_F32, DTYPES(OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32, OW_FLOAT32),
+     UP_TO_AVX512(owi_map9_grid_sampler_2d_f32)},
+#endif
+#if BUILDS_F64
+    {SERVED_BY_F64, DTYPES(OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64, OW_FLOAT64),
+     UP_TO_SIMD(owi_map9_grid_sampler_2d_f64)},
+#endif
+    {0}};
+const owi_map owi_map9_grid_sampler_2d = {
+    "grid_sampler_2d", 4, OWI_COUNT(owi_map9_grid_sampler_2d_variants) - 1, owi_map9_grid_sampler_2d_variants};
 #endif

@@ -119,5 +119,15 @@ extern const owi_map owi_map_upsample_bilinear2d_aa;
 extern const owi_map owi_map1_upsample_bilinear2d_aa;
 extern const owi_map owi_map2_upsample_bilinear2d_aa;
 extern const owi_map owi_map3_upsample_bilinear2d_aa;
+extern const owi_map owi_map_grid_sampler_2d;
+extern const owi_map owi_map1_grid_sampler_2d;
+extern const owi_map owi_map2_grid_sampler_2d;
+extern const owi_map owi_map3_grid_sampler_2d;
+extern const owi_map owi_map4_grid_sampler_2d;
+extern const owi_map owi_map5_grid_sampler_2d;
+extern const owi_map owi_map6_grid_sampler_2d;
+extern const owi_map owi_map7_grid_sampler_2d;
+extern const owi_map owi_map8_grid_sampler_2d;
+extern const owi_map owi_map9_grid_sampler_2d;
 
 #endif
