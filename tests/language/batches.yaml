@@ -42,15 +42,18 @@ ops:
   - schema: "test::padded_peak.out(Tensor self, Tensor other, *, Tensor(a!) out, Tensor(b!) where) -> (Tensor(a!), Tensor(b!))"
     doc: Terms of two dtypes, and windows that are empty for some points.
     dtypes: {self: [int8, int32, int64, float32], other: [uint8, float32, float64], out: float64, where: int64}
+    let:
+      term(x, k): self[x - k] if (x + k) % 3 != 2 else flat(other)[0]
     checks:
       - self.rank == 1 and other.numel > 0: self must be a vector
     shape: self.shape
     compute: |
-      value, position = max(self[x - k] if x >= k else flat(other)[0] for k in range(x % 4))
-      out[x,] = value
-      where[x,] = position
+      peak = max(term(x, k) for k in range(x % 4))
+      out[x,] = peak
+      where[x,] = argmax(term(x, k) for k in range(x % 4))
     examples:
-      - {self: {data: [9, 2, 3, 1, 0, 7], dtype: int8}, other: [0.5], out: [[-.inf, 2, 3, 3, -.inf, 7], [0, 0, 0, 1, 0, 0]]}
+      - {self: {data: [9, 2, 3, 1, 0, 7], dtype: int8}, other: [-4294967296], out: [[-.inf, 2, 2, 3, -.inf, -4294967296], [0, 0, 1, 1, 0, 0]]}
+      - {self: {data: [0, 16777217, 0], dtype: int32}, other: [0.5], out: [[-.inf, 16777217, 16777216], [0, 0, 1]]}
 
   - schema: "test::segment_means.out(Tensor self, Tensor ends, *, Tensor(a!) out) -> Tensor(a!)"
     doc: Windows whose lengths are looked up.
