@@ -90,7 +90,7 @@ ops:
       reflected(p, d): edge + span(d) - abs(abs(p - edge) % max(2 * span(d), 1) - span(d))
       padded(p, d): p if padding_mode == 0 else clamp(p if padding_mode == 1 else reflected(p, d), 0, size[d] - 1)
       index(p, d): int(min(p, size[d]) if p > -1 else -1)
-      sample(n, c, y, x): input[n, c, y, x] if 0 <= y < size[0] and 0 <= x < size[1] else 0
+      sample(n, c, y, x): input[n, c, y, x] if 0 <= y < size[0] and 0 <= x < size[1] else (0).to(input.dtype)
       tap(p, d): index(padded(p, d) if cubic else p, d)
       weight(t): ((1.25 * t - 2.25) * t * t + 1 if t <= 1 else ((3.75 - 0.75 * t) * t - 6) * t + 3) if cubic else 1 - t
     checks:

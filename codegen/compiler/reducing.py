@@ -29,6 +29,8 @@ def reduction(
         dtypes = frozenset(
             working_dtype(each, _LEAST.get(kind, "int32")) for each in body.type.dtypes
         )
+        # A window may be empty, and its result then has a dtype that no term has.
+        dtypes |= {_LEAST.get(kind, "float32")} if clauses else set()
     if over is not None:
         over = to_ints(over) if over.type.is_iterable else apply("items", INTS, to_int(over))
     loops = [part for clause in clauses for part in (clause.source, clause.condition)]

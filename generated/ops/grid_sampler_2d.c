@@ -361,7 +361,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   owi_cell_at(call, "input", op->input,
                       OW_INTS(n, c, owi_number_to_int(call, x6), owi_number_to_int(call, x7))));
             } else {
-              x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
+              x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), op->input->dtype);
             }
             const owi_number x7 = owi_integer(s);
             const ow_dtype working5 = owi_working_dtype(call, OWI_FLOATS,
@@ -447,7 +447,7 @@ static void copy_elements(owi_call *call, const owi_scope *op, const ow_tensor *
                   owi_cell_at(call, "input", op->input,
                       OW_INTS(n, c, owi_number_to_int(call, x7), owi_number_to_int(call, x9))));
             } else {
-              x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), OW_INT32);
+              x5 = owi_cast_number(owi_number_of(ow_int_scalar(0)), op->input->dtype);
             }
             const owi_number x8 = owi_integer(s);
             const ow_dtype working6 = owi_working_dtype(call, OWI_NUMBERS,
@@ -688,7 +688,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
               }
             }
             OWI_BRANCH(call, side, OWI_UNLESS, holds) {
-              owi_choose_value(call, &x5, owi_batch_value_of(call, ow_int_scalar(0), OW_INT32));
+              owi_choose_value(call, &x5,
+                  owi_batch_value_of(call, ow_int_scalar(0), op->input->dtype));
             }
             const owi_batch_value x7 = owi_keep_value(call, slots3, x5);
             const owi_batch_value x8 = owi_value_of_column(call, s, OW_INT64);
@@ -743,7 +744,8 @@ static void plan_moves(owi_call *call, const owi_scope *op, const ow_tensor *out
               }
             }
             OWI_BRANCH(call, side, OWI_UNLESS, holds) {
-              owi_choose_value(call, &x5, owi_batch_value_of(call, ow_int_scalar(0), OW_INT32));
+              owi_choose_value(call, &x5,
+                  owi_batch_value_of(call, ow_int_scalar(0), op->input->dtype));
             }
             const owi_batch_value x8 = owi_keep_value(call, slots3, x5);
             const owi_batch_value x9 = owi_value_of_column(call, s, OW_INT64);

@@ -121,6 +121,9 @@ class ComputeFormulas(Formulas):
             return name if depth == 0 else f"({super().integer(depth - 1)} + {name})"
         return super().integer(depth)
 
+    def condition(self, depth):
+        return f"{super().condition(depth)} + 1"  # C compilers warn of `k < k`.
+
     def leaf(self):
         y, x = f"row({self.integer(1)})", f"column({self.integer(1)})"
         return self.random.choice(
