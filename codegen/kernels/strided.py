@@ -35,6 +35,7 @@ def render_strided() -> Files:
             for width in _WIDTHS
         },
     }
-    sources = ("portable.c", "rows.c", "transposes.c", "shuffles.c", "permutes.c", "stitches.c")
+    sources = ["portable.c", "rows.c", "shuffles.c", "permutes.c", "stitches.c"]
+    sources += ["tiles.h", "transposes.c", "transposes_avx512.c"]
     paths = (f"kernels/strided/{name}" for name in ("kernels.h", "write_row.h", *sources))
     return {path: render(f"{path}.j2", **values) for path in paths}

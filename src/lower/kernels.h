@@ -14,7 +14,8 @@
 typedef struct owi_vector_kernels {
   const owi_row_kernels *rows;
   const owi_transpose_kernels *transposes; // By the logarithm of the width.
-  owi_kernel *const *triple_transposes;    // By that of a third of it.
+  owi_line_transposes *line_transposes;
+  owi_kernel *const *triple_transposes; // By the logarithm of a third of the width.
   const owi_shuffle_kernel (*shuffles)[OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
   const owi_stitch_kernels *stitches;
   owi_cast_kernel *(*find_cast)(ow_dtype to, ow_dtype from);

@@ -243,21 +243,30 @@ static bool prefers_source(const profile *p) {
 
 // Whole lines take twice the source rows and registers, which pays for wide elements, and where
 // half a line would leave the cache before the rest is written.
-static owi_row_spacing style_of(const profile *p, bool along_source) {
+static bool writes_whole_lines(const profile *p, bool along_source) {
   const bool is_wide = p->width >= 4 && p->source_rows >= 4 * p->side;
   const bool pays =
       along_source ? is_wide
                    : (is_wide && p->splits_lines) || p->width == 8 || p->output_rows <= 2 * p->side;
-  return pays && p->style == OWI_EVEN && p->to_bytes >= OWI_LINE ? OWI_WHOLE_LINES : p->style;
+  return pays && p->style == OWI_EVEN && p->to_bytes >= OWI_LINE;
+}
+
+// AMD's processors with AVX-512 follow a line's worth of source rows by themselves, however long,
+// and take a line in one store. Blocks would only interrupt them.
+static bool sweeps_whole_rows(const owi_copy *copy, const profile *p) {
+  return OWI_CPU_IS_AMD() && copy->vectors == owi_vectors_of(OW_ISA_AVX512) &&
+         p->from_bytes >= OWI_LANE && writes_whole_lines(p, true) && !conflicts_in_either_pass(p);
 }
 
 // Picks the kernel, and the block that suits it.
 static const char *pick_kernel(const owi_copy *copy, const profile *p, bool may_buffer) {
   owi_transposition *table = copy->tables;
-  const owi_transpose_kernels *kernels =
-      &copy->vectors->transposes[__builtin_ctz((unsigned)p->width)];
-  const bool along_source = prefers_source(p);
-  const owi_row_spacing style = style_of(p, along_source);
+  const int log_width = __builtin_ctz((unsigned)p->width);
+  const owi_transpose_kernels *kernels = &copy->vectors->transposes[log_width];
+  const bool sweeps = sweeps_whole_rows(copy, p);
+  const bool along_source = sweeps || prefers_source(p);
+  const bool by_lines = writes_whole_lines(p, along_source);
+  owi_transpose_kernel *const lines = (*copy->vectors->line_transposes)[log_width][along_source];
   const char *name = "transpose";
   ptrdiff_t to_limit = ALL_ROWS;
   ptrdiff_t from_limit = ALL_ROWS;
@@ -272,14 +281,18 @@ static const char *pick_kernel(const owi_copy *copy, const profile *p, bool may_
     table->kernel = kernels->by_squares[p->style == OWI_EVEN];
     from_fewest = 4 * p->side;
   } else if (along_source) {
-    table->kernel = kernels->along_source[style];
+    table->kernel = by_lines ? lines : kernels->along_source[p->style];
     from_limit = p->output_rows;
   } else {
-    table->kernel = kernels->along_output[style];
+    table->kernel = by_lines ? lines : kernels->along_output[p->style];
     to_limit = p->from_bytes > OWI_LINE ? p->source_rows : ALL_ROWS;
   }
-  cut(&table->to, to_limit, (style == OWI_WHOLE_LINES ? 4 : 2) * p->side, p->width);
+  cut(&table->to, to_limit, (by_lines ? 4 : 2) * p->side, p->width);
   cut(&table->from, from_limit, from_fewest, p->width);
+  if (sweeps) {
+    table->from.block = table->from.axis.extent;
+    table->prefetches = false;
+  }
   table->to.aligns = can_align(&table->to, table->rows[table->from.first_row + 1], p->width);
   table->from.aligns = can_align(&table->from, table->rows[1], p->width);
   return name;
@@ -365,6 +378,8 @@ void owi_use_transpose(owi_copy *copy, const owi_stack *stack, bool may_buffer) 
   if (stack != NULL) {
     add_stack(table, stack);
   }
+  table->prefetches = owi_nest_bytes(nest) >= least_bytes_to_prefetch() &&
+                      to.bytes / width * from.bytes >= PREFETCH_FROM_PLANE;
   const profile profiled = profile_of(table, width, to.bytes, from.bytes);
   copy->name = pick_kernel(copy, &profiled, may_buffer);
 
@@ -376,8 +391,6 @@ void owi_use_transpose(owi_copy *copy, const owi_stack *stack, bool may_buffer) 
   }
   const owi_axis planes =
       copy->outer_rank > 0 ? nest->axes[--copy->outer_rank] : (owi_axis){1, 0, 0};
-  table->prefetches = owi_nest_bytes(nest) >= least_bytes_to_prefetch() &&
-                      to.bytes / width * from.bytes >= PREFETCH_FROM_PLANE;
   copy->kernel = run_blocks;
   copy->block = (owi_block){.width = width, .planes = planes};
   copy->table_bytes =

@@ -204,4 +204,28 @@ INLINE vf32 f64_to_f32(vf64 a, vf64 b) {
   return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(a)), _mm512_cvtpd_ps(b), 1);
 }
 
+// Moving bytes, in four lanes.
+
+typedef vbits vector;
+
+INLINE void store(char *at, vector v) {
+  write_first(at, v, REGISTER);
+}
+
+INLINE vector load_four_lanes(const char *const at[4]) {
+  vector v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)at[0]));
+  v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)at[1]), 1);
+  v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)at[2]), 2);
+  return _mm512_inserti32x4(v, _mm_loadu_si128((const void *)at[3]), 3);
+}
+
+INLINE vector zip(vector a, vector b, ptrdiff_t width, bool high) {
+  switch (width) {
+  case 1: return high ? _mm512_unpackhi_epi8(a, b) : _mm512_unpacklo_epi8(a, b);
+  case 2: return high ? _mm512_unpackhi_epi16(a, b) : _mm512_unpacklo_epi16(a, b);
+  case 4: return high ? _mm512_unpackhi_epi32(a, b) : _mm512_unpacklo_epi32(a, b);
+  default: return high ? _mm512_unpackhi_epi64(a, b) : _mm512_unpacklo_epi64(a, b);
+  }
+}
+
 #endif

@@ -20,7 +20,7 @@
 //   narrow(v, from, to)         the low bytes of each integer
 //
 // AVX2 and NEON also `pack`, which narrows two registers, and move bytes in a `vector` of two
-// lanes. AVX-512 can `compress` and `expand` by a mask.
+// lanes. AVX-512 can `compress` and `expand` by a mask, and `zip` a `vector` of four.
 #ifndef OPWEAVE_SIMD_SIMD_H
 #define OPWEAVE_SIMD_SIMD_H
 

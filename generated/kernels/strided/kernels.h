@@ -82,14 +82,12 @@ typedef struct owi_transpose_block {
 
 typedef void owi_transpose_kernel(char *to, const char *from, const owi_transpose_block *tiles);
 
-// The sides on which a pass takes rows as evenly spaced. The last takes output rows of a cache line
-// and, along the source, elements of 4 bytes or more.
+// The sides on which a pass takes rows as evenly spaced.
 typedef enum owi_row_spacing {
   OWI_TABLED,
   OWI_EVEN_SOURCE,
   OWI_EVEN_OUTPUT,
   OWI_EVEN = OWI_EVEN_SOURCE | OWI_EVEN_OUTPUT,
-  OWI_WHOLE_LINES,
   OWI_ROW_SPACINGS
 } owi_row_spacing;
 
@@ -102,6 +100,10 @@ typedef struct owi_transpose_kernels {
   owi_transpose_kernel *overlapping[2]; // Output rows of one to two lanes; tabled, or even.
   owi_transpose_kernel *thin[2][2]; // [to][from]: 0 takes rows of a lane, 1 only rows of half to one.
 } owi_transpose_kernels;
+
+// Even passes that write whole cache lines, by the logarithm of the width: along the output, and for
+// elements of 4 bytes or more along the source.
+typedef owi_transpose_kernel *const owi_line_transposes[4][2];
 
 #define OWI_MAX_WINDOWS 8
 
@@ -177,6 +179,7 @@ typedef struct owi_stitch_kernels {
 
 extern const owi_row_kernels owi_rows_simd;
 extern const owi_transpose_kernels owi_transposes_simd[4];
+extern owi_line_transposes owi_line_transposes_simd, owi_line_transposes_avx512;
 // Transposes rows and columns of elements of 3, 6 or 12 bytes. Those at the edges go to `inner`.
 extern owi_kernel *const owi_triple_transposes_simd[3];
 extern const owi_shuffle_kernel owi_shuffles_simd[2][OWI_MAX_WINDOWS][OWI_MAX_WINDOWS];
