@@ -16,7 +16,7 @@
 #include "walk/batch_folds.h"
 #include "walk/choice.h"
 #include "walk/formula.h"
-#include "walk/lookup.h"
+#include "walk/lookup_moves.h"
 #include "walk/table.h"
 
 #endif

@@ -6,6 +6,10 @@
 #include "lower/select.h"
 #include "lower/stage.h"
 
+static char *start_of(owi_column addresses) {
+  return owi_pointer((uintptr_t)addresses.first);
+}
+
 // ---- Addresses
 
 // Adds `coordinate` times `stride` to `sum`, once it is proven to lie within shape[dim].
@@ -150,6 +154,11 @@ owi_column owi_cell_values(owi_call *call, const char *name, owi_cells cells) {
     return (owi_column){.at = (int64_t *)owi_pointer((uintptr_t)addresses.first),
                         .step = OWI_NO_STEP};
   }
+  if (owi_width(dtype) < sizeof(int64_t) && addresses.step == (int64_t)owi_width(dtype)) {
+    int64_t *cast = (int64_t *)start_of(owi_packed_cells(call, OW_INT64, cells).addresses);
+    return owi_ok(call) ? owi_keep_only(call, free, (owi_column){.at = cast, .step = OWI_NO_STEP})
+                        : owi_uniform(0);
+  }
   owi_column values = owi_new_column(call, sizeof(int64_t));
   if (!owi_ok(call)) {
     return values;
@@ -169,12 +178,17 @@ owi_column owi_cell_values(owi_call *call, const char *name, owi_cells cells) {
 
 // ---- Elements
 
-static char *start_of(owi_column addresses) {
-  return owi_pointer((uintptr_t)addresses.first);
-}
-
 static ptrdiff_t step_of(owi_column addresses) {
   return owi_is_stored(addresses) ? 0 : (ptrdiff_t)addresses.step;
+}
+
+// The pick kernels would scale each address, and keep a stride for each side.
+OWI_INLINE void gather(char *restrict to, const int64_t *restrict from, ptrdiff_t count,
+                       size_t width) {
+#pragma GCC unroll 4
+  for (ptrdiff_t k = 0; k < count; ++k) {
+    memcpy(to + (size_t)k * width, owi_pointer((uintptr_t)from[k]), width);
+  }
 }
 
 // Moves `count` elements in order, with at most one side's addresses stored.
@@ -209,8 +223,15 @@ static owi_column pack(owi_call *call, size_t width, owi_column addresses, ptrdi
     return owi_addresses_from(owi_stored(call, copies).at, width);
   }
   const owi_column packed = owi_addresses_from(owi_new_column(call, width).at, width);
-  if (owi_ok(call)) {
-    pick(owi_find_fixed_pick(false, width, true), packed, addresses, count);
+  if (!owi_ok(call)) {
+    return packed;
+  }
+  switch (owi_is_stored(addresses) ? width : 0) {
+  case 1: gather(start_of(packed), addresses.at, count, 1); break;
+  case 2: gather(start_of(packed), addresses.at, count, 2); break;
+  case 4: gather(start_of(packed), addresses.at, count, 4); break;
+  case 8: gather(start_of(packed), addresses.at, count, 8); break;
+  default: pick(owi_find_fixed_pick(false, width, true), packed, addresses, count);
   }
   return packed;
 }
@@ -348,7 +369,7 @@ void owi_scatter(owi_call *call, owi_store store, owi_cells cells) {
   }
   const ptrdiff_t count = is_masked ? drop_inactive(call, &addresses, &source) : batch->count;
   const bool fills = owi_is_uniform(source) && addresses.step == (int64_t)width;
-  if (fills || (owi_is_stored(source) && (adds || owi_is_stored(addresses)))) {
+  if (fills || owi_is_stored(source)) {
     source = pack(call, width, source, count);
   }
   if (!owi_ok(call)) {
@@ -358,7 +379,7 @@ void owi_scatter(owi_call *call, owi_store store, owi_cells cells) {
     memmove(start_of(addresses), start_of(source), (size_t)count * width);
   } else {
     pick(adds ? owi_find_adders_portable(cells.dtype).scatter
-              : owi_find_fixed_pick(!owi_is_stored(source), width, true),
+              : owi_find_fixed_pick(true, width, true),
          addresses, source, count);
   }
 }

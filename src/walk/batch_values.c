@@ -68,7 +68,9 @@ owi_batch_value owi_batch_cast_value(owi_call *call, owi_batch_value value, ow_d
     return keep_cells(call, free, owi_packed_cells(call, dtype, owi_cells_of(&value)));
   }
   owi_batch_value cast = {.dtype = dtype};
-  owi_cast_element(&cast.only, dtype, &value.only, value.dtype);
+  if (owi_computes(call)) {
+    owi_cast_element(&cast.only, dtype, &value.only, value.dtype);
+  }
   return cast;
 }
 
@@ -76,6 +78,9 @@ owi_batch_value owi_batch_cast_value(owi_call *call, owi_batch_value value, ow_d
 static owi_column entries_of(owi_call *call, owi_batch_value value) {
   if (value.at == NULL) {
     return owi_uniform(value.only);
+  }
+  if (owi_slot_at(call, value.at) != 0) {
+    return (owi_column){.at = (int64_t *)owi_pointer((uintptr_t)value.at), .step = OWI_NO_STEP};
   }
   const owi_column entries = owi_new_column(call, sizeof(int64_t));
   if (owi_ok(call)) {

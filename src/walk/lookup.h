@@ -1,4 +1,4 @@
-// Makes lookups, and the moves that they displace.
+// Makes lookups, of index tensors and of tables.
 //
 // A plan that is being prepared cannot read an index tensor. It assumes that its first element is
 // 0, narrows an assumed range wherever it would have cut the box, and checks that range in each
@@ -7,6 +7,7 @@
 #define OPWEAVE_WALK_LOOKUP_H
 
 #include "common/cell.h"
+#include "lower/pack.h"
 #include "walk/place.h"
 
 void owi_start_lookups(owi_lookups *lookups, int64_t *entries, size_t count);
@@ -37,8 +38,19 @@ owi_form owi_form_fraction(owi_call *call, owi_form a, int64_t divisor);
 // mask itself, the positions are never listed.
 owi_form owi_form_nth_true(owi_call *call, const ow_tensor *mask, owi_form n);
 
-// owi_write_to for formulas with lookups or `+=`.
-void owi_store_indexed(owi_call *call, owi_store store, const owi_place *place);
+// Whether a lookup can have another value than at the first corner. If so, its range is then known.
+bool owi_lookup_varies(owi_call *call, int lookup);
+
+// Whether a kernel is to go by a mask itself. Only the first lookup can be so.
+static inline bool owi_has_unlisted(const owi_walk *walk) {
+  return !OWI_LEAN && walk->lookup_count > 0 && owi_is_unlisted(walk->lookups->at);
+}
+
+// For when the true elements of a mask turn out to need a table after all.
+static inline void owi_list_trues_instead(owi_walk *walk) {
+  walk->cautious = true;
+  owi_abandon_box(walk);
+}
 
 // It is empty if the lookup reads a tensor.
 static inline owi_table owi_table_of_lookup(const owi_lookups *lookups, int lookup) {

@@ -2,7 +2,7 @@
 #include "walk/choice.h"
 
 #include "lower/compare.h"
-#include "walk/lookup.h"
+#include "walk/lookup_moves.h"
 
 // Within this of each other, two sides can be compared in 32 bits.
 #define NEAR (INT32_MAX / 4)
