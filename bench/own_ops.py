@@ -1,4 +1,4 @@
-"""The ops of workloads/own_ops.yaml, as a user of PyTorch writes them. Indices are made once."""
+"""The ops of workloads/*.yaml, as a user of PyTorch writes them. Indices are made once."""
 
 from collections.abc import Callable
 from functools import cache
@@ -58,6 +58,17 @@ def _window_mask(size: int, window: int, fill: float) -> Tensor:
     return torch.full((size, size), fill).masked_fill_(inside, 0)
 
 
+def _remap(image: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    height, width = image.shape
+    starts = rows.long().clamp_(0, height - 1).mul_(width)
+    return image.take(starts.add_(columns.long().clamp_(0, width - 1)))
+
+
+@cache
+def _future(size: int) -> Tensor:
+    return torch.full((size, size), -torch.inf).triu_(1)
+
+
 IN_PYTORCH: dict[str, Callable[..., Tensor]] = {
     "rot90": lambda x, turns: x.rot90(turns).contiguous(),
     "im2col": lambda x, k, pad, stride: functional.unfold(x, k, 1, pad, stride),
@@ -71,4 +82,10 @@ IN_PYTORCH: dict[str, Callable[..., Tensor]] = {
     "bit_reverse": lambda x: x.gather(-1, _reversed_order(x.shape[-1]).expand(x.shape)),
     "zigzag": lambda x: x.view(-1, 64).gather(1, _zigzag_order().expand(len(x), 64)),
     "window_mask": _window_mask,
+    "tone_curve": lambda x, table: table.take(x.clamp(0, 1).mul_(len(table) - 1).long()),
+    "remap": _remap,
+    "box_blur": lambda x: functional.avg_pool2d(x[None], 3, 1, 1)[0],
+    "causal_softmax": lambda x: (x + _future(len(x))).softmax(1),
+    "masked_sum": lambda x, mask: (x * mask).sum(1),
+    "choose": lambda tensors, index: torch.stack(tensors).gather(0, index[None])[0],
 }

@@ -17,7 +17,10 @@ from opweave.codegen import diagnostics, loader
 Array = NDArray[Any]
 
 FOLDER = Path(__file__).parent / "workloads"
-SETS = ("core", "family", "cliffs", "images", "models", "pointwise", "reductions", "own_ops")
+SETS = (
+    *("core", "family", "cliffs", "images", "models"),
+    *("pointwise", "reductions", "own_ops", "irregular"),
+)
 
 _ALIGNMENT = 64
 _POOL_SIZE = 65521  # A prime, so that its repeats line up with no shape.
@@ -26,8 +29,9 @@ _FILLS = {"full", "full_like", "fill", "zeros", "ones", "scalar_tensor"}
 
 @cache
 def _computing_ops() -> set[str]:
-    schema = loader.load(FOLDER.parent.parent / "ops.yaml", diagnostics.Diagnostics())
-    return {entry.signature.full_name for entry in schema.entries if entry.copy is None}
+    files = [FOLDER.parent.parent / "ops.yaml", *FOLDER.glob("*.yaml")]
+    entries = (e for file in files for e in loader.load(file, diagnostics.Diagnostics()).entries)
+    return {entry.signature.full_name for entry in entries if entry.copy is None}
 
 
 @dataclass(frozen=True)

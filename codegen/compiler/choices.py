@@ -8,6 +8,7 @@ from .ir import Apply, Node
 from .types import BOOL, INT
 from .variation import COMPARISONS, Analysis, FormulaClass, Varies
 
+_ORDERS = ("<", "<=", ">", ">=")
 _OPPOSITES = {"<": ">=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -104,3 +105,41 @@ def _harmless_where(condition: Node, node: Node, analysis: Analysis) -> Node:
         parts = (_harmless_where(condition, part, analysis) for part in node.args)
         return replace(node, args=tuple(parts))
     return analysis.rewrite(node)
+
+
+def plan_select(value: Node, analysis: Analysis) -> Node | None:
+    """A computed `a if x < y else b`, as a select by the sign of `y - x - 1`.
+
+    That takes both sides everywhere, so they must read only at the loop's own coordinates.
+    """
+    if not ir.is_op(value, "if"):
+        return None
+    condition, then, otherwise = value.args
+    tests = condition.args if ir.is_op(condition, "and") else (condition,)
+    if (
+        not all(ir.is_op(test, *_ORDERS) and test.args[0].type == INT for test in tests)
+        or not any(map(analysis.cuts_badly, tests))
+        or analysis.looks_up(condition)
+        or not all(map(_reads_in_place, (then, otherwise)))
+    ):
+        return None
+    analysis.findings.note(FormulaClass.PIECEWISE, condition, "draws a slanted edge")
+    analysis.findings.may_splinter = True
+    for test in tests:
+        assert isinstance(test, Apply)
+        low, high = test.args if test.op in ("<", "<=") else test.args[::-1]
+        lead = ir.apply("-", INT, high, low)
+        lead = ir.apply("-", INT, lead, ir.Const(INT, (), 1)) if test.op in ("<", ">") else lead
+        then = ir.apply("select", value.type, lead, then, otherwise)
+    return then
+
+
+def _reads_in_place(value: Node) -> bool:
+    def is_plain(part: Node) -> bool:
+        if ir.is_op(part, "element"):
+            coordinate = part.args[1]
+            items = coordinate.args if ir.is_op(coordinate, "items") else (coordinate,)
+            return all(isinstance(item, ir.Ref) and not item.variable.definition for item in items)
+        return not isinstance(part, ir.Reduce)
+
+    return all(map(is_plain, ir.descendants(value)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from . import ir
-from .choices import plan_choice, plan_lookup_choice
+from .choices import plan_choice, plan_lookup_choice, plan_select
 from .collisions import find_slopes
 from .conversions import TRUE
 from .ir import Computation, For, Node, Statement, StoreLoop, When
@@ -129,6 +129,7 @@ def _plan_computation(computation: Computation, findings: Findings) -> Computati
         if node.type.sort is not Sort.VALUE and not ir.is_op(node, "coords", "range"):
             lookups.append(analysis.looks_up(node))
             return analysis.rewrite(node)
+        node = plan_select(node, analysis) or node
         if isinstance(node, ir.Reduce):
             _open_windows(node, analysis)
             findings.may_splinter |= by_row and node.over is None

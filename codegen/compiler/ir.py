@@ -124,7 +124,7 @@ class Clause:
 
 
 # ---- Values, which `compute` has. Those that are no class of their own are `Apply`s: value_at,
-# value_of, value_of_index, cast, position and if.
+# value_of, value_of_index, cast, position and if, and in a plan select.
 
 
 @dataclass(frozen=True)

@@ -352,16 +352,17 @@ class Analysis:
     def _is_reduced(self, node: Node) -> bool:
         return not self.reduced.isdisjoint(node.variables)
 
+    def cuts_badly(self, node: Node) -> bool:
+        """Whether it would cut a box at a slant, or along a reduction."""
+        return len(self.keys(node, self.is_atom) or ()) > 1 or self._is_reduced(node)
+
     def _splinters(self, node: Node) -> bool:
         if ir.is_op(node, *_LOADS):
             dtypes = known_dtypes(node.args[0].args[0])
             return not dtypes <= (_DIRECT_INDICES | _MASKS if dtypes & _DIRECT_INDICES else set())
         if not ir.is_op(node, *_CUTTING, "//", "%"):
             return False
-        is_slanted = len(self.keys(node, self.is_atom) or ()) > 1
-        return (
-            is_slanted or self._is_reduced(node) or Varies.LOOKED_UP in map(self.varies, node.args)
-        )
+        return self.cuts_badly(node) or Varies.LOOKED_UP in map(self.varies, node.args)
 
     def _note(self, node: Node) -> None:
         if not any(map(self.varies, node.args)):

@@ -1,6 +1,8 @@
 #include "walk/value.h"
 
 #include "common/layout.h"
+#include "common/working.h"
+#include "lower/select.h"
 #include "walk/recorder.h"
 #include "walk/variants.h"
 
@@ -199,6 +201,42 @@ owi_value owi_apply(owi_call *call, const owi_map *map, ow_dtype dtype,
     node->map = map;
     node->variant = (uint8_t)(variant - map->variants);
     memcpy(node->inputs, inputs, sizeof inputs);
+  }
+  return latest(call);
+}
+
+// ---- Selects
+
+owi_value owi_select_value(owi_call *call, owi_form lead, owi_value then, owi_value otherwise) {
+  owi_walk *walk = owi_walk_of(call);
+  if (!owi_ok(call)) {
+    walk->irregular = true;
+    return NOTHING;
+  }
+  const bool holds = lead.value >= 0;
+  const owi_margins same_answer =
+      holds ? owi_margins_of(lead.value, 0, INT64_MAX) : owi_margins_of(lead.value, INT64_MIN, -1);
+  if (owi_stays_within(call, lead, same_answer)) {
+    return holds ? then : otherwise;
+  }
+  // Dtypes that count as the same can be cast to that, with no change to what is made of them.
+  const ow_dtype first = owi_dtype_of(call, then);
+  const ow_dtype second = owi_dtype_of(call, otherwise);
+  const ow_dtype dtype = first == second ? first : owi_widened(OW_DTYPE_BIT(first));
+  if (first != second &&
+      (dtype != owi_widened(OW_DTYPE_BIT(second)) || first == OW_UINT64 || second == OW_UINT64)) {
+    owi_give_up(walk, "the sides of a condition differ in their dtypes");
+  } else if (!owi_stays_within(call, lead, (owi_margins){INT32_MAX / 4, INT32_MAX / 4})) {
+    owi_give_up(walk, "a condition is too steep");
+  }
+  then = owi_cast_value(call, then, dtype);
+  otherwise = owi_cast_value(call, otherwise, dtype);
+  owi_node *node = add_node(call, OWI_SELECT, dtype, 2);
+  if (node != NULL) {
+    node->inputs[0] = then.node;
+    node->inputs[1] = otherwise.node;
+    node->merge = owi_select_by_sign;
+    node->memory = add_counter(call, lead);
   }
   return latest(call);
 }

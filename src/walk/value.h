@@ -36,6 +36,10 @@ ow_dtype owi_dtype_of(const owi_call *call, owi_value value);
 // Applies the first variant of `map` that computes `dtype`. The arguments are cast to suit it.
 owi_value owi_apply(owi_call *call, const owi_map *map, ow_dtype dtype, const owi_value *arguments);
 
+// `then` where `lead` is not negative, and else `otherwise`. Both have been planned for the whole
+// box, which they need not be fit for, so any failure so far is left to batches to confirm.
+owi_value owi_select_value(owi_call *call, owi_form lead, owi_value then, owi_value otherwise);
+
 // Casts the value to its destination. A box may have several stores.
 void owi_store_value(owi_call *call, const owi_place *to, owi_value value);
 

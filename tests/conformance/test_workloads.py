@@ -19,7 +19,9 @@ def two_threads():
     opweave.set_num_threads(1)
 
 
-@pytest.mark.parametrize("workload", [name for name in SETS if name != "own_ops"])
+@pytest.mark.parametrize(
+    "workload", [name for name in SETS if name not in ("own_ops", "irregular")]
+)
 def test_workload(workload, two_threads):
     for case in read_cases(workload):
         operands = Operands(case)

@@ -1,4 +1,4 @@
-# Formulas that boxes do not suit, and so go by batches. Each example is worked out from the docs.
+# Formulas that boxes may not suit, and so have batches. Each example is worked out from the docs.
 version: 1
 
 patterns:
@@ -175,3 +175,27 @@ ops:
                 + sum(self[i] for k in coords([2 for j in range(n)])))
     examples:
       - {self: [1, 1, 1], out: [1, 3, 9]}
+
+  - schema: "test::band_peaks.out(Tensor self, Tensor other, int reach, *, Tensor(a!) out) -> Tensor(a!)"
+    doc: Boxes select between the sides, unless those differ in dtype or are in range only where they are chosen.
+    like: matrix
+    dtypes: {other: [uint8, float16, float32], out: float64}
+    checks:
+      - other.rank == 2: other must be a matrix
+    compute: |
+      seen = self[y, x] if y - reach < x <= y else other[y, x]
+      peak = max(seen, over=1)
+      out[y, x] = seen - peak if 2 * x >= y else 7
+    examples:
+      - {self: [[1, 2], [3, 4]], other: [[5, 6], [7, 8]], reach: 1, out: [[-5, 0], [7, -3]]}
+      - {self: [[1], [3]], other: [[5]], reach: 2, out: [[0], [7]]}
+      - {self: [[1], [3]], other: [[5]], reach: 1, refused with: other}
+
+  - schema: "test::lower_scaled.out(Tensor self, int offset, *, Tensor(a!) out) -> Tensor(a!)"
+    like: activation
+    checks:
+      - self.rank >= 2: self must have rows
+    compute: |
+      out[i] = self[i] * 2 if i[-1] - i[-2] <= offset else -inf
+    examples:
+      - {self: [[1, 2], [3, 4]], offset: 0, out: [[2, -.inf], [6, 8]]}

@@ -3,11 +3,12 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import opweave
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from opweave import Error, Graph, ops
 
 MEAN = np.float32([0.4, 0.5, 0.6]).reshape(3, 1, 1)
@@ -115,6 +116,31 @@ def test_a_users_op_fuses_with_the_rest(own_ops_build):
     graph = Graph(function, x)
     assert_array_equal(graph(x), function(x))
     assert graph.explain().startswith("3 ops in 1 pass\n")
+
+
+@pytest.fixture(scope="module")
+def irregular():
+    return opweave.build(Path(__file__).parents[2] / "bench/workloads/irregular.yaml")
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (5, 3), (40, 700), (900, 300)])
+def test_a_users_slanted_edge_and_batches_run_in_a_graph(irregular, shape):
+    def function(x):
+        shares = irregular.causal_softmax(ops.mul(ops.t_copy(x), 0.5))
+        return ops.neg(irregular.box_blur(ops.flip(shares, [0])))
+
+    x = np.random.default_rng(0).standard_normal(shape[::-1], np.float32)
+    shares = np.tril(np.exp(x.T * 0.5))
+    padded = np.pad((shares / shares.sum(1, keepdims=True))[::-1], 1)
+    expected = -np.lib.stride_tricks.sliding_window_view(padded, (3, 3)).mean((2, 3))
+    opweave.set_num_threads(3)
+    try:
+        assert_allclose(function(x), expected, rtol=1e-5)
+        assert_allclose(Graph(function)(x), expected, rtol=1e-5)
+    finally:
+        opweave.set_num_threads(1)
+    steps = opweave.bind("mine::causal_softmax.out", x).trace()
+    assert "batches" not in {step.kernel for step in steps}
 
 
 def chain_with_a_cut(table, index):

@@ -109,6 +109,10 @@ class PlanWriter(KernelWriter):
             return f"owi_input(call, {whole}, {dtype})"
         if node.op == "value_at":
             return f"owi_value_at(call, {emitter.element(node.args[0], Kind.FORM)[0]})"
+        if node.op == "select":
+            lead = emitter.named(emitter.value(node.args[0]), "lead").as_form
+            sides = ", ".join(self.operand(emitter, side) for side in node.args[1:])
+            return f"owi_select_value(call, {lead}, {sides})"
         if node.op == "value_of_index":
             return f"owi_value_of_form(call, {emitter.value(node.args[0]).as_form})"
         listed = ", ".join(self.operand(emitter, arg) for arg in node.args)
