@@ -144,10 +144,10 @@ def _start_fold(emitter: Emitter, node: Reduce, hint: str) -> str:
 
 def _each_item(emitter: Emitter, clause: Clause, body: Body, *, in_order: bool) -> None:
     source, point = clause.source, Variable("point", INTS)
-    if ir.is_op(source, "coords"):
-        shape, item = source.args[0], ir.ref(point)
-    elif ir.is_op(source, "range"):
+    if ir.is_op(source, "range"):
         shape, item = _range(emitter, source, ir.apply("at", INT, ir.ref(point), ZERO))
+    elif ir.is_op(source, "coords"):
+        shape, item = source.args[0], ir.ref(point)
     else:
         _each_listed(emitter, clause, body)
         return
