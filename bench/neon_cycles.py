@@ -27,8 +27,8 @@ class Kernel:
 KERNELS = (
     Kernel("Transposition of bytes", "along_source_even_1", 1),
     Kernel("Transposition of float16", "along_source_even_2", 2),
-    Kernel("Transposition of float32", "along_source_whole_lines_4", 4),
-    Kernel("Transposition of float64", "along_source_whole_lines_8", 8),
+    Kernel("Transposition of float32", "lines_along_source_4", 4),
+    Kernel("Transposition of float64", "lines_along_source_8", 8),
     Kernel("Transposition of RGB bytes", "triples_of_1", 4),  # It stores 16 bytes for 4 pixels.
     Kernel("Reversal of bytes", "reverse", 1),
     Kernel("RGB bytes to planes", "even_3_to_3", 1),
