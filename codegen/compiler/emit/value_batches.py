@@ -20,6 +20,10 @@ Body = Callable[[Emitter], None]
 class BatchWriter(KernelWriter):
     kind = Kind.COLUMN
     stem = "owi_batch"
+    _pattern: ir.Pattern
+    _rows: str
+    _folds: dict[Reduce, str]
+    """Each reduction that has `over=` is made once for a row."""
 
     def write(self, emitter: Emitter, computation: Computation, shape: Value) -> None:
         self._pattern = computation.loop.pattern
